@@ -1,0 +1,1 @@
+"""A digital twin for aquaculture robots."""

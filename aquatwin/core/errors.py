@@ -1,0 +1,32 @@
+"""Failures that a user is told about in one line, with no traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """Bad input. The message names the file, the key and the fix."""
+
+
+class RobotFault(Exception):
+    """The robot cannot go on and has been left safe. The message is the reason."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """What to tell someone who typed `word`: the nearest known one, or else all of them."""
+    choices = sorted(known)
+    if nearest := get_close_matches(word, choices, n=1):
+        return f"did you mean '{nearest[0]}'?"
+    return f"choose from {', '.join(choices)}"
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around the imports of an optional dependency: say what to install when it is missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{error.name} is not installed: in the AquaTwin folder, run pip install '.[{extra}]'"
+        ) from error

@@ -1,0 +1,92 @@
+"""Settings that users type in TOML, and the messages they get for mistakes."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from aquatwin.core.errors import InputError, suggestion
+
+MAX_TOML_BYTES = 1_000_000
+
+
+class Settings(BaseModel):
+    """A table of settings. The docstring under each field is its comment in `aquatwin show`."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, Mapping) else ():
+            if key not in cls.model_fields:
+                context = {"key": key, "fix": suggestion(key, cls.model_fields)}
+                raise PydanticCustomError("unknown_key", "unknown key; {fix}", context)
+        return table
+
+
+AnySettings = TypeVar("AnySettings", bound=BaseModel)
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A text file that a person saved, with or without a byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise InputError(f"{path}: larger than the limit of {max_bytes / 1e6:g} MB")
+        text = content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it with the encoding UTF-8") from error
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty")
+    return text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, MAX_TOML_BYTES))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}") from error
+
+
+def validate(model: type[AnySettings], table: Mapping[str, Any], source: object) -> AnySettings:
+    """Check a table, blaming `source` (a file or an option) and the key for each mistake."""
+    try:
+        return model.model_validate(table)
+    except ValidationError as error:
+        raise InputError("\n".join(f"{source}: {_explain(e)}" for e in error.errors())) from error
+
+
+def load_settings(model: type[AnySettings], path: Path) -> AnySettings:
+    return validate(model, read_toml(path), path)
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` laid over it. Tables merge; lists and values are replaced."""
+    result = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if both_tables else value
+    return result
+
+
+def _explain(error: ErrorDetails) -> str:
+    keys = [str(part) for part in error["loc"]]
+    message = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if error["type"] == "unknown_key":
+        keys.append(error["ctx"]["key"])
+    elif isinstance(error["input"], str | int | float):
+        message += f" (found {error['input']!r})"
+    return f"{'.'.join(keys)}: {message}" if keys else message

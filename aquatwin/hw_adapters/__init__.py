@@ -1,0 +1,1 @@
+"""Real devices and video sources, and emulators that speak their protocols."""

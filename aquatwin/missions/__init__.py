@@ -1,0 +1,1 @@
+"""State machines that join perception to controllers."""

@@ -1,0 +1,1 @@
+"""Recordings, tables, plots and report pages."""

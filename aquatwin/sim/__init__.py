@@ -1,0 +1,1 @@
+"""The twin: vehicles, water, nets, fish, sensors and the camera."""

@@ -1,0 +1,1 @@
+"""Networks, losses and export: the only place that imports torch."""

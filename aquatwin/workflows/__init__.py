@@ -1,0 +1,1 @@
+"""The jobs that users start, each a function from inputs to a results folder."""

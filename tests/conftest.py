@@ -1,0 +1,37 @@
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from aquatwin.cli.app import main
+
+REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not REAL_DATA.is_dir():
+        pytest.skip("the real data sets are not in ../shared/data")
+    return REAL_DATA
+
+
+@dataclass
+class Exit:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs `aquatwin` in this process, from an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["aquatwin", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Exit(stop.value.code or 0, *capsys.readouterr())
+
+    return call
