@@ -12,10 +12,10 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 
-BODY_FROM_CAMERA = np.array([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
+BODY_FROM_CAMERA: Floats = np.array([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]])
 # These two are their own inverses.
-ENU_FROM_NED = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]])
-FLU_FROM_FRD = np.diag([1.0, -1.0, -1.0])
+ENU_FROM_NED: Floats = np.array([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]])
+FLU_FROM_FRD: Floats = np.diag([1.0, -1.0, -1.0])
 
 Angle = TypeVar("Angle", float, Floats)
 

@@ -33,4 +33,4 @@ class Water(Settings):
     @property
     def current_world_m_s(self) -> Floats:
         toward = math.radians(self.current_toward_deg)
-        return self.current_m_s * np.array([math.cos(toward), math.sin(toward), 0.0])
+        return np.array([math.cos(toward), math.sin(toward), 0.0]) * self.current_m_s
