@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
+from aquatwin.core.fish import LogEntry, Tds
 
 Value = TypeVar("Value")
 
@@ -44,6 +45,8 @@ class Observation:
     camera_tilt_rad: Reading[float] | None = None  # positive: up
     battery: Reading[float] | None = None  # share of a full charge
     temperature_c: Reading[float] | None = None
+    tds: Reading[Tds] | None = None
+    log: Reading[tuple[LogEntry, ...]] | None = None  # the fish's oldest unacknowledged entries
     # The run loop adds each detector result once, stamped with the time of its source frame.
     detections: Reading[tuple[Detection, ...]] | None = None
 
