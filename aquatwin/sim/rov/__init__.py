@@ -1,0 +1,1 @@
+"""The simulated ROV: its description, force model, sensors and twin."""
