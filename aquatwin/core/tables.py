@@ -1,0 +1,158 @@
+"""CSV tables: written for spreadsheets, and read as people and spreadsheets save them."""
+
+import csv
+import io
+import math
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.files import replacing
+from aquatwin.core.settings import read_text
+
+Cell: TypeAlias = str | float | None
+
+MAX_TABLE_BYTES = 100_000_000
+MAX_LINES_ABOVE_HEADER = 50
+DELIMITERS = ",;\t"
+
+# A spreadsheet runs text that starts like this, unless an apostrophe stands before it.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?\d{1,3}([ .,'\u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """Unknown values (None, NaN) are left empty, truth values become 0 and 1, text stays text."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as body:
+        writer = csv.writer(body)
+        writer.writerow(map(_written, columns))
+        writer.writerows(map(_written, row) for row in rows)
+        body.seek(0)
+        # Excel garbles letters beyond ASCII without a byte-order mark; scripts trip over one.
+        encoding = "ascii" if all(line.isascii() for line in body) else "utf-8-sig"
+        body.seek(0)
+        with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
+            shutil.copyfileobj(body, file)
+
+
+def _written(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return f"'{cell}" if _FORMULA.match(cell) else cell
+    if cell is None or not math.isfinite(cell):
+        return ""
+    if isinstance(cell, int | np.integer):
+        return str(int(cell))
+    return f"{float(cell) + 0.0:.10g}"  # adding zero turns -0 into 0
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table. An optional column that the file lacks reads as empty."""
+
+    path: Path
+    line: int
+    cells: Mapping[str, str]
+    decimal_marks: str  # those that this table is known to use
+
+    def error(self, column: str, problem: str) -> InputError:
+        return InputError(f"{self.path}: line {self.line}, column {column}: {problem}")
+
+    def text(self, column: str) -> str:
+        cell = self.cells[column]
+        return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+    def optional_number(self, column: str) -> float | None:
+        return self.number(column) if self.cells[column] else None
+
+    def number(self, column: str) -> float:
+        cell = " ".join(self.text(column).replace("\N{MINUS SIGN}", "-").split())
+        if _THOUSANDS_OR_DECIMAL.fullmatch(cell):
+            if self.decimal_marks != cell[-4]:
+                whole = cell[:-4] + cell[-3:]
+                raise self.error(column, f"'{cell}' is ambiguous; write {whole} or {cell}0")
+        elif grouped := _GROUPED.fullmatch(cell):
+            cell = cell if _NUMBER.fullmatch(cell) else cell.replace(grouped[1], "")
+        if not _NUMBER.fullmatch(cell) or math.isinf(value := float(cell.replace(",", "."))):
+            raise self.error(column, f"expected a number, found '{self.cells[column]}'")
+        return value
+
+    def integer(self, column: str) -> int:
+        value = self.number(column)
+        if not value.is_integer():
+            raise self.error(column, f"expected a whole number, found '{self.cells[column]}'")
+        return int(value)
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    """The rows under the first line that names every required column, in any order or case."""
+    text = read_text(path, MAX_TABLE_BYTES)
+    delimiter, header_line, names = _find_header(path, text, required)
+    positions = _positions(path, names, (*required, *optional))
+    records = {}
+    for line, cells in _records(path, text, delimiter):
+        if line <= header_line or not any(cells):
+            continue
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{path}: line {line} has more cells than the header; "
+                f"put quotes around any value that holds a {delimiter!r}"
+            )
+        found = {column: cells[at] for column, at in positions.items() if at < len(cells)}
+        records[line] = dict.fromkeys((*required, *optional), "") | found
+    marks = _decimal_marks((cell for row in records.values() for cell in row.values()), delimiter)
+    return [Row(path, line, cells, marks) for line, cells in records.items()]
+
+
+def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(f"{path}: line {reader.line_num} is not CSV: {error}") from error
+
+
+def _plain(name: str) -> str:
+    """'Size (mm)' and 'size_mm' name the same column."""
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+    """The delimiter, the header's line number and its names."""
+    fewest_missing = list(required)
+    for delimiter in DELIMITERS:
+        for line, cells in _records(path, text, delimiter):
+            if line > MAX_LINES_ABOVE_HEADER:
+                break
+            names = [_plain(cell) for cell in cells]
+            missing = [column for column in required if _plain(column) not in names]
+            if not missing:
+                return delimiter, line, names
+            fewest_missing = min(fewest_missing, missing, key=len)
+    raise InputError(
+        f"{path}: no column named {', '.join(fewest_missing)}; "
+        f"the header line must name {', '.join(required)}"
+    )
+
+
+def _positions(path: Path, names: Sequence[str], columns: Sequence[str]) -> dict[str, int]:
+    for column in columns:
+        if names.count(_plain(column)) > 1:
+            raise InputError(f"{path}: two columns are named {column}; remove or rename one")
+    return {column: names.index(_plain(column)) for column in columns if _plain(column) in names}
+
+
+def _decimal_marks(cells: Iterable[str], delimiter: str) -> str:
+    """The marks in numbers that can be read only one way, or else the delimiter's usual partner."""
+    certain = (c for c in cells if _NUMBER.fullmatch(c) and not _THOUSANDS_OR_DECIMAL.fullmatch(c))
+    marks = {mark for cell in certain for mark in ".," if mark in cell}
+    return "".join(sorted(marks)) or {",": ".", ";": ","}.get(delimiter, "")

@@ -1,0 +1,1 @@
+"""Video files and stills: finding, reading and writing them."""

@@ -1,0 +1,90 @@
+"""Finding the videos and stills among the files and folders that a user names."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from aquatwin.core.errors import InputError
+from aquatwin.hw_adapters.video.stills import check_file
+
+STILL_SUFFIXES = frozenset(
+    {".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+    # These cannot be read. They are listed so that a phone's pictures are not skipped in silence.
+    | {".heic", ".heif"}
+)
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".asf", ".avi", ".dv", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mkv"}
+    | {".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"}
+)
+
+
+@dataclass(frozen=True)
+class Media:
+    path: Path
+    name: str  # the path below the folder that all the inputs share, so no two are alike
+
+    @property
+    def is_video(self) -> bool:
+        return self.path.suffix.lower() not in STILL_SUFFIXES
+
+
+def find_media(inputs: Sequence[Path]) -> list[Media]:
+    """Each file once: those named, and those in named folders at any depth, in natural order."""
+    found: dict[Path, Path] = {}
+    roots = []
+    for given in inputs:
+        if given.is_dir():
+            paths = list(_media_below(given))
+            if not paths:
+                raise InputError(f"{given}: this folder holds no videos or pictures")
+        else:
+            check_file(given)
+            paths = [given]
+        roots.append(_absolute(given if given.is_dir() else given.parent))
+        for path in paths:
+            found.setdefault(path.resolve(), path)
+    on_one_drive = len({root.anchor for root in roots}) == 1
+    shared = Path(os.path.commonpath(roots)) if on_one_drive else None
+    return [Media(path, _name(_absolute(path), shared)) for path in found.values()]
+
+
+def _media_below(folder: Path) -> Iterator[Path]:
+    """Hidden files, such as the ._ twins that macOS makes, and earlier results are not footage."""
+    try:
+        entries = sorted(folder.iterdir(), key=_natural_order)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from error
+    for path in entries:
+        if path.name.startswith((".", "$", "System Volume Information")):
+            continue
+        if not path.is_dir():
+            if path.suffix.lower() in STILL_SUFFIXES | VIDEO_SUFFIXES:
+                yield path
+        elif not _leads_back(path) and not _holds_results(path):
+            yield from _media_below(path)
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.is_symlink() and any(folder.samefile(up) for up in folder.absolute().parents)
+
+
+def _holds_results(folder: Path) -> bool:
+    return (folder / "summary.json").exists() and (folder / "report.html").exists()
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """dive2 comes before dive10."""
+    parts = re.split(r"(\d+)", path.name.casefold())
+    return [int(part) if part.isdecimal() else part for part in parts], path.name
+
+
+def _absolute(path: Path) -> Path:
+    """Without '..', but with links left as the user named them."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _name(path: Path, shared: Path | None) -> str:
+    below = path.relative_to(shared) if shared else path
+    return os.fsencode(below.as_posix()).decode(errors="backslashreplace")

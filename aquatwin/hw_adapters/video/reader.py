@@ -1,0 +1,176 @@
+"""Reading video files."""
+
+import itertools
+import math
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.errors import InputError
+from aquatwin.hw_adapters.video.stills import check_file, check_size
+
+# Formats that hold their own pictures. Playlists, which name other files or URLs, are left out.
+CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,yuv4mpegpipe"
+ASSUMED_FPS = 25.0  # FFmpeg's own guess for a stream that states no rate
+SEEK_MARGINS_S = (0.0, 10.0)  # in files with no index, a seek can land after the wanted key frame
+WORTH_SEEKING_S = 5.0  # shorter gaps are quicker to decode through
+MISSING_END_S = 0.5  # a stated length can overshoot the last picture by this much in a whole file
+SAME_TIME_S = 1e-4
+
+
+class FramePlace(NamedTuple):
+    """Where a frame is in its video. Both count from zero at the first frame."""
+
+    number: int
+    time_s: float
+
+
+@dataclass(frozen=True)
+class Frame:
+    number: int
+    time_s: float
+    image: Image
+
+
+FIRST_FRAME = FramePlace(0, 0.0)
+_Decoded = tuple[FramePlace, av.VideoFrame]
+
+
+class VideoFile:
+    """A video as a player shows it: upright, with square pixels, and on its own time stamps."""
+
+    def __init__(self, path: Path) -> None:
+        check_file(path)
+        self.path = path
+        self.damage: str | None = None  # what reading has found to be wrong with the file
+        with self._open() as container:
+            stream = container.streams.video[0]
+            check_size(path, stream.width, stream.height)
+            first = next(self._decode(container), None)
+            if first is None:
+                raise InputError(f"{path}: this video holds no readable picture")
+            self.fps = float(stream.guessed_rate or stream.average_rate or ASSUMED_FPS)
+            self._origin_s = first.time if first.pts is not None else 0.0
+            self.duration_s = _stated_duration_s(container)
+            stretch = float(stream.sample_aspect_ratio or 1)
+            self._unturned = round(first.width * stretch) or 1, first.height
+            self._quarter_turns = round(first.rotation / 90) % 4
+        self.width, self.height = self._unturned[:: -1 if self._quarter_turns % 2 else 1]
+        check_size(path, self.width, self.height)
+
+    def frames(
+        self, rate_hz: float | None = None, start: FramePlace = FIRST_FRAME
+    ) -> Iterator[Frame]:
+        """From `start` on: every frame, or the first one in each 1 / `rate_hz` of the video."""
+        last_tick = None
+        for place, picture in self._read(start):
+            # Half a frame of slack keeps the spacing even when time stamps are rounded.
+            tick = math.floor((place.time_s + 0.5 / self.fps) * rate_hz) if rate_hz else place
+            if tick != last_tick:
+                last_tick = tick
+                yield Frame(*place, self._upright(picture))
+
+    def images_at(self, places: Sequence[FramePlace]) -> Iterator[Image]:
+        """Frames that an earlier reading gave, in ascending order."""
+        runs: list[list[FramePlace]] = []
+        for place in places:
+            if not runs or place.time_s - runs[-1][-1].time_s > WORTH_SEEKING_S:
+                runs.append([])
+            runs[-1].append(place)
+        for run in runs:
+            wanted = {place.number for place in run}
+            with closing(self._read(run[0])) as decoded:
+                for place, picture in itertools.islice(decoded, run[-1].number - run[0].number + 1):
+                    if place.number in wanted:
+                        yield self._upright(picture)
+
+    @contextmanager
+    def _open(self) -> Iterator[InputContainer]:
+        # Given an open file and no protocol, FFmpeg cannot take a name for an address.
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
+        try:
+            with (
+                self.path.open("rb") as file,
+                av.open(file, "r", container_options=options, metadata_errors="ignore") as opened,
+            ):
+                if not opened.streams.video or opened.streams.video[0].codec_context is None:
+                    raise InputError(f"{self.path}: this file holds no video that can be decoded")
+                yield opened
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{self.path}: not a video, or one whose recording was cut off before its index "
+                "was written; check that it plays in a video player"
+            ) from error
+        except OSError as error:
+            raise InputError(f"{self.path}: {error.strerror}") from error
+
+    def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
+        """Every picture that can be decoded. A damaged stretch does not hide what follows it."""
+        stream = container.streams.video[0]
+        try:
+            for packet in container.demux(stream):
+                try:
+                    yield from stream.decode(packet)
+                except av.FFmpegError:
+                    self.damage = "damaged: some frames could not be decoded"
+        except av.FFmpegError:
+            self.damage = "damaged: the end could not be read"
+
+    def _read(self, start: FramePlace) -> Generator[_Decoded, None, None]:
+        for margin_s in SEEK_MARGINS_S if start != FIRST_FRAME else ():
+            with self._open() as container:
+                if (pictures := self._seek(container, start.time_s, margin_s)) is not None:
+                    yield from self._placed(pictures, start)
+                    return
+        with self._open() as container:
+            decoded = self._placed(self._decode(container), FIRST_FRAME)
+            yield from itertools.islice(decoded, start.number, None)
+
+    def _seek(
+        self, container: InputContainer, time_s: float, margin_s: float
+    ) -> Iterator[av.VideoFrame] | None:
+        """The pictures from the one stamped `time_s` on, or None if seeking misses that one."""
+        stamp_s = self._origin_s + time_s
+        try:
+            container.seek(round(max(0.0, stamp_s - margin_s) * av.time_base))
+        except av.FFmpegError:
+            return None
+        known_damage = self.damage
+        pictures = self._decode(container)
+        first = next((p for p in pictures if p.pts is None or p.time > stamp_s - SAME_TIME_S), None)
+        self.damage = known_damage  # landing between key frames is no fault of the file's
+        if first is None or first.pts is None or first.time > stamp_s + SAME_TIME_S:
+            return None
+        return itertools.chain([first], pictures)
+
+    def _placed(self, pictures: Iterator[av.VideoFrame], start: FramePlace) -> Iterator[_Decoded]:
+        """Number and time each picture. Time always advances, even where stamps jump back."""
+        time_s, last_frame_s = start.time_s, 1 / self.fps
+        for number, picture in enumerate(pictures, start.number):
+            if number > start.number:
+                stamp_s = -math.inf if picture.pts is None else picture.time - self._origin_s
+                time_s = round(stamp_s if stamp_s > time_s else time_s + 1 / self.fps, 6)
+            last_frame_s = float(picture.duration * (picture.time_base or 0)) or 1 / self.fps
+            yield FramePlace(number, time_s), picture
+        end_s = time_s + last_frame_s
+        if self.duration_s is not None and end_s < self.duration_s - MISSING_END_S:
+            self.damage = f"cut short: it ends at {end_s:.1f} s of {self.duration_s:.1f} s"
+
+    def _upright(self, picture: av.VideoFrame) -> Image:
+        width, height = self._unturned
+        rgb = picture.to_ndarray(format="rgb24", width=width, height=height)
+        return np.ascontiguousarray(np.rot90(rgb, self._quarter_turns), dtype=np.uint8)
+
+
+def _stated_duration_s(container: InputContainer) -> float | None:
+    stream = container.streams.video[0]
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return container.duration / av.time_base if container.duration else None

@@ -1,0 +1,116 @@
+"""Plots for pages, all in one style."""
+
+import io
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from aquatwin.core.arrays import Floats
+from aquatwin.reporting.blocks import Plot, data_url
+
+# The same colours as in templates/page.css.
+INK = "#16282f"
+GREY = "#5c6f77"
+RULE = "#dde5e8"
+BLUE = "#0b6e99"
+GREEN = "#1d7a55"
+AMBER = "#e0a030"
+RED = "#c0352b"
+VIOLET = "#7a55a3"
+
+WIDTH_IN = 9.0
+MAX_POINTS = 2000  # of a line: two for each pixel across the page
+
+_STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": RULE,
+    "axes.formatter.useoffset": False,
+    "axes.grid": True,
+    "axes.labelcolor": GREY,
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=[BLUE, AMBER, GREEN, VIOLET, RED, GREY]),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.xmargin": 0.01,
+    "font.size": 9.5,
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
+    "svg.hashsalt": "aquatwin",  # the same plot gives the same bytes
+    "text.color": INK,
+    "text.parse_math": False,  # a dollar sign in a user's label is only a dollar sign
+    "xtick.color": RULE,
+    "xtick.labelcolor": GREY,
+    "ytick.color": RULE,
+    "ytick.labelcolor": GREY,
+}
+_ROLE_STYLES: dict[str, dict[str, Any]] = {
+    "measured": {},
+    "truth": {"color": INK, "linewidth": 0.9},
+    "target": {"color": GREY, "linewidth": 1.0, "linestyle": "--"},
+}
+
+
+class Line(NamedTuple):
+    """NaN leaves a gap."""
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike
+    role: Literal["measured", "truth", "target"] = "measured"
+
+
+def plot(
+    title: str, draw: Callable[[Figure], object], height_in: float = 2.6, caption: str = ""
+) -> Plot:
+    """Whatever `draw` puts on an empty figure as wide as the page."""
+    svg = io.BytesIO()
+    with mpl.rc_context(_STYLE):
+        figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+        draw(figure)
+        figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
+    return Plot(data_url("image/svg+xml", svg.getvalue()), title, caption)
+
+
+def time_series(
+    title: str,
+    y_label: str,
+    lines: Sequence[Line],
+    band: tuple[float, float] | None = None,
+    caption: str = "",
+    x_label: str = "Time (s)",
+) -> Plot:
+    """Lines over a shared axis. `band` shades the values that are wanted."""
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        if band is not None:
+            axes.axhspan(*band, color=GREEN, alpha=0.1, linewidth=0)
+        for line in lines:
+            x, y = _thinned(np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float))
+            dots = {"marker": ".", "markersize": 3, "markevery": _isolated(y)}
+            axes.plot(x, y, label=line.label, **dots, **_ROLE_STYLES[line.role])
+        axes.set(xlabel=x_label, ylabel=y_label)
+        if len(lines) > 1:
+            figure.legend(loc="outside upper right", ncols=min(len(lines), 4))
+
+    return plot(title, draw, caption=caption)
+
+
+def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """A long line cut down to the lowest and highest value of each stretch, so peaks survive."""
+    if len(x) <= MAX_POINTS:
+        return x, y
+    starts = np.linspace(0, len(x), MAX_POINTS // 2, endpoint=False).astype(int)
+    extremes = np.column_stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)])
+    return np.repeat(x[starts], 2), extremes.ravel()
+
+
+def _isolated(y: Floats) -> list[int]:
+    """The values with a gap on both sides, which a line alone would not show."""
+    known = np.pad(np.isfinite(y), 1)
+    return [int(i) for i in np.flatnonzero(known[1:-1] & ~known[:-2] & ~known[2:])]

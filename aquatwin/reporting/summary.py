@@ -1,0 +1,150 @@
+"""summary.json: a command's outcome, for scripts to read."""
+
+import hashlib
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, computed_field, field_validator
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.files import replacing
+from aquatwin.core.settings import read_text
+from aquatwin.reporting.blocks import Badge, Banner, Table, Tone
+
+SUMMARY_FILE = "summary.json"
+MAX_SUMMARY_BYTES = 50_000_000
+
+VerdictWord = Literal["defects", "clear", "inconclusive"]
+ExpectationStatus = Literal["met", "missed", "not scored"]
+
+STATUS_TONES: Mapping[ExpectationStatus, Tone] = {
+    "met": "good",
+    "missed": "bad",
+    "not scored": "warning",
+}
+
+
+class Expectation(BaseModel):
+    """Bounds on one metric, and how it fared."""
+
+    model_config = ConfigDict(frozen=True)
+
+    metric: str
+    at_least: float | None = None
+    at_most: float | None = None
+    value: float | None = None
+    status: ExpectationStatus
+
+    @classmethod
+    def check(
+        cls,
+        metric: str,
+        metrics: Mapping[str, float],
+        at_least: float | None = None,
+        at_most: float | None = None,
+    ) -> Self:
+        """An absent metric is not scored. One that was measured and came out as NaN is missed."""
+        value = metrics.get(metric)
+        status: ExpectationStatus = "not scored"
+        if value is not None:
+            low = -math.inf if at_least is None else at_least
+            high = math.inf if at_most is None else at_most
+            status = "met" if low <= value <= high else "missed"
+            value = value if math.isfinite(value) else None
+        return cls(metric=metric, at_least=at_least, at_most=at_most, value=value, status=status)
+
+    @property
+    def bounds(self) -> str:
+        limits = {"at least": self.at_least, "at most": self.at_most}
+        return ", ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
+
+
+class ModelUsed(BaseModel):
+    """A learned model's file, and the checksum that tells it from others of that name."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    sha256: str
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            return cls(name=path.name, sha256=hashlib.file_digest(file, "sha256").hexdigest())
+
+
+class Summary(BaseModel):
+    """What every command reports. A command with more to say subclasses this."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal[1] = 1
+    command: str
+    metrics: Mapping[str, int | float] = {}
+    expectations: tuple[Expectation, ...] = ()
+    wall_time_s: float
+    models: tuple[ModelUsed, ...] = ()
+    aborted: str | None = None  # why the work stopped early
+
+    scenario: str | None = None
+    seed: int | None = None
+    sim_time_s: float | None = None
+
+    verdict: VerdictWord | None = None
+    judged_share: float | None = None
+    smallest_hole_mm: float | None = None  # that would have shown
+
+    @field_validator("metrics", mode="before")
+    @classmethod
+    def _leave_out_unknown(cls, metrics: Mapping[str, float | None]) -> dict[str, float]:
+        return {name: x for name, x in metrics.items() if x is not None and math.isfinite(x)}
+
+    @property
+    def missed(self) -> list[Expectation]:
+        return [expectation for expectation in self.expectations if expectation.status == "missed"]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def passed(self) -> bool:
+        return not self.missed and self.aborted is None and self.verdict != "inconclusive"
+
+
+AnySummary = TypeVar("AnySummary", bound=Summary)
+
+
+def write_summary(folder: Path, summary: Summary) -> None:
+    unused = {name for name, value in summary if value is None} - summary.model_fields_set
+    with replacing(folder / SUMMARY_FILE) as partial:
+        partial.write_text(summary.model_dump_json(indent=2, exclude=unused) + "\n", "utf-8")
+
+
+def read_summary(folder: Path, model: type[AnySummary]) -> AnySummary:
+    path = folder / SUMMARY_FILE
+    try:
+        return model.model_validate_json(read_text(path, MAX_SUMMARY_BYTES))
+    except ValidationError as error:
+        raise InputError(f"{path}: not a summary that this version of AquaTwin wrote") from error
+
+
+def summary_banner(summary: Summary) -> Banner:
+    """The head of a page whose verdict is whether the expectations were met."""
+    if summary.aborted is not None:
+        return Banner("bad", "Stopped early", summary.aborted)
+    if summary.missed:
+        return Banner("bad", "Failed", f"Missed: {', '.join(e.metric for e in summary.missed)}.")
+    if not summary.passed:
+        return Banner("warning", "Inconclusive", "Too little of the net could be judged.")
+    met = sum(expectation.status == "met" for expectation in summary.expectations)
+    if not met:
+        return Banner("good", "Done")
+    return Banner("good", "Passed", f"{met} of {len(summary.expectations)} expectations met.")
+
+
+def expectations_table(summary: Summary) -> Table:
+    rows = [
+        (e.metric, e.bounds, e.value, Badge(e.status, STATUS_TONES[e.status]))
+        for e in summary.expectations
+    ]
+    return Table(("Metric", "Expected", "Measured", "Result"), rows, "Expectations")
