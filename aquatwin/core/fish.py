@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from aquatwin.core.commands import Command
+from aquatwin.core.observation import Tds
 from aquatwin.core.step import Finding
 
 Wave = Literal["triangle", "sine"]
@@ -45,23 +46,6 @@ class FishCommand(Command):
     dive_s: float = 0.0  # how long to keep to that set-point if nothing more is heard
     arm: ArmJoints | None = None  # None leaves the arm, and what it holds, as they are
     log_received: int = 0  # how many log entries have arrived, so that the next are sent
-
-
-class Tds(NamedTuple):
-    """Total dissolved solids, compensated to 25 degrees C."""
-
-    ppm: float
-    saturated: bool = False  # past the probe's range, as in the sea: the truth is above `ppm`
-
-
-class LogEntry(NamedTuple):
-    """Readings that the fish stored while it had no link."""
-
-    number: int  # counted from 0
-    time_s: float
-    depth_m: float
-    temperature_c: float | None
-    tds: Tds | None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
-from aquatwin.core.fish import LogEntry, Tds
 
 Value = TypeVar("Value")
 
@@ -25,6 +24,23 @@ class BodyVector(NamedTuple):
     forward: float
     right: float
     down: float
+
+
+class Tds(NamedTuple):
+    """Total dissolved solids, compensated to 25 degrees C."""
+
+    ppm: float
+    saturated: bool = False  # past the probe's range, as in the sea: the truth is above `ppm`
+
+
+class LogEntry(NamedTuple):
+    """Readings that the fish stored while it had no link."""
+
+    number: int  # counted from 0
+    time_s: float
+    depth_m: float
+    temperature_c: float | None
+    tds: Tds | None
 
 
 @dataclass(frozen=True)
