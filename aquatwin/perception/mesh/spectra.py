@@ -1,0 +1,82 @@
+"""Cut a picture into patches at every scale, and take the spectrum of each."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+
+from aquatwin.core.arrays import Floats, Floats32, Image
+from aquatwin.core.compiled import kernel
+
+PATCH_PX = 64
+OVERHANG_PX = 8  # the window has all but faded here, so a patch may stick out of the picture
+PATCHES_PER_OCTAVE = 40  # small octaves overlap their patches to come near this
+MIN_STRIDE_PX = 16  # patches that are closer than this only repeat each other
+SHADING_PX = 21  # what is smoother than the coarsest mesh that a patch can hold is lighting
+# Grey levels. Contrast beyond this is squeezed, so that ropes, glints and the edges of the vehicle
+# do not drown faint twine.
+FULL_CONTRAST = 8.0
+
+_TAPER = np.sin(np.pi * (np.arange(PATCH_PX) + 0.5) / PATCH_PX) ** 2
+# With this gain, a wave's peak in the spectrum is its amplitude.
+_WINDOW = (np.outer(_TAPER, _TAPER) * 2 / _TAPER.sum() ** 2).astype(np.float32)
+
+
+class Octave(NamedTuple):
+    """The patches of one scale."""
+
+    scale: int  # source pixels to each of its own
+    corners_px: Floats  # N x 2, in its own pixels
+    spectra: NDArray[np.complex64]  # N x 64 x 33
+
+
+def to_grey(image: Image) -> Image:
+    """Luma, which video codecs keep at full resolution. A grey picture passes through."""
+    return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+
+
+def octaves(image: Image) -> Iterator[Octave]:
+    """From full resolution down to where one patch spans the picture's shorter side."""
+    grey, scale = to_grey(image).astype(np.float32), 1
+    while min(grey.shape) > PATCH_PX / 2:
+        corners = _spread_patches(*grey.shape)
+        patches = _cut_patches(grey, cv2.blur(grey, (SHADING_PX, SHADING_PX)), corners, _WINDOW)
+        yield Octave(scale, corners.astype(np.float64), scipy.fft.rfft2(patches))
+        grey, scale = np.asarray(cv2.pyrDown(grey)), scale * 2
+
+
+def _spread_patches(height: int, width: int) -> NDArray[np.int64]:
+    stride = min(max(math.sqrt(height * width / PATCHES_PER_OCTAVE), MIN_STRIDE_PX), PATCH_PX)
+
+    def starts(side: int) -> list[int]:
+        room = side - PATCH_PX
+        count = max(round((room + 2 * OVERHANG_PX) / stride), 0) + 1
+        step = (room + 2 * OVERHANG_PX) / max(count - 1, 1)
+        return [round(room / 2 + (index - (count - 1) / 2) * step) for index in range(count)]
+
+    columns = starts(width)
+    return np.array([(x, y) for y in starts(height) for x in columns])
+
+
+@kernel
+def _cut_patches(
+    grey: Floats32, shading: Floats32, corners: NDArray[np.int64], window: Floats32
+) -> Floats32:
+    height, width = grey.shape
+    patches = np.zeros((len(corners), PATCH_PX, PATCH_PX), np.float32)
+    knee = np.float32(FULL_CONTRAST)
+    for index in range(len(corners)):
+        left, top = corners[index, 0], corners[index, 1]
+        first, last = max(-left, 0), min(width - left, PATCH_PX)
+        for row in range(max(-top, 0), min(height - top, PATCH_PX)):
+            lit = grey[top + row, left + first : left + last]
+            smooth = shading[top + row, left + first : left + last]
+            taper, out = window[row, first:last], patches[index, row, first:last]
+            for column in range(last - first):
+                detail = lit[column] - smooth[column]
+                out[column] = taper[column] * detail * knee / (knee + abs(detail))
+    return patches

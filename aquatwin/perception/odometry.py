@@ -1,0 +1,156 @@
+"""How far the camera has moved over the net, from the pictures and the net's pose."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Floats, Floats32, Image
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
+from aquatwin.core.net import NetPose
+from aquatwin.core.observation import Attitude
+from aquatwin.perception.mesh.correlation import Phases, clear_shift, correlate, phases
+from aquatwin.perception.mesh.spectra import to_grey
+
+SHEET_WIDTH_PX, SHEET_HEIGHT_PX = 192, 128
+SHEET_SHARE = 0.6  # of the picture's width, which the sheet covers when the camera faces the net
+MAX_SCALE_DRIFT = 1.25  # the sheet keeps its scale until the range has changed by this factor
+MAX_TILT_RAD = math.radians(60)  # beyond this, part of the sheet may lie behind the camera
+EXPECTATION_SPREAD_M = 0.008  # well under a mesh; 0.8 m/s2 of acceleration at 10 Hz
+UNEXPECTED_WEIGHT = 0.6  # a clearly better match still overrules what was expected
+_MAP_STEP_PX = 8  # the lens model is evaluated this far apart, and interpolated between
+
+
+class NetShift(NamedTuple):
+    """A displacement over the net."""
+
+    along_m: float  # to the right, for someone who faces the net
+    down_m: float
+
+
+@dataclass(frozen=True)
+class _View:
+    """A frame, and how the net lies in it."""
+
+    grey: Floats32
+    camera: CameraModel
+    axes: Floats  # rows: along the net, down it and into it, in the camera's frame
+    range_m: float
+
+    @property
+    def aim_m(self) -> Floats:
+        """Where the optical axis meets the net, from the foot of the perpendicular."""
+        aim: Floats = self.axes[:2, 2] * self.range_m / self.axes[2, 2]
+        return aim
+
+    @property
+    def natural_scale_m(self) -> float:
+        """The size of a sheet's pixel that suits this range."""
+        width_m = self.range_m / self.axes[2, 2] * self.camera.width / self.camera.fx
+        return float(SHEET_SHARE * width_m / SHEET_WIDTH_PX)
+
+    def sheet(self, scale_m: float) -> Phases:
+        """The net around the aim, as it would look square on and upright."""
+        along, down = (
+            _centred(side // _MAP_STEP_PX) * _MAP_STEP_PX * scale_m + aim
+            for side, aim in zip((SHEET_WIDTH_PX, SHEET_HEIGHT_PX), self.aim_m, strict=True)
+        )
+        points = along[:, None] * self.axes[0] + down[:, None, None] * self.axes[1]
+        pixels = self.camera.project(points + self.range_m * self.axes[2]).astype(np.float32)
+        lookup = cv2.resize(pixels, (SHEET_WIDTH_PX, SHEET_HEIGHT_PX))
+        flat = cv2.remap(self.grey, lookup, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return phases(np.asarray(flat))
+
+
+class NetOdometer:
+    """Flattens each frame onto the net, and measures its shift from the one before.
+
+    An error in one frame's pose enters two successive shifts with opposite signs, so it does not
+    build up in their sum.
+    """
+
+    def __init__(self, camera: CameraModel) -> None:
+        self._camera = camera
+        self._previous: tuple[_View, Phases] | None = None
+        self._scale_m = math.inf
+        self._last_shift: NetShift | None = None
+
+    def update(
+        self,
+        image: Image,
+        pose: NetPose | None,
+        attitude: Attitude | None = None,
+        expected: NetShift | None = None,
+    ) -> NetShift | None:
+        """How far the net's nearest point has moved since the last call; None when unsure.
+
+        `attitude` is the camera's, tilt included; without it the camera is taken as level.
+        `expected` settles a tie between whole cells, and defaults to the last shift.
+        """
+        if pose is None or math.cos(pose.yaw_rad) * math.cos(pose.pitch_rad) < math.cos(
+            MAX_TILT_RAD
+        ):
+            self._previous = self._last_shift = None
+            return None
+        view = self._view(image, pose, attitude or Attitude(0.0, 0.0))
+        self._suit_scale(view.natural_scale_m)
+        previous, self._previous = self._previous, (view, view.sheet(self._scale_m))
+        if previous is None:
+            return None
+        surface = correlate(self._previous[1], previous[1])
+        self._last_shift = self._read(surface, view.aim_m - previous[0].aim_m, expected)
+        return self._last_shift
+
+    def _view(self, image: Image, pose: NetPose, attitude: Attitude) -> _View:
+        # Shrunk to about the sheet's resolution, so that sampling it makes no moire.
+        width = round(SHEET_WIDTH_PX / SHEET_SHARE)
+        height = round(width * image.shape[0] / image.shape[1])
+        grey = cv2.resize(to_grey(image), (width, height), interpolation=cv2.INTER_AREA)
+        camera = self._camera.resized(width, height)
+        return _View(grey.astype(np.float32), camera, _net_axes(pose, attitude), pose.range_m)
+
+    def _suit_scale(self, natural_m: float) -> None:
+        if 1 / MAX_SCALE_DRIFT < self._scale_m / natural_m < MAX_SCALE_DRIFT:
+            return
+        self._scale_m = natural_m
+        if self._previous is not None:
+            view, _ = self._previous
+            self._previous = view, view.sheet(natural_m)
+
+    def _read(
+        self, surface: Floats32, swing_m: Floats, expected: NetShift | None
+    ) -> NetShift | None:
+        """The shift in a correlation, less the swing of the aim that came from turning."""
+        if (expected := expected or self._last_shift) is not None:
+            across, down = (
+                np.exp(
+                    -0.5
+                    * (((np.arange(side) - side // 2) * self._scale_m - at) / EXPECTATION_SPREAD_M)
+                    ** 2
+                )
+                for side, at in zip(surface.shape[::-1], swing_m + expected, strict=True)
+            )
+            favour = UNEXPECTED_WEIGHT + (1 - UNEXPECTED_WEIGHT) * np.outer(down, across)
+            surface = surface * favour.astype(np.float32)
+        shift_px = clear_shift(surface)
+        if shift_px is None:
+            return None
+        return NetShift(*(shift_px * self._scale_m - swing_m).tolist())
+
+
+def _net_axes(pose: NetPose, attitude: Attitude) -> Floats:
+    yaw, pitch = pose.yaw_rad, pose.pitch_rad
+    into = np.array(
+        [-math.sin(yaw), math.cos(yaw) * math.sin(pitch), math.cos(yaw) * math.cos(pitch)]
+    )
+    gravity = rotation_from_euler(*attitude, 0.0)[2] @ BODY_FROM_CAMERA
+    down = gravity - (gravity @ into) * into
+    down /= np.linalg.norm(down)
+    return np.array([np.cross(down, into), down, into])
+
+
+def _centred(count: int) -> Floats:
+    return np.arange(count) - (count - 1) / 2
