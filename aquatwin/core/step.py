@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from aquatwin.core.commands import Command
+from aquatwin.core.observation import Observation
 
 
 @dataclass(frozen=True)
@@ -25,3 +26,18 @@ class Step:
     command: Command
     findings: tuple[Finding, ...] = ()
     status: Status = field(default_factory=lambda: Status("running"))
+
+
+@dataclass(frozen=True)
+class Tick:
+    """One turn of the run loop, as its listeners hear it."""
+
+    observation: Observation
+    step: Step
+    truth: Mapping[str, float] = field(default_factory=dict)  # empty unless the robot is a twin
+
+
+@dataclass(frozen=True)
+class Ending:
+    completed: bool
+    reason: str

@@ -1,0 +1,29 @@
+"""`list` and `show`."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_scenarios() -> None:
+    """List the built-in scenarios."""
+    from aquatwin.scenarios.loading import builtin_names, read_table
+
+    names = builtin_names()
+    for name in names:
+        typer.echo(f"{name:{max(map(len, names))}}  {read_table(name)['description']}")
+
+
+@app.command()
+def show(
+    name: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A scenario.")],
+) -> None:
+    """Print a scenario as commented TOML, to copy and change."""
+    from aquatwin.scenarios.loading import load_scenario, read_table
+    from aquatwin.scenarios.printing import scenario_toml
+
+    typed = read_table(name)
+    typer.echo(scenario_toml(load_scenario(name), typed), nl=False)

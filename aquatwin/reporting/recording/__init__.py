@@ -1,0 +1,1 @@
+"""Recordings of runs: MCAP files of standard ROS 2 messages."""

@@ -1,0 +1,118 @@
+"""Our values as ROS 2 messages, and back."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+import cv2
+import numpy as np
+from pydantic import TypeAdapter
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.observation import BodyVector, Observation
+
+FORMAT = 1
+JPEG_QUALITY = 90  # keeps twine one pixel wide readable in a replay
+DIAGNOSTICS = "diagnostic_msgs/DiagnosticArray"
+
+READINGS = "/sensors/"  # followed by the name of an Observation field
+FINDINGS = "/mission/findings"
+COMMAND = "/mission/command"
+STATUS = "/mission/status"  # written last, so it marks a whole tick
+TRUTH = "/truth"
+ENDING = "/ending"
+
+Message = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Codec:
+    """How one sensor's value is stored."""
+
+    message_type: str
+    encode: Callable[[Any], Message]
+    decode: Callable[[Any], Any]
+    frame_id: str = ""
+
+
+@cache
+def adapter(python_type: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(python_type)
+
+
+def diagnostic(name: str, fields: Mapping[str, Any]) -> Message:
+    """A DiagnosticStatus whose values are JSON, so that viewers can plot the plain numbers."""
+    values = [{"key": key, "value": json.dumps(value)} for key, value in fields.items()]
+    return {"level": 0, "name": name, "message": "", "hardware_id": "", "values": values}
+
+
+def diagnostic_fields(status: Any) -> dict[str, Any]:
+    return {pair.key: json.loads(pair.value) for pair in status.values}
+
+
+def described(value: object) -> Message:
+    """A dataclass as a DiagnosticStatus that is named after its class."""
+    fields = adapter(type(value)).dump_python(value, mode="json", warnings=False)
+    return diagnostic(type(value).__name__, fields)
+
+
+def restored(python_type: Any, status: Any) -> Any:
+    return adapter(python_type).validate_python(diagnostic_fields(status))
+
+
+def _encode_image(image: Image) -> Message:
+    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    _, jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
+    return {"format": "jpeg", "data": jpeg.tobytes()}
+
+
+def _decode_image(message: Any) -> Image:
+    return np.asarray(cv2.imdecode(np.frombuffer(message.data, np.uint8), cv2.IMREAD_COLOR_RGB))
+
+
+_BODY_VECTOR = Codec(
+    "geometry_msgs/Vector3Stamped",
+    lambda vector: {"vector": dict(zip("xyz", map(float, vector), strict=True))},
+    lambda message: BodyVector(message.vector.x, message.vector.y, message.vector.z),
+    frame_id="base_link_frd",
+)
+_OWN_TYPES = {
+    "image": Codec("sensor_msgs/CompressedImage", _encode_image, _decode_image, "camera_optical"),
+    "depth_m": Codec(
+        "geometry_msgs/PointStamped",
+        lambda depth_m: {"point": {"x": 0.0, "y": 0.0, "z": float(depth_m)}},
+        lambda message: message.point.z,
+        frame_id="map_ned",
+    ),
+    "temperature_c": Codec(
+        "sensor_msgs/Temperature",
+        lambda temperature_c: {"temperature": float(temperature_c), "variance": 0.0},
+        lambda message: message.temperature,
+    ),
+    "turn_rate_rad_s": _BODY_VECTOR,
+    "velocity_m_s": _BODY_VECTOR,
+}
+
+
+def _as_diagnostics(sensor: str, optional_reading: Any) -> Codec:
+    """For a reading that ROS has no stamped type for."""
+    reading, _ = get_args(optional_reading)
+    (value_type,) = get_args(reading)
+
+    def encode(value: object) -> Message:
+        plain = adapter(value_type).dump_python(value, mode="json", warnings=False)
+        return {"status": [diagnostic(sensor, {"value": plain})]}
+
+    def decode(message: Any) -> object:
+        return adapter(value_type).validate_python(diagnostic_fields(message.status[0])["value"])
+
+    return Codec(DIAGNOSTICS, encode, decode)
+
+
+SENSORS = {
+    sensor: _OWN_TYPES.get(sensor) or _as_diagnostics(sensor, hint)
+    for sensor, hint in get_type_hints(Observation).items()
+    if sensor != "time_s"
+}

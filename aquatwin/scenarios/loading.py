@@ -1,0 +1,115 @@
+"""From a name or a file, plus changes, to a checked scenario."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from aquatwin.core.errors import InputError, suggestion
+from aquatwin.core.settings import merged, read_toml, validate
+from aquatwin.scenarios.schema import Scenario
+
+BUILTIN = Path(__file__).parent / "builtin"
+KINDS = {"net": "NetScenario", "fish": "FishScenario"}  # each in scenarios/<kind>/schema.py
+
+_NAMES_A_FILE = re.compile(r".+\.(toml|onnx|csv|py:\w+)", re.IGNORECASE)
+
+Table = dict[str, Any]
+
+
+def builtin_names() -> list[str]:
+    return sorted(path.stem for path in BUILTIN.glob("*.toml"))
+
+
+def load_scenario(
+    source: str | Path,
+    *,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    gains: Path | None = None,
+) -> Scenario:
+    """A built-in scenario or a file. `overrides` has dotted keys: {"water.current_m_s": 0.2}."""
+    table = read_table(source)
+    blame = str(source)
+    if gains is not None:
+        table = merged(table, {"mission": {"gains": _read_gains(gains)}})
+        blame += f" with {gains}"
+    for key, value in (overrides or {}).items():
+        table = merged(table, _anchored(_nested(key, value), Path.cwd()))
+    if seed is not None:
+        table["seed"] = seed
+    return validate(scenario_class(table.get("kind", "net"), blame), table, blame)
+
+
+def scenario_class(kind: object, source: object) -> type[Scenario]:
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise InputError(f"{source}: kind: {suggestion(str(kind), KINDS)}")
+    found: type[Scenario] = getattr(import_module(f"{__package__}.{kind}.schema"), KINDS[kind])
+    return found
+
+
+def read_table(source: str | Path, extended_by: tuple[Path, ...] = ()) -> Table:
+    """A scenario as it was typed, laid over the one that it extends."""
+    path = _locate(source)
+    if path.resolve() in extended_by:
+        raise InputError(f"{path}: extends: these scenarios extend each other in a circle")
+    table = {"name": path.stem} | _anchored(read_toml(path), path.parent)
+    if (parent := table.pop("extends", None)) is None:
+        return table
+    try:
+        return merged(read_table(str(parent), (*extended_by, path.resolve())), table)
+    except InputError as error:
+        raise InputError(f"{path} extends {error}") from error
+
+
+def parse_overrides(assignments: Iterable[str]) -> Table:
+    """`key=value` pairs from the command line."""
+    overrides = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"{assignment}: expected key=value, such as water.current_m_s=0.2")
+        overrides[key.strip()] = parse_value(text)
+    return overrides
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value. A bare word is a string, since shells eat the quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text.strip()
+
+
+def _locate(source: str | Path) -> Path:
+    if isinstance(source, str) and source in builtin_names():
+        return BUILTIN / f"{source}.toml"
+    path = Path(source)
+    if not path.suffix and not path.exists():
+        raise InputError(f"{source}: no such scenario; {suggestion(str(source), builtin_names())}")
+    return path
+
+
+def _read_gains(path: Path) -> Table:
+    table = read_toml(path)
+    if (version := table.pop("format", 1)) != 1:
+        raise InputError(f"{path}: format: gains of format {version!r} need a newer AquaTwin")
+    return table
+
+
+def _nested(dotted_key: str, value: Any) -> Table:
+    first, _, rest = dotted_key.partition(".")
+    return {first: _nested(rest, value) if rest else value}
+
+
+def _anchored(table: Mapping[str, Any], folder: Path) -> Table:
+    """The table with each file that it names made absolute, so that it works from anywhere."""
+    result = dict(table)
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            result[key] = _anchored(value, folder)
+        elif key not in ("name", "description") and _NAMES_A_FILE.fullmatch(str(value)):
+            result[key] = str((folder / Path(value).expanduser()).absolute())
+    return result

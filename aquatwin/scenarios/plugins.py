@@ -1,0 +1,54 @@
+"""A user's own class, named in a scenario as `file.py:Class`."""
+
+import inspect
+import re
+import sys
+from collections.abc import Collection, Mapping
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from aquatwin.core.errors import InputError, suggestion
+
+_REFERENCE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
+
+
+def is_plugin(name: str) -> bool:
+    return _REFERENCE.fullmatch(name) is not None
+
+
+def builtin_or_plugin(name: str, builtins: Collection[str]) -> str:
+    """Check a setting without importing anything."""
+    if name not in builtins and not is_plugin(name):
+        raise ValueError(f"{suggestion(name, builtins)} (or your own, as file.py:Class)")
+    return name
+
+
+def build_plugin(reference: str, protocol: type, params: Mapping[str, Any], **offered: Any) -> Any:
+    """Run the file and build its class from `params`, plus the `offered` values that it names."""
+    file, _, name = reference.rpartition(":")
+    classes = dict(inspect.getmembers(_import(Path(file)), inspect.isclass))
+    if name not in classes:
+        raise InputError(f"{file}: no class {name}; {suggestion(name, classes)}")
+    if not issubclass(classes[name], protocol):
+        methods = ", ".join(method for method in vars(protocol) if not method.startswith("_"))
+        raise InputError(f"{reference}: a {protocol.__name__} needs the method {methods}")
+    signature = inspect.signature(classes[name])
+    arguments = {key: value for key, value in offered.items() if key in signature.parameters}
+    arguments |= params
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"{reference}: its parameters do not fit: {error}") from error
+    return classes[name](**arguments)
+
+
+def _import(file: Path) -> ModuleType:
+    if not file.is_file():
+        raise InputError(f"{file}: no such file")
+    module = ModuleType(f"aquatwin_plugin_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # dataclasses look their module up by name
+    SourceFileLoader(module.__name__, str(file)).exec_module(module)
+    return module

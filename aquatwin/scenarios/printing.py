@@ -1,0 +1,58 @@
+"""A scenario as TOML, with each setting's explanation above it."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel
+
+from aquatwin.scenarios.schema import Scenario
+
+_COMMENT_WIDTH = 98
+
+
+def scenario_toml(scenario: Scenario, typed: Mapping[str, Any] | None = None) -> str:
+    """Every setting. Where `typed` (the file as written) names a preset, so does the result."""
+    return "\n".join(_table(scenario, "", typed or {})) + "\n"
+
+
+def _table(settings: BaseModel, prefix: str, typed: Mapping[str, Any]) -> Iterator[str]:
+    plain = settings.model_dump(mode="json", exclude_none=True)
+    sections: list[str] = []  # TOML wants these after the table's own keys
+    for key, field in type(settings).model_fields.items():
+        value, comment = getattr(settings, key), _comment(field.description)
+        if isinstance(value, BaseModel) and not isinstance(typed.get(key), str):
+            body = _table(value, f"{prefix}{key}.", typed.get(key, {}))
+            sections += ["", *comment, f"[{prefix}{key}]", *body]
+        elif value is None:
+            yield from [*comment, f"# {key} is not set"]
+        elif isinstance(value, Mapping) and value:
+            sections += ["", *comment, f"[{prefix}{key}]", *_assignments(plain[key])]
+        else:
+            shown = typed[key] if isinstance(value, BaseModel) else plain[key]
+            yield from [*comment, *_assignments({key: shown})]
+    yield from sections
+
+
+def _assignments(table: Mapping[str, Any]) -> list[str]:
+    return [f"{_key(key)} = {_inline(value)}" for key, value in table.items()]
+
+
+def _key(key: str) -> str:
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(_assignments(value)) + " }" if value else "{}"
+    if isinstance(value, list):
+        items = [_inline(item) for item in value]
+        if any(isinstance(item, Mapping) for item in value):
+            return "[\n" + "".join(f"    {item},\n" for item in items) + "]"
+        return f"[{', '.join(items)}]"
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").rstrip()
+
+
+def _comment(description: str | None) -> list[str]:
+    return [f"# {line}" for line in textwrap.wrap(description or "", _COMMENT_WIDTH)]

@@ -1,0 +1,118 @@
+"""What every scenario has, whichever robot it is about."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from aquatwin.core.errors import suggestion
+from aquatwin.core.protocols import Detector, Mission, Twin
+from aquatwin.core.settings import Settings
+from aquatwin.scenarios.plugins import build_plugin, is_plugin
+
+if TYPE_CHECKING:
+    from aquatwin.reporting.blocks import Banner, Block
+    from aquatwin.reporting.net.verdict import Verdict
+    from aquatwin.reporting.recording.recorded_run import RecordedRun
+
+MAX_DURATION_S = 24 * 3600
+
+
+class Bound(Settings):
+    """The range that a metric is expected to lie in."""
+
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _can_be_met_and_missed(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("give a min, a max or both")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError("min is above max")
+        return self
+
+
+class DetectorSettings(Settings):
+    """A learned detector that runs beside the mission."""
+
+    model: str = "none"
+    """A shipped model's name, an .onnx file, file.py:Class, or "none"."""
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Arguments for your own class."""
+    rate_hz: float = Field(2.0, gt=0, le=60)
+    """Frames a second that it is given."""
+    delay_s: float = Field(0.1, ge=0, le=2)
+    """How long a result takes in simulated time. On hardware it arrives when it is ready."""
+
+    def build(self) -> Detector | None:
+        if self.model == "none":
+            return None
+        if is_plugin(self.model):
+            detector: Detector = build_plugin(self.model, Detector, self.params)
+            return detector
+        from aquatwin.perception.detectors.detector import OnnxDetector
+
+        return OnnxDetector(self.model)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A run's metrics, and its part of the report."""
+
+    metrics: Mapping[str, float]  # absent: cannot be scored; NaN: never achieved, so it is missed
+    blocks: Sequence["Block"] = ()
+    banner: "Banner | None" = None  # what was found, where the mission looks for something
+    verdict: "Verdict | None" = None  # net work only
+
+
+class Scenario(Settings):
+    """A subclass adds the water, world, vehicle, sensors, mission and events of its kind."""
+
+    METRICS: ClassVar[Sequence[str]]
+
+    format: Literal[1] = 1
+    """Version of this file format."""
+    kind: str
+    """Which robot this is about."""
+    name: str = Field("scenario", max_length=200)
+    """Names the results. It defaults to the file's name."""
+    description: str = Field("", max_length=2000)
+    seed: int = Field(0, ge=0, lt=2**63)
+    """All randomness comes from it."""
+    duration_s: float = Field(60.0, gt=0, le=MAX_DURATION_S)
+    """The run ends then, unless the mission ends it sooner."""
+    detector: DetectorSettings = DetectorSettings()
+    expect: dict[str, Bound] = Field(default_factory=dict)
+    """Bounds on metrics, each as metric = { min = ..., max = ... }. A miss exits with 1."""
+
+    @field_validator("expect")
+    @classmethod
+    def _metrics_exist(cls, expect: dict[str, Bound]) -> dict[str, Bound]:
+        for metric in expect:
+            if metric not in cls.METRICS:
+                raise ValueError(f"unknown metric '{metric}'; {suggestion(metric, cls.METRICS)}")
+        return expect
+
+    @abstractmethod
+    def build_twin(self, *, window: bool = False) -> Twin:
+        """The simulated robot in its world. `window` opens PyBullet's 3-D view of it."""
+
+    @abstractmethod
+    def build_mission(self) -> Mission:
+        """The mission, which is the same for a twin and a real robot."""
+
+    @abstractmethod
+    def assess(self, run: "RecordedRun", folder: Path) -> Assessment:
+        """Score a run and write its tables. This never imports a user's code."""
+
+    def model_files(self) -> list[Path]:
+        """The learned models that a run uses."""
+        if self.detector.model == "none" or is_plugin(self.detector.model):
+            return []
+        from aquatwin.perception.detectors.models import model_path
+
+        return [model_path(self.detector.model)]

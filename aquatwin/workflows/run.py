@@ -1,0 +1,63 @@
+"""Run a scenario, record it, and report on the recording."""
+
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from aquatwin.core.progress import Progress, silent
+from aquatwin.core.protocols import Robot, Twin
+from aquatwin.core.step import Tick
+from aquatwin.reporting.recording.recorder import Recorder
+from aquatwin.reporting.results import new_results_folder
+from aquatwin.reporting.summary import ModelUsed
+from aquatwin.scenarios.detector_worker import DetectorWorker
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.loop import Listener, run_loop
+from aquatwin.scenarios.printing import scenario_toml
+from aquatwin.scenarios.schema import Scenario
+from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, RunResult, report_run
+
+
+def run_scenario(
+    scenario: Scenario | str | Path,
+    out: Path | str | None = None,
+    *,
+    robot: Robot | None = None,
+    listeners: Sequence[Listener] = (),
+    progress: Progress = silent,
+) -> RunResult:
+    """Run a scenario on its own twin, or on `robot`, with the results in a new folder."""
+    started_s = time.perf_counter()
+    if not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario)
+    mission = scenario.build_mission()
+    robot = robot or scenario.build_twin()
+    detection = detector_worker(scenario, robot)
+    models = tuple(map(ModelUsed.of, scenario.model_files()))
+    duration_s = scenario.duration_s
+
+    def show_progress(tick: Tick) -> None:
+        progress(tick.observation.time_s, duration_s)
+
+    folder = new_results_folder(Path(out) if out else None, scenario.name)
+    (folder / SCENARIO_FILE).write_text(scenario_toml(scenario), "utf-8")
+    with Recorder(folder / RECORDING_FILE, models) as recorder:
+        hearers = [recorder, *listeners, show_progress]
+        recorder.end(run_loop(robot, mission, duration_s, hearers, detection))
+    return report_run(folder, wall_time_s=time.perf_counter() - started_s)
+
+
+def detector_worker(scenario: Scenario, robot: Robot) -> DetectorWorker | None:
+    settings = scenario.detector
+    if (detector := settings.build()) is None:
+        return None
+    delay_s = settings.delay_s if isinstance(robot, Twin) else None
+    return DetectorWorker(detector, settings.rate_hz, delay_s)
+
+
+def folders_for(scenarios: Sequence[Scenario], parent: Path) -> list[Path]:
+    """A sub-folder for each scenario, named after it, and numbered where names repeat."""
+    names = [re.sub(r"[^\w-]+", "-", scenario.name) for scenario in scenarios]
+    repeated = len({name.casefold() for name in names}) < len(names)
+    return [parent / (f"{n}-{name}" if repeated else name) for n, name in enumerate(names, 1)]

@@ -1,0 +1,98 @@
+"""A run's summary and report, made from nothing but its scenario and its recording."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Notice, Table
+from aquatwin.reporting.page import Page, write_page
+from aquatwin.reporting.recording.reader import Recording
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.reporting.summary import (
+    Expectation,
+    Summary,
+    expectations_table,
+    summary_banner,
+    write_summary,
+)
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.schema import Assessment, Scenario
+
+SCENARIO_FILE = "scenario.toml"
+RECORDING_FILE = "run.mcap"
+
+
+@dataclass(frozen=True)
+class RunResult:
+    folder: Path
+    summary: Summary
+    banner: Banner
+
+
+def report_run(folder: Path, wall_time_s: float) -> RunResult:
+    scenario = load_scenario(folder / SCENARIO_FILE)
+    recording = Recording(folder / RECORDING_FILE)
+    run = RecordedRun.read(recording)
+    assessment = scenario.assess(run, folder) if len(run.time_s) else Assessment({})
+    summary = summarise(scenario, run, assessment, wall_time_s)
+    summary = summary.model_copy(update={"models": recording.models})
+    write_summary(folder, summary)
+    banner = _banner(summary, assessment)
+    blocks = [*assessment.blocks, *_test_blocks(summary, run)]
+    if summary.aborted is not None and not len(run.time_s):
+        blocks = [Notice("Nothing was recorded.")]
+    write_page(folder, Page(scenario.name, scenario.description, banner, blocks))
+    return RunResult(folder, summary, banner)
+
+
+def summarise(
+    scenario: Scenario, run: RecordedRun, assessment: Assessment, wall_time_s: float
+) -> Summary:
+    expectations = tuple(
+        Expectation.check(metric, assessment.metrics, bound.min, bound.max)
+        for metric, bound in scenario.expect.items()
+    )
+    summary = Summary(
+        command="run",
+        metrics=assessment.metrics,
+        expectations=expectations,
+        wall_time_s=round(wall_time_s, 2),
+        aborted=None if run.ending.completed else run.ending.reason,
+        scenario=scenario.name,
+        seed=scenario.seed,
+        sim_time_s=float(run.time_s[-1]) if len(run.time_s) else 0.0,
+    )
+    if (verdict := assessment.verdict) is None:
+        return summary
+    return summary.model_copy(
+        update={
+            "verdict": verdict.word,
+            "judged_share": verdict.judged_share,
+            "smallest_hole_mm": verdict.smallest_hole_mm,
+        }
+    )
+
+
+def _banner(summary: Summary, assessment: Assessment) -> Banner:
+    """Whether the run passed, then what it found."""
+    test, found = summary_banner(summary), assessment.banner
+    if found is None:
+        return test
+    if summary.aborted is None and not any(e.status != "not scored" for e in summary.expectations):
+        return found
+    return Banner(test.tone, test.headline, f"{test.detail} {found.headline}. {found.detail}")
+
+
+def _test_blocks(summary: Summary, run: RecordedRun) -> list[Block]:
+    facts = [
+        Fact("Data", "simulated" if run.truth else "from a real robot"),
+        Fact("Seed", str(summary.seed)),
+        Fact("Length", f"{summary.sim_time_s:.0f} s"),
+        Fact("Ended because", run.ending.reason),
+    ]
+    blocks: list[Block] = [Heading("The run"), Facts(facts)]
+    if summary.expectations:
+        blocks.append(expectations_table(summary))
+    expected = {expectation.metric for expectation in summary.expectations}
+    if others := [row for row in summary.metrics.items() if row[0] not in expected]:
+        blocks.append(Table(("Metric", "Measured"), others, "Other measurements"))
+    return blocks
