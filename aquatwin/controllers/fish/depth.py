@@ -1,0 +1,124 @@
+"""Holding a depth with two syringes.
+
+A motor's speed sets how fast the fish's weight changes, so depth is the third integral of the
+drive. The loop therefore estimates vertical speed and acceleration from the pressure readings.
+Everything here takes a leading batch axis, and a list of gains gives each fish its own.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from pydantic import Field
+
+from aquatwin.controllers.pid import Gains, Pid
+from aquatwin.core.arrays import Floats, Mask
+from aquatwin.core.protocols import Controller
+from aquatwin.core.settings import Settings
+
+MAX_STEP_S = 0.3  # the estimator takes a longer gap as this long, which keeps it stable
+
+
+class DepthGains(Settings):
+    """The depth loop."""
+
+    depth: Gains = Gains(kp=0.2, limit=0.04)
+    """Cascade: from the depth error in m to a vertical speed in m/s."""
+    sinking: Gains = Gains(kp=110.0, kd=180.0)
+    """Cascade: from that speed's error to the syringes' flow, as a share of their fastest."""
+    dead_band: float = Field(0.35, ge=0, lt=1)
+    """Cascade: smaller flows than this are not asked for, which spares the motors."""
+    plain: Gains = Gains(kp=1.0, kd=15.0, filter_s=0.1)
+    """The paper's PID: from the depth error in m straight to the flow."""
+    friction: float = Field(0.12, ge=0, lt=1)
+    """Share of full drive that is added to overcome the seals."""
+    estimator_rad_s: float = Field(0.8, gt=0, le=3)
+    """Bandwidth of the estimate of speed and acceleration."""
+    jerk_m_s3: float = Field(0.0105, ge=0, le=1)
+    """How fast full flow changes the acceleration: flow x density x g / (mass + added mass)."""
+
+
+GainSets: TypeAlias = DepthGains | Sequence[DepthGains]
+
+
+def _each(gains: GainSets, name: str) -> Any:
+    return getattr(gains, name) if isinstance(gains, DepthGains) else [getattr(g, name) for g in gains]
+
+
+class DepthCascade:
+    """Errors: depth, and its first and second derivative at a fixed set-point. Effort: flow."""
+
+    def __init__(self, gains: GainSets) -> None:
+        self._depth = Pid(_each(gains, "depth"))
+        self._sinking = Pid(_each(gains, "sinking"))
+        self._dead_band = np.asarray(_each(gains, "dead_band"))
+
+    def update(self, errors: Floats, dt_s: float) -> Floats:
+        depth_m, speed_m_s, acceleration_m_s2 = errors.T
+        wanted_m_s = self._depth.update(depth_m, dt_s, error_rate=speed_m_s)
+        flow = self._sinking.update(wanted_m_s + speed_m_s, dt_s, error_rate=acceleration_m_s2)
+        return np.where(abs(flow) > self._dead_band, flow, 0.0)[..., None]
+
+
+class PlainDepthPid:
+    """The paper's equation 3, which uses the depth error alone."""
+
+    def __init__(self, gains: GainSets) -> None:
+        self._pid = Pid(_each(gains, "plain"))
+
+    def update(self, errors: Floats, dt_s: float) -> Floats:
+        return self._pid.update(errors[..., 0], dt_s)[..., None]
+
+
+DEPTH_CONTROLLERS = {"cascade": DepthCascade, "pid": PlainDepthPid}
+
+
+class VerticalEstimator:
+    """A Luenberger observer of depth, speed and acceleration, with all three poles together."""
+
+    def __init__(self, gains: GainSets) -> None:
+        self._pole_rad_s = np.asarray(_each(gains, "estimator_rad_s"))
+        self._jerk_m_s3 = np.asarray(_each(gains, "jerk_m_s3"))
+        self.depth_m: Floats = np.full((), np.nan)
+        self.speed_m_s: Floats = np.zeros(())
+        self.acceleration_m_s2: Floats = np.zeros(())
+
+    def update(self, measured_m: Floats | float, flow: Floats | float, dt_s: float) -> None:
+        """Take in a depth reading, `dt_s` after the last; `flow` was asked for in between."""
+        pole = self._pole_rad_s
+        predicted_m = self.depth_m + self.speed_m_s * dt_s
+        predicted_m = np.where(np.isnan(predicted_m), measured_m, predicted_m)
+        surprise = (measured_m - predicted_m) * dt_s
+        self.depth_m = predicted_m + 3 * pole * surprise
+        self.speed_m_s = self.speed_m_s + self.acceleration_m_s2 * dt_s + 3 * pole**2 * surprise
+        pumped = self._jerk_m_s3 * flow * dt_s
+        self.acceleration_m_s2 = self.acceleration_m_s2 + pumped + pole**3 * surprise
+
+    def reset(self, fish: Mask | bool = True) -> None:
+        """Start again from the next reading: every fish, or those that a mask picks."""
+        self.depth_m = np.where(fish, np.nan, self.depth_m)
+        self.speed_m_s = np.where(fish, 0.0, self.speed_m_s)
+        self.acceleration_m_s2 = np.where(fish, 0.0, self.acceleration_m_s2)
+
+
+class DepthLoop:
+    """From depth readings to the drive of both syringes, through the cascade or any controller."""
+
+    def __init__(self, gains: GainSets, controller: Controller | None = None) -> None:
+        self.estimate = VerticalEstimator(gains)
+        self._controller = controller or DepthCascade(gains)
+        self._friction = np.asarray(_each(gains, "friction"))
+        self._flow: Floats = np.zeros(())
+
+    def update(self, wanted_m: Floats | float, measured_m: Floats | float, dt_s: float) -> Floats:
+        """The drive, from -1 to 1. Positive draws water in."""
+        estimate = self.estimate
+        estimate.update(measured_m, self._flow, min(dt_s, MAX_STEP_S))
+        errors = [wanted_m - measured_m, -estimate.speed_m_s, -estimate.acceleration_m_s2]
+        self._flow = self._controller.update(np.array(errors).T, dt_s)[..., 0].clip(-1.0, 1.0)
+        return np.sign(self._flow) * self._friction + self._flow * (1 - self._friction)
+
+    def reset(self, fish: Mask | bool = True) -> None:
+        """Forget the motion, as after a time in which something else drove the syringes."""
+        self.estimate.reset(fish)
+        self._flow = np.where(fish, 0.0, self._flow)
