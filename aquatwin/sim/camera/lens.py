@@ -1,0 +1,74 @@
+"""Between pixels and rays, and the coarse grid on which smooth quantities are worked out."""
+
+import math
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Floats, Floats32
+from aquatwin.core.compiled import inlined
+from aquatwin.sim.camera.settings import CameraSettings
+
+# Between nodes this far apart, a net 35 degrees off is drawn within 0.03 px of its true place.
+NODE_SPACING_PX = 8
+NEAREST_M = 0.02  # nothing nearer is drawn
+
+SHARPEST_PX = 0.5  # standard deviation of a good lens and its pixels together (assumed)
+APERTURE_M = 0.0005  # standard deviation of the pupil (assumed)
+FOCUS_M = 1.0
+# Light that is scattered only slightly still arrives, but spread. The spread grows with the number
+# of scatterings on the way (Ismiroglou et al., ICCV workshops 2025); its size is assumed.
+SPREAD_PER_SCATTERING_RAD = 0.0014
+
+
+class Lens:
+    """Nodes lie at the centres of square blocks of pixels, and one block past each edge."""
+
+    def __init__(self, settings: CameraSettings) -> None:
+        self.model = settings.model
+        self.exposure_s = settings.exposure_s
+        x, y = (
+            (np.arange(math.ceil(side / NODE_SPACING_PX) + 2) - 0.5) * NODE_SPACING_PX - 0.5
+            for side in (settings.width, settings.height)
+        )
+        rays = self.model.rays(np.dstack(np.meshgrid(x, y)))
+        self.node_rays = rays.reshape(len(y), len(x), 3)
+        self.node_directions = self.node_rays / np.linalg.norm(self.node_rays, axis=-1)[..., None]
+        self.widest = float(np.hypot(rays[:, 0], rays[:, 1]).max())  # tangent, from the axis
+
+    def project(self, points_camera_m: Floats) -> Floats:
+        """The pixels of N x 3 points, however far outside the picture they lie."""
+        flat = points_camera_m[:, :2] / np.maximum(points_camera_m[:, 2:], NEAREST_M)
+        # Past the picture's corners the distortion polynomial may fold back, so go on straight.
+        past = np.maximum(np.hypot(flat[:, :1], flat[:, 1:]) / self.widest, 1)
+        centre = np.array([self.model.cx, self.model.cy])
+        pixels = self.model.project(np.hstack([flat, past]))
+        return centre + (pixels - centre) * past
+
+    def blur_px(self, range_m: Floats, scattering_per_m: float) -> Floats:
+        """The standard deviation of a still point's image."""
+        defocus_rad = APERTURE_M * (1 / np.maximum(range_m, NEAREST_M) - 1 / FOCUS_M)
+        spread_rad = SPREAD_PER_SCATTERING_RAD * scattering_per_m * range_m
+        return np.sqrt(SHARPEST_PX**2 + self.model.fx**2 * (defocus_rad**2 + spread_rad**2))
+
+    def widened(self, fields: Floats32) -> Floats32:
+        """Fields on the nodes (N x rows x columns), interpolated across to every pixel's column."""
+        count, rows, columns = fields.shape
+        wide = cv2.resize(fields.reshape(-1, columns), None, fx=NODE_SPACING_PX, fy=1)
+        return np.asarray(wide, dtype=np.float32).reshape(count, rows, -1)
+
+    def at_pixels(self, field: Floats32) -> Floats32:
+        """One field on the nodes, interpolated to every pixel."""
+        step = NODE_SPACING_PX
+        full = np.asarray(cv2.resize(field, None, fx=step, fy=step), dtype=np.float32)
+        return full[step : step + self.model.height, step : step + self.model.width].copy()
+
+
+@inlined
+def fill_row(wide: Floats32, y: int, row: Floats32) -> None:
+    """One row of pixels of one widened field."""
+    place = (y + 0.5) / NODE_SPACING_PX + 0.5
+    above, below = wide[int(place), NODE_SPACING_PX:], wide[int(place) + 1, NODE_SPACING_PX:]
+    share = np.float32(place - int(place))
+    for x in range(len(row)):
+        row[x] = above[x] + (below[x] - above[x]) * share

@@ -1,0 +1,211 @@
+"""Drawing solids. Each is rasterised alone, blurred for its range and motion, and laid in."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from aquatwin.core.arrays import Floats, Floats32
+from aquatwin.core.compiled import inlined, kernel
+from aquatwin.sim.camera.lens import NEAREST_M, Lens
+from aquatwin.sim.camera.light import Lighting, illuminate
+from aquatwin.sim.camera.scene import View
+from aquatwin.sim.solids import Solid
+
+INVISIBLE = 0.002  # the clarity below which a solid changes no pixel
+OCCLUDING = 0.3  # the opacity from which a solid owns a pixel
+MAX_BLUR_PX = 24.0
+NOBODY = -1
+
+
+@dataclass(frozen=True)
+class Layers:
+    """A frame while it is being drawn."""
+
+    radiance: Floats32  # 3 x height x width
+    z_m: Floats32  # of the nearest solid
+    owner: NDArray[np.int16]  # that solid's number
+    hidden: Floats32  # the share of the net that solids hide
+
+
+class Drawn(NamedTuple):
+    """Where a solid fell in the picture."""
+
+    window: tuple[slice, slice]
+    area_px: int  # before anything hid it
+    clarity: float
+
+
+def draw_solid(
+    layers: Layers,
+    number: int,
+    solid: Solid,
+    net_z_m: Floats32,
+    lens: Lens,
+    view: View,
+    light: Lighting,
+) -> Drawn | None:
+    """Lay a solid into the frame, unless it is out of sight. Farther ones should come first."""
+    vertices_m, triangles, skin_places = solid.surface
+    points_m = view.pose.to_local(vertices_m)
+    ahead = points_m[points_m[:, 2] > NEAREST_M]
+    if not len(ahead) or light.clarity(ahead[:, 2].min()) < INVISIBLE:
+        return None
+    pixels = lens.project(points_m)
+    centre_m = ahead.mean(axis=0)
+    blur = _blur_kernel(solid, centre_m, lens, view, light)
+    low = np.maximum(pixels.min(axis=0) - len(blur) / 2, 0).astype(int)
+    high = np.minimum(pixels.max(axis=0) + len(blur) / 2 + 1, net_z_m.shape[::-1]).astype(int)
+    if (high <= low).any():
+        return None
+
+    shades = illuminate(light, points_m, _normals(points_m, triangles), float(solid.gloss))
+    corners = np.hstack([pixels - low, points_m[:, 2:], skin_places, shades.T], dtype=np.float32)
+    width, height = high - low
+    sprite = np.zeros((height, width, 4), np.float32)
+    sprite_z_m = np.full((height, width), np.inf, np.float32)
+    _rasterise(sprite, sprite_z_m, corners, triangles, _skin_level(solid, centre_m[2], lens))
+    area_px = np.count_nonzero(sprite[..., 3] > OCCLUDING)
+    sprite_z_m[np.isinf(sprite_z_m)] = ahead[:, 2].min()  # where the blur will spread it
+
+    blurred = np.asarray(cv2.filter2D(sprite, -1, blur), dtype=np.float32)
+    frame = (layers.radiance, layers.z_m, layers.owner, layers.hidden)
+    _lay_in(*frame, net_z_m, blurred, sprite_z_m, low[0], low[1], number)
+    window = slice(low[1], high[1]), slice(low[0], high[0])
+    return Drawn(window, int(area_px), light.clarity(float(np.linalg.norm(centre_m))))
+
+
+def _blur_kernel(
+    solid: Solid, centre_m: Floats, lens: Lens, view: View, light: Lighting
+) -> Floats32:
+    """A Gaussian for water and lens, drawn out along the solid's motion through the picture."""
+    focal_px, z_m = lens.model.fx, centre_m[2]
+    still_px = float(
+        lens.blur_px(np.linalg.norm(centre_m[None], axis=1), light.scattering_per_m)[0]
+    )
+    still_px = min(math.hypot(still_px, solid.softness_m * focal_px / z_m), MAX_BLUR_PX)
+    drift = view.drift(centre_m, solid.velocity_m_s)
+    smear_px = (drift[:2] - centre_m[:2] * drift[2] / z_m) * focal_px / z_m * lens.exposure_s
+    smear_px = smear_px.clip(-2 * MAX_BLUR_PX, 2 * MAX_BLUR_PX)
+    spread = still_px**2 * np.eye(2) + np.outer(smear_px, smear_px) / 12
+    reach = math.ceil(2 * math.sqrt(spread.diagonal().max()))
+    offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].T
+    weights = np.exp(-0.5 * np.sum(offsets @ np.linalg.inv(spread) * offsets, axis=-1))
+    return np.asarray(weights / weights.sum(), dtype=np.float32)
+
+
+def _skin_level(solid: Solid, z_m: float, lens: Lens) -> Floats32:
+    """The scale of the skin that has one or two texels for each pixel."""
+    levels = solid.skin.levels
+    size_px = np.linalg.norm(np.ptp(solid.surface.vertices_m, axis=0)) * lens.model.fx / z_m
+    halvings = int(math.log2(max(max(levels[0].shape) / (size_px + 1), 1)))
+    return levels[min(halvings, len(levels) - 1)]
+
+
+@kernel
+def _normals(points_m: Floats, triangles: NDArray[np.int64]) -> Floats:
+    """At each vertex, the sum of the normals of its triangles."""
+    normals = np.zeros_like(points_m)
+    for t in range(len(triangles)):
+        a, b, c = points_m[triangles[t, 0]], points_m[triangles[t, 1]], points_m[triangles[t, 2]]
+        for axis in range(3):
+            j, k = (axis + 1) % 3, (axis + 2) % 3
+            cross = (b[j] - a[j]) * (c[k] - a[k]) - (b[k] - a[k]) * (c[j] - a[j])
+            for corner in range(3):
+                normals[triangles[t, corner], axis] += cross
+    return normals
+
+
+@kernel
+def _rasterise(
+    sprite: Floats32, z_m: Floats32, corners: Floats32, triangles: NDArray[np.int64], skin: Floats32
+) -> None:
+    """A row of `corners` is a vertex: x, y, z, its place on the skin, its gains and its veils."""
+    height, width = z_m.shape
+    here = np.empty(corners.shape[1], np.float32)
+    for t in range(len(triangles)):
+        a, b, c = corners[triangles[t, 0]], corners[triangles[t, 1]], corners[triangles[t, 2]]
+        area = _twice_area(a, b, c[0], c[1])
+        if min(a[2], b[2], c[2]) < NEAREST_M or area == 0:
+            continue
+        left, right = _span(a[0], b[0], c[0], width)
+        top, bottom = _span(a[1], b[1], c[1], height)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                wa, wb = _twice_area(b, c, x, y) / area, _twice_area(c, a, x, y) / area
+                wc = _twice_area(a, b, x, y) / area
+                if wa < 0 or wb < 0 or wc < 0:
+                    continue
+                wa, wb, wc = wa / a[2], wb / b[2], wc / c[2]  # for perspective
+                z = 1 / (wa + wb + wc)
+                if z < z_m[y, x] or sprite[y, x, 3] < 0.99:
+                    for k in range(2, len(here)):
+                        here[k] = (wa * a[k] + wb * b[k] + wc * c[k]) * z
+                    _paint(sprite, z_m, x, y, here, skin)
+
+
+@inlined
+def _twice_area(a: Floats32, b: Floats32, x: float, y: float) -> float:
+    return float((a[0] - float(x)) * (b[1] - float(y)) - (a[1] - float(y)) * (b[0] - float(x)))
+
+
+@inlined
+def _span(a: float, b: float, c: float, size: int) -> tuple[int, int]:
+    return max(math.ceil(min(a, b, c)), 0), min(math.floor(max(a, b, c)) + 1, size)
+
+
+@inlined
+def _paint(sprite: Floats32, z_m: Floats32, x: int, y: int, here: Floats32, skin: Floats32) -> None:
+    """Put one fragment over or under what the pixel already holds."""
+    opacity = _texel(skin, here[3], here[4], 3)
+    if opacity < 0.02:
+        return
+    on_top = here[2] < z_m[y, x]
+    old, new = (1 - opacity, 1.0) if on_top else (1.0, 1.0 - sprite[y, x, 3])
+    for c in range(3):
+        radiance = _texel(skin, here[3], here[4], c) * here[5 + c] + opacity * here[8 + c]
+        sprite[y, x, c] = old * sprite[y, x, c] + new * radiance
+    sprite[y, x, 3] = old * sprite[y, x, 3] + new * opacity
+    z_m[y, x] = min(z_m[y, x], here[2])
+
+
+@inlined
+def _texel(skin: Floats32, across: float, down: float, channel: int) -> float:
+    last_row, last_column = skin.shape[0] - 1, skin.shape[1] - 1
+    x, y = max(across * skin.shape[1] - 0.5, 0.0), max(down * skin.shape[0] - 0.5, 0.0)
+    left, top = min(int(x), last_column), min(int(y), last_row)
+    right, bottom = min(left + 1, last_column), min(top + 1, last_row)
+    share = x - left
+    upper = skin[top, left, channel] * (1 - share) + skin[top, right, channel] * share
+    lower = skin[bottom, left, channel] * (1 - share) + skin[bottom, right, channel] * share
+    return float(upper + (lower - upper) * (y - top))
+
+
+@kernel
+def _lay_in(
+    radiance: Floats32,
+    z_m: Floats32,
+    owner: NDArray[np.int16],
+    hidden: Floats32,
+    net_z_m: Floats32,
+    sprite: Floats32,
+    sprite_z_m: Floats32,
+    left: int,
+    top: int,
+    number: int,
+) -> None:
+    for row in range(sprite.shape[0]):
+        for column in range(sprite.shape[1]):
+            y, x = top + row, left + column
+            opacity, z = sprite[row, column, 3], sprite_z_m[row, column]
+            if opacity < 1e-3 or z > z_m[y, x]:
+                continue
+            for c in range(3):
+                radiance[c, y, x] = sprite[row, column, c] + (1 - opacity) * radiance[c, y, x]
+            if z < net_z_m[y, x]:
+                hidden[y, x] += opacity * (1 - hidden[y, x])
+            if opacity > OCCLUDING:
+                z_m[y, x], owner[y, x] = z, number

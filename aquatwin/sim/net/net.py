@@ -1,0 +1,152 @@
+"""One net, with the defects that its seed gives it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.errors import InputError
+from aquatwin.core.net import DefectKind, NetPlace
+from aquatwin.core.randomness import stream
+from aquatwin.sim.net import litter
+from aquatwin.sim.net.settings import (
+    DEFECT_SPACING_M,
+    FEWEST_RANDOM_BARS,
+    SECTION_MARGIN_M,
+    DefectSettings,
+    NetSettings,
+)
+from aquatwin.sim.net.shapes import Cylinder, Flat, Hits, Located, Shape
+from aquatwin.sim.net.tears import TEXELS_PER_MESH, Tear, tear
+from aquatwin.sim.net.weave import lattice_from_places, make_weave, places_from_lattice
+from aquatwin.sim.solids import Solid
+
+RANDOM_PLASTIC_MM = (120.0, 320.0)  # from a wrapper to a carrier bag
+ROPE_CLEARANCE_M = 0.15  # a rope across a random hole would divide it
+_CANDIDATE_PLACES = 2000
+
+
+@dataclass(frozen=True)
+class NetDefect:
+    """The truth about one defect."""
+
+    kind: DefectKind
+    place: NetPlace
+    size_m: float  # of a hole: the largest circle that passes the twine; of plastic: its length
+    outline_m: Floats  # N x 2 places, along and depth
+
+
+class Net:
+    def __init__(self, settings: NetSettings, seed: int) -> None:
+        self.settings = settings
+        self.mesh_m = settings.mesh_mm / 1000
+        self.shape = _shape(settings)
+        self.weave = make_weave(settings, stream(seed, "net weave"))
+        self.tears: list[Tear] = []
+        self.plastic: list[Solid] = []
+        rng = stream(seed, "net defects")
+        self.defects = tuple(
+            self._add_hole(wanted, rng) if wanted.kind == "hole" else self._add_plastic(wanted, rng)
+            for wanted in (*settings.defects, *_random_defects(settings, rng))
+        )
+
+    def point(self, along_m: ArrayLike, depth_m: ArrayLike) -> Floats:
+        """Where these places are in the world."""
+        return self.shape.point(along_m, depth_m)
+
+    def normal(self, along_m: ArrayLike, depth_m: ArrayLike) -> Floats:
+        """Unit vectors that point from the vehicle's side into the net."""
+        return self.shape.normal(along_m, depth_m)
+
+    def locate(self, points_m: ArrayLike) -> Located:
+        """The nearest places to these points, and how far off they are."""
+        return self.shape.locate(np.asarray(points_m, dtype=float))
+
+    def intersect(self, origin_m: Floats, directions: Floats) -> Hits:
+        """Where rays meet the net. One that passes its edge is a miss."""
+        along_m, depth_m, reach = self.shape.intersect(origin_m, directions)
+        on_net = (depth_m >= 0) & (depth_m <= self.settings.depth_m)
+        if self.settings.shape == "flat":
+            on_net &= np.abs(along_m) <= self.settings.width_m / 2
+        return Hits(along_m, depth_m, np.where(on_net, reach, np.inf))
+
+    def _add_hole(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect:
+        place_m = np.array([[wanted.along_m, wanted.depth_m]])
+        knot = np.rint(lattice_from_places(self.weave, place_m)[0])
+        torn = tear(knot, wanted.broken_bars, float(self.weave.half_twine), rng)
+        self.tears.append(torn)
+        outline_m = places_from_lattice(self.weave, torn.opening)
+        centre, size_m = _largest_circle(outline_m, self.mesh_m / TEXELS_PER_MESH / 2)
+        return NetDefect("hole", centre, size_m, outline_m)
+
+    def _add_plastic(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect:
+        place, size_m = NetPlace(wanted.along_m, wanted.depth_m), wanted.size_mm / 1000
+        piece = litter.plastic(self.shape, place, size_m, rng)
+        self.plastic.append(piece)
+        covered_m = np.column_stack(self.locate(piece.surface.vertices_m)[:2])
+        corners = cv2.convexHull(covered_m.astype(np.float32), returnPoints=False).ravel()
+        return NetDefect("plastic", place, size_m, covered_m[corners])
+
+
+def _shape(settings: NetSettings) -> Shape:
+    if settings.shape == "flat":
+        return Flat()
+    return Cylinder(settings.diameter_m / (2 if settings.side == "inside" else -2))
+
+
+def _random_defects(settings: NetSettings, rng: np.random.Generator) -> list[DefectSettings]:
+    """Holes spread evenly in the logarithm of their broken bars, and then the plastic."""
+    places = _places_apart(settings, settings.random_holes + settings.random_plastic, rng)
+    growth = settings.max_broken_bars / FEWEST_RANDOM_BARS
+    defects = []
+    for number, (along_m, depth_m) in enumerate(places):
+        if number < settings.random_holes:
+            rank = (number + rng.random()) / settings.random_holes if number else 0
+            bars = round(FEWEST_RANDOM_BARS * growth**rank)
+            defect = DefectSettings(along_m=along_m, depth_m=depth_m, broken_bars=bars)
+        else:
+            size_mm = rng.uniform(*RANDOM_PLASTIC_MM)
+            defect = DefectSettings(
+                kind="plastic", along_m=along_m, depth_m=depth_m, size_mm=size_mm
+            )
+        defects.append(defect)
+    return defects
+
+
+def _places_apart(settings: NetSettings, count: int, rng: np.random.Generator) -> list[Floats]:
+    """Places in the section, clear of the ropes, of the chosen defects and of each other."""
+    low, high = np.transpose([settings.section.along_m, settings.section.depth_m])
+    free = rng.uniform(low + SECTION_MARGIN_M, high - SECTION_MARGIN_M, (_CANDIDATE_PLACES, 2))
+    if settings.rope_mm:
+        spacing_m = np.array(settings.rope_spacing_m)
+        clearance_m = np.minimum(ROPE_CLEARANCE_M, spacing_m / 4)
+        free = free[(np.abs(free % spacing_m - spacing_m / 2) > clearance_m).all(axis=1)]
+    for chosen in settings.defects:
+        free = _away_from(free, np.array([chosen.along_m, chosen.depth_m]))
+    places = []
+    while len(places) < count:
+        if not len(free):
+            raise InputError(
+                f"net.section has room for {len(places)} random defects {DEFECT_SPACING_M:g} m "
+                f"apart, not {count}: enlarge it, or lower random_holes or random_plastic"
+            )
+        places.append(free[0])
+        free = _away_from(free, free[0])
+    return places
+
+
+def _away_from(places_m: Floats, taken_m: Floats) -> Floats:
+    return places_m[np.linalg.norm(places_m - taken_m, axis=1) >= DEFECT_SPACING_M]
+
+
+def _largest_circle(outline_m: Floats, step_m: float) -> tuple[NetPlace, float]:
+    """The centre and the diameter of the largest circle inside an outline."""
+    corner_m = outline_m.min(axis=0) - 2 * step_m
+    outline = np.rint((outline_m - corner_m) / step_m).astype(np.int32)
+    inside = cv2.fillPoly(np.zeros(outline.max(axis=0)[::-1] + 3, np.uint8), [outline], (1,))
+    _, radius, _, centre = cv2.minMaxLoc(
+        cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    )
+    return NetPlace(*(corner_m + step_m * np.array(centre)).tolist()), 2 * radius * step_m

@@ -1,0 +1,117 @@
+"""What a scenario says about its net."""
+
+import math
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from aquatwin.core.net import DefectKind
+from aquatwin.core.settings import Settings
+
+MAX_DEFECTS = 100  # of each sort
+MAX_BROKEN_BARS = 200
+FEWEST_RANDOM_BARS = 2
+DEFECT_SPACING_M = 0.7  # between a random defect and any other
+SECTION_MARGIN_M = 0.15  # between a random defect and the edge of its section
+
+Level = Annotated[int, Field(ge=0, le=255)]
+RopeSpacing = Annotated[float, Field(ge=0.2, le=1000)]
+
+
+class DefectSettings(Settings):
+    """A defect at a chosen place."""
+
+    kind: DefectKind = "hole"
+    along_m: float
+    """To the right of the origin, for someone who faces the net."""
+    depth_m: float = Field(ge=0)
+    """Below the surface."""
+    broken_bars: int = Field(2, ge=1, le=MAX_BROKEN_BARS)
+    """Of a hole: how many lengths of twine, knot to knot, have parted."""
+    size_mm: float = Field(200.0, ge=20, le=1000)
+    """Of plastic: its length."""
+
+
+class Section(Settings):
+    """A rectangle of the unrolled net."""
+
+    along_m: tuple[float, float] = (0.0, 8.0)
+    """Its left and right edges."""
+    depth_m: tuple[float, float] = (1.0, 4.0)
+    """Its top and bottom edges."""
+
+    @model_validator(mode="after")
+    def _has_an_inside(self) -> Self:
+        if min(high - low for low, high in (self.along_m, self.depth_m)) < 2 * SECTION_MARGIN_M:
+            raise ValueError(
+                f"along_m and depth_m must each rise by at least {2 * SECTION_MARGIN_M:g} m"
+            )
+        return self
+
+
+class NetSettings(Settings):
+    """The net. It hangs from the surface through the origin, and is seen from the south."""
+
+    shape: Literal["flat", "cylinder"] = "flat"
+    """A wall that runs east and west, or a round pen."""
+    side: Literal["inside", "outside"] = "inside"
+    """Of a cylinder: where the vehicle is."""
+    width_m: float = Field(60.0, ge=0.5, le=400)
+    """Of a flat net, which is centred on the origin."""
+    diameter_m: float = Field(50.0, ge=1, le=130)
+    """Of a cylinder."""
+    depth_m: float = Field(20.0, ge=0.5, le=100)
+    """Of the net's lower edge."""
+    mesh_mm: float = Field(27.5, ge=5, le=200)
+    """Bar length, knot to knot."""
+    twine_mm: float = Field(2.5, ge=0.2, le=20)
+    """Thickness of the clean twine."""
+    hanging: Literal["square", "diamond"] = "square"
+    """Whether the bars run level and plumb, or at 45 degrees."""
+    waviness: float = Field(1.0, ge=0, le=3)
+    """How far the twine strays from straight lines: 0 is taut, 1 typical, 3 slack."""
+    colour: tuple[Level, Level, Level] = (215, 205, 165)
+    """Of the twine, in air: red, green and blue from 0 to 255."""
+    fouling: float = Field(0.15, ge=0, le=0.9)
+    """The share of the openings that growth blocks, over the whole net. It comes in patches."""
+    fouling_colour: tuple[Level, Level, Level] = (205, 180, 110)
+    """Of the growth, in air."""
+    rope_mm: float = Field(18.0, ge=0, le=100)
+    """Thickness of the ropes sewn to the net; 0 for none."""
+    rope_spacing_m: tuple[RopeSpacing, RopeSpacing] = (2.5, 6.5)
+    """Between upright ropes, and between level ones. The first lies at half of that."""
+    defects: tuple[DefectSettings, ...] = Field((), max_length=MAX_DEFECTS)
+    """Holes and plastic at chosen places."""
+    random_holes: int = Field(0, ge=0, le=MAX_DEFECTS)
+    """Holes that the seed places. The first has exactly 2 broken bars."""
+    max_broken_bars: int = Field(24, ge=FEWEST_RANDOM_BARS, le=MAX_BROKEN_BARS)
+    """The most that a random hole has."""
+    random_plastic: int = Field(0, ge=0, le=MAX_DEFECTS)
+    """Pieces of plastic that the seed places."""
+    section: Section = Section()
+    """Where the random holes and plastic go."""
+
+    @property
+    def length_m(self) -> float:
+        """Of the unrolled net."""
+        return self.width_m if self.shape == "flat" else math.pi * self.diameter_m
+
+    @model_validator(mode="after")
+    def _twine_leaves_an_opening(self) -> Self:
+        if self.twine_mm > self.mesh_mm / 2:
+            raise ValueError(f"twine_mm must be at most half of mesh_mm ({self.mesh_mm:g})")
+        return self
+
+    @model_validator(mode="after")
+    def _defects_lie_on_the_net(self) -> Self:
+        places = [("defects", defect.along_m, defect.depth_m) for defect in self.defects]
+        if self.random_holes or self.random_plastic:
+            corners = zip(self.section.along_m, self.section.depth_m, strict=True)
+            places += [("section", *corner) for corner in corners]
+        for key, along_m, depth_m in places:
+            if abs(along_m) > self.length_m / 2 or not 0 <= depth_m <= self.depth_m:
+                raise ValueError(
+                    f"{key} must lie on the net: along_m within {self.length_m / 2:g} of 0, "
+                    f"and depth_m from 0 to {self.depth_m:g}"
+                )
+        return self
