@@ -90,7 +90,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Picture:
-    url: str
+    url: str  # empty leaves only the words
     title: str = ""
     caption: str = ""
     clip: str = ""  # the path, from the page, of a video to link to

@@ -18,6 +18,7 @@ VIDEO_SUFFIXES = frozenset(
     {".3gp", ".asf", ".avi", ".dv", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mkv"}
     | {".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"}
 )
+_SIGNS_OF_RESULTS = (("summary.json", "report.html"), ("frames.csv", "defects.csv"))
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _leads_back(folder: Path) -> bool:
 
 
 def _holds_results(folder: Path) -> bool:
-    return (folder / "summary.json").exists() and (folder / "report.html").exists()
+    return any(all((folder / name).exists() for name in names) for names in _SIGNS_OF_RESULTS)
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:

@@ -93,23 +93,20 @@ class VideoFile:
 
     @contextmanager
     def _open(self) -> Iterator[InputContainer]:
-        # Given an open file and no protocol, FFmpeg cannot take a name for an address.
-        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "none"}
+        local = f"file:{self.path.absolute()}"  # whatever it is called, it is not an address
+        options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
         try:
-            with (
-                self.path.open("rb") as file,
-                av.open(file, "r", container_options=options, metadata_errors="ignore") as opened,
-            ):
+            with av.open(local, container_options=options, metadata_errors="ignore") as opened:
                 if not opened.streams.video or opened.streams.video[0].codec_context is None:
                     raise InputError(f"{self.path}: this file holds no video that can be decoded")
                 yield opened
+        except PermissionError as error:
+            raise InputError(f"{self.path}: {error.strerror}") from error
         except av.FFmpegError as error:
             raise InputError(
                 f"{self.path}: not a video, or one whose recording was cut off before its index "
                 "was written; check that it plays in a video player"
             ) from error
-        except OSError as error:
-            raise InputError(f"{self.path}: {error.strerror}") from error
 
     def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
         """Every picture that can be decoded. A damaged stretch does not hide what follows it."""

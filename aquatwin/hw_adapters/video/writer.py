@@ -12,14 +12,13 @@ from av.video.reformatter import ColorRange, Colorspace
 from aquatwin.core.arrays import Image
 from aquatwin.hw_adapters.video.stills import resized
 
+DEFAULT_QUALITY = 26  # x264's constant rate factor: 18 looks lossless, and 6 more halves the file
+
 
 class VideoWriter:
-    """H.264 in MP4. The first picture sets the size, and others are fitted into it.
+    """H.264 in MP4. The first picture sets the size, and others are fitted into it."""
 
-    `quality` is x264's constant rate factor: 18 looks lossless, and each 6 more halves the file.
-    """
-
-    def __init__(self, path: Path, fps: float, quality: int = 26) -> None:
+    def __init__(self, path: Path, fps: float, quality: int = DEFAULT_QUALITY) -> None:
         # An absolute path cannot be mistaken for an address.
         self._container = av.open(
             str(path.absolute()), "w", format="mp4", options={"movflags": "faststart"}

@@ -1,0 +1,121 @@
+"""The pictures and video that let a person check the verdict.
+
+Each is kept as a file in the results folder. When the footage has since been moved, a rebuilt
+report shows the files that are there.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.files import replacing
+from aquatwin.hw_adapters.video.reader import FramePlace
+from aquatwin.hw_adapters.video.stills import encode_jpeg, shrunk
+from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
+from aquatwin.reporting.blocks import Picture, Video, data_url
+from aquatwin.reporting.net.annotate import VIDEO_SIDE_PX, annotated, close_up
+from aquatwin.reporting.net.stretches import frame_step_s
+from aquatwin.reporting.net.survey import FoundDefect, NetSurvey, Source
+
+Fetch: TypeAlias = Callable[[str, Sequence[FramePlace]], Iterable[Image]]
+"""A source's frames at these places, which ascend. It gives none if the source is gone."""
+
+OVERVIEW_FILE = "annotated.mp4"
+OVERVIEW_FRAMES = 400  # a few megabytes in the page
+OVERVIEW_QUALITY = 30
+MAX_OVERVIEW_STEP_S = 1.5  # with frames further apart, the eye loses its place on the net
+MIN_OVERVIEW_FPS = 4.5
+CLIP_REACH_S = 2.0  # before and after a defect's best frame
+
+
+class FootageGone(Exception):
+    """The frames that were analysed cannot be had again."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    folder: Path
+    survey: NetSurvey
+    fetch: Fetch
+
+    def defect_picture(self, found: FoundDefect, title: str, caption: str) -> Picture:
+        """A close-up, linked to a clip of its own unless the overview shows every frame."""
+        defect, source, row = found
+        clip = f"clips/defect-{defect.id}.mp4"
+        if not source.is_still and self._stride > 1:
+            nearby = np.abs(source.frames.time_s - defect.time_s) <= CLIP_REACH_S
+            frames = self._annotated(source, np.flatnonzero(nearby).tolist())
+            _save_video(self.folder / clip, frames, 1 / frame_step_s(source))
+        path = self.folder / "pictures" / f"defect-{defect.id}.jpg"
+        url = self._save_picture(path, source, row, lambda image: close_up(image, defect.box))
+        link = clip if (self.folder / clip).exists() else ""
+        return Picture(url, title, caption, link)
+
+    def frame_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
+        position, frame = self.survey.sources.index(source) + 1, source.frames.place(row)
+        path = self.folder / "pictures" / f"source-{position}-frame-{frame.number}.jpg"
+        url = self._save_picture(path, source, row, lambda image: shrunk(image, VIDEO_SIDE_PX))
+        return Picture(url, title, caption)
+
+    def overview(self) -> Video | None:
+        """All the videos end to end, sped up as needed; None if they are too long even so."""
+        videos, path = self.survey.videos, self.folder / OVERVIEW_FILE
+        if not videos:
+            return None
+        step_s = self._stride * frame_step_s(max(videos, key=len))
+        if step_s > MAX_OVERVIEW_STEP_S and self._stride > 1:
+            return None
+        speed = math.ceil(MIN_OVERVIEW_FPS * step_s) if self._stride > 1 else 1
+        frames = (frame for video in videos for frame in self._annotated(video, self._rows(video)))
+        _save_video(path, frames, speed / step_s, OVERVIEW_QUALITY)
+        caption = (
+            f"{f'At {speed} times the real speed. ' if speed > 1 else ''}An amber box is something "
+            "suspected in that frame. A red one is a confirmed defect, at its best frame."
+        )
+        return Video.embedded(path, caption=caption) if path.exists() else None
+
+    @property
+    def _stride(self) -> int:
+        return math.ceil(sum(map(len, self.survey.videos)) / OVERVIEW_FRAMES)
+
+    def _rows(self, video: Source) -> list[int]:
+        best = (video.frames.row_at(defect.time_s) for defect in video.defects.values())
+        return sorted({*range(0, len(video), self._stride), *best})
+
+    def _images(self, source: Source, rows: Sequence[int]) -> Iterator[Image]:
+        images = iter(self.fetch(source.name, [source.frames.place(row) for row in rows]))
+        for _ in rows:
+            if (image := next(images, None)) is None:
+                raise FootageGone
+            yield image
+
+    def _annotated(self, source: Source, rows: Sequence[int]) -> Iterator[Image]:
+        for row, image in zip(rows, self._images(source, rows), strict=True):
+            yield annotated(image, source, row)
+
+    def _save_picture(
+        self, path: Path, source: Source, row: int, prepare: Callable[[Image], Image]
+    ) -> str:
+        path.parent.mkdir(exist_ok=True)
+        with suppress(FootageGone), replacing(path) as partial:
+            partial.write_bytes(encode_jpeg(prepare(next(self._images(source, [row])))))
+        return data_url("image/jpeg", path.read_bytes()) if path.exists() else ""
+
+
+def _save_video(
+    path: Path, frames: Iterable[Image], fps: float, quality: int = DEFAULT_QUALITY
+) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with (
+        suppress(FootageGone),
+        replacing(path) as partial,
+        VideoWriter(partial, fps, quality) as writer,
+    ):
+        for frame in frames:
+            writer.write(frame)

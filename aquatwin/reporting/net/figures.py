@@ -1,0 +1,133 @@
+"""The map of the net, the timeline of a video, and the plots of what was measured."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+
+from aquatwin.core.net import NetPlace
+from aquatwin.reporting import plots
+from aquatwin.reporting.blocks import Mark, Plot, Span, Timeline
+from aquatwin.reporting.net.stretches import Stretch, frame_step_s, judged_share, stretches
+from aquatwin.reporting.net.survey import NetSurvey, Source
+from aquatwin.reporting.net.wording import clock, length, percent
+from aquatwin.reporting.plots import Line, plot, time_series
+
+JUDGED_COLOUR = "#bfe3d2"
+MAP_HEIGHTS_IN = (2.4, 6.0)
+TIMELINE_COLUMNS = 480  # two pixels each: anything finer would not show
+TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+MAX_TICKS = 6  # as many as fit on a phone
+MINUTES_FROM_S = 600
+
+
+@dataclass(frozen=True)
+class NetTruth:
+    """What a twin knows, to draw beside what was measured."""
+
+    range_m: Sequence[Line] = ()
+    yaw_deg: Sequence[Line] = ()
+    holes: Sequence[NetPlace] = ()
+
+
+def net_map(survey: NetSurvey, truth: NetTruth) -> Plot | None:
+    """The unrolled net, or None if no frame's place on it is known."""
+    footprints, section = survey.footprints, survey.section
+    outlines = [*footprints, np.array(section)] if section else footprints
+    if not outlines:
+        return None
+    placed = [(found.defect.id, found.defect.place) for found in survey.defects]
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        judged = PolyCollection(footprints, color=JUDGED_COLOUR, rasterized=True, zorder=0)
+        axes.add_collection(judged)
+        if section:
+            (left, top), (right, bottom) = section
+            corners = [left, right, right, left, left], [top, top, bottom, bottom, top]
+            axes.plot(*corners, "--", color=plots.INK, linewidth=1)
+        for hole in truth.holes:
+            axes.plot(*hole, "o", markersize=23, markerfacecolor="none", color=plots.INK)
+        for number, place in placed:
+            if place is not None:
+                axes.plot(*place, "o", markersize=17, color=plots.RED, markeredgecolor="white")
+                centred = {"ha": "center", "va": "center_baseline"}
+                axes.text(*place, str(number), centred, color="white", weight="bold")
+        axes.margins(0.03, 0.06)
+        axes.set_aspect("equal", adjustable="datalim")
+        axes.set(xlabel="Along the net (m)", ylabel="Depth (m)")
+        axes.invert_yaxis()
+
+    along_m, depth_m = np.ptp(np.concatenate(outlines), axis=0)
+    height_in = float(np.clip(0.5 + plots.WIDTH_IN * depth_m / max(along_m, 1.0), *MAP_HEIGHTS_IN))
+    caption = "As seen from the camera. Green was judged and white was not. Red marks a defect."
+    if section:
+        caption += " The dashed line is the section to inspect."
+    if truth.holes:
+        caption += " A black ring is where a hole really is."
+    return plot("Map of the net", draw, height_in, caption)
+
+
+def timeline(video: Source) -> Timeline:
+    parts = stretches(video)
+    total_s = parts[-1].end_s
+    step_s = next(
+        (step_s for step_s in TICK_STEPS_S if total_s / step_s <= MAX_TICKS),
+        3600 * math.ceil(total_s / 3600 / MAX_TICKS),
+    )
+    last_tick_s = total_s * (1 - 0.5 / MAX_TICKS)  # leaves room for its label
+    return Timeline(
+        title=video.name,
+        note=f"{length(total_s)}, {percent(judged_share(parts))} judged",
+        spans=_spans(parts, total_s),
+        marks=[Mark(defect.time_s / total_s, str(defect.id)) for defect in video.defects.values()],
+        ticks=[Mark(t / total_s, clock(t)) for t in range(0, math.ceil(last_tick_s), step_s)],
+    )
+
+
+def _spans(parts: Sequence[Stretch], total_s: float) -> list[Span]:
+    """Each column of the timeline shows the stretch at its middle."""
+    middles_s = (np.arange(TIMELINE_COLUMNS) + 0.5) * total_s / TIMELINE_COLUMNS
+    shown = np.searchsorted([part.end_s for part in parts], middles_s)
+    spans, start = [], 0.0
+    for index, columns in groupby(shown):
+        part, end = parts[index], start + len(list(columns)) / TIMELINE_COLUMNS
+        hint = f"{clock(part.start_s)} to {clock(part.end_s)}: {part.reason or 'judged'}"
+        spans.append(Span(start, end, "good" if part.reason is None else "warning", hint))
+        start = end
+    return spans
+
+
+def measurement_plots(videos: Sequence[Source], truth: NetTruth) -> list[Plot]:
+    """Range, yaw and fouling over the videos laid end to end; of these, whichever is known."""
+    if not videos:
+        return []
+    lengths_s = [video.frames.time_s[-1] + frame_step_s(video) for video in videos]
+    starts_s = np.cumsum([0.0, *lengths_s[:-1]])
+    time_s = np.concatenate([v.frames.time_s + at for v, at in zip(videos, starts_s, strict=True)])
+    unit, unit_s = ("min", 60) if sum(lengths_s) > MINUTES_FROM_S else ("s", 1)
+    x_label = f"Time ({unit}){', videos end to end' if len(videos) > 1 else ''}"
+
+    def measured(column: str, factor: float = 1.0) -> Line:
+        values = np.concatenate([getattr(video.frames, column) for video in videos])
+        return Line("measured", time_s, factor * values)
+
+    subjects = {
+        ("Distance to the net", "Range (m)"): [measured("range_m"), *truth.range_m],
+        ("Angle to the net", "Yaw (degrees)"): [measured("yaw_deg"), *truth.yaw_deg],
+        ("Fouling", "Openings blocked (%)"): [measured("fouling", 100)],
+    }
+    return [
+        time_series(
+            title,
+            y_label,
+            [line._replace(x=np.asarray(line.x) / unit_s) for line in lines],
+            x_label=x_label,
+        )
+        for (title, y_label), lines in subjects.items()
+        if any(np.isfinite(line.y).any() for line in lines)
+    ]

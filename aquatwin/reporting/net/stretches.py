@@ -1,0 +1,83 @@
+"""Which stretches of the footage could be judged, and why the others could not."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from aquatwin.reporting.net.survey import Frames, Source
+
+STILL_S = 1.0  # what a still weighs beside video: about as long as it takes to confirm a defect
+LONE_FRAME_S = 0.1
+GAP_STEPS = 3  # a frame speaks for the time until the next one, unless that is this many steps
+GAP_S = 1.0  # and this long away
+
+NO_PICTURE = "no picture"
+NOT_READ = "not read"
+
+
+class Stretch(NamedTuple):
+    start_s: float
+    end_s: float
+    reason: str | None  # the commonest cause of its not being judged; None if it was
+
+    @property
+    def duration_s(self) -> float:
+        return self.end_s - self.start_s
+
+
+def frame_step_s(source: Source) -> float:
+    """The usual time from one analysed frame to the next."""
+    steps = np.diff(source.frames.time_s)
+    steps = steps[steps > 0]
+    return float(np.median(steps)) if len(steps) else LONE_FRAME_S
+
+
+def stretches(source: Source) -> list[Stretch]:
+    """The whole of a source, as stretches that are judged and not judged by turns."""
+    if source.is_still:
+        return [Stretch(0.0, STILL_S, source.frames.hindrance(0) if len(source) else NOT_READ)]
+    pieces = _pieces(source)
+    joined = [_joined(run) for _, run in groupby(pieces, key=lambda piece: piece.reason is None)]
+    end_s = joined[-1].end_s if joined else 0.0
+    if source.duration_s is not None and source.duration_s - end_s > (GAP_S if joined else 0.0):
+        joined.append(Stretch(end_s, source.duration_s, NOT_READ))
+    return joined
+
+
+def typical_row(frames: Frames, part: Stretch) -> int:
+    """The middle one of the frames that gave a stretch its reason."""
+    within = np.flatnonzero((frames.time_s >= part.start_s) & (frames.time_s <= part.end_s))
+    rows = [int(row) for row in within if frames.hindrance(row) == part.reason]
+    return rows[len(rows) // 2]
+
+
+def judged_share(parts: Iterable[Stretch]) -> float:
+    seconds = seconds_by_reason(parts)
+    return seconds.get(None, 0.0) / sum(seconds.values()) if seconds else 0.0
+
+
+def seconds_by_reason(parts: Iterable[Stretch]) -> dict[str | None, float]:
+    """The longest comes first."""
+    seconds: dict[str | None, float] = defaultdict(float)
+    for part in parts:
+        seconds[part.reason] += part.duration_s
+    return dict(sorted(seconds.items(), key=lambda item: -item[1]))
+
+
+def _pieces(source: Source) -> Iterator[Stretch]:
+    """One for each frame, and one for each gap between frames."""
+    frames, step_s = source.frames, frame_step_s(source)
+    for row, start_s in enumerate(map(float, frames.time_s)):
+        next_s = float(frames.time_s[row + 1]) if row + 1 < len(source) else start_s + step_s
+        is_gap = next_s - start_s > max(GAP_STEPS * step_s, GAP_S)
+        yield Stretch(start_s, start_s + step_s if is_gap else next_s, frames.hindrance(row))
+        if is_gap:
+            yield Stretch(start_s + step_s, next_s, NO_PICTURE)
+
+
+def _joined(run: Iterable[Stretch]) -> Stretch:
+    pieces = list(run)
+    return Stretch(pieces[0].start_s, pieces[-1].end_s, next(iter(seconds_by_reason(pieces))))
