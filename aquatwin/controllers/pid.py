@@ -1,10 +1,10 @@
 """The PID controller that every control loop uses."""
 
-from collections.abc import Sequence
-from operator import attrgetter
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from aquatwin.core.arrays import Floats, Mask
@@ -24,6 +24,8 @@ class Gains(Settings):
     """Time constant that smooths the error's rate."""
     limit: float = Field(1.0, gt=0)
     """The largest effort, either way."""
+    max_error: float | None = Field(None, gt=0)
+    """A larger error counts as this much, which sets the speed at which it is closed."""
 
 
 GainTable: TypeAlias = "Gains | Sequence[GainTable]"
@@ -41,10 +43,12 @@ class Pid:
 
     def __init__(self, gains: GainTable) -> None:
         table = np.array(gains, dtype=object)
-        self._kp, self._ki, self._kd, self._filter_s, self._limit = (
-            np.vectorize(attrgetter(name), otypes=[float])(table)
-            for name in ("kp", "ki", "kd", "filter_s", "limit")
-        )
+        self._kp = _gather(table, lambda loop: loop.kp)
+        self._ki = _gather(table, lambda loop: loop.ki)
+        self._kd = _gather(table, lambda loop: loop.kd)
+        self._filter_s = _gather(table, lambda loop: loop.filter_s)
+        self._limit = _gather(table, lambda loop: loop.limit)
+        self._max_error = _gather(table, lambda loop: loop.max_error or np.inf)
         self.integral: Floats = np.zeros(())  # in units of effort
         self._rate: Floats = np.zeros(())
         self._last_error: Floats = np.full((), np.nan)
@@ -61,12 +65,14 @@ class Pid:
 
         A measured `error_rate` is used as it is, in place of the filtered difference of errors.
         """
-        measured = np.isfinite(error)
-        error = np.where(measured, error, np.nan)
+        error = np.where(np.isfinite(error), error, np.nan)
         self._differentiate(error, dt_s)
         rate = self._rate if error_rate is None else _or_zero(error_rate)
-        direct = feed_forward + self._kp * error + self._kd * rate
-        self._integrate(_or_zero(error) * dt_s, _or_zero(direct))
+        capped = _clamp(error, -self._max_error, self._max_error)
+        direct = feed_forward + self._kp * capped + self._kd * rate
+        # A long way that is being covered is no sign of a steady load.
+        on_the_way = (capped != error) & (error * rate < 0)
+        self._integrate(np.where(on_the_way, 0.0, _or_zero(capped)) * dt_s, _or_zero(direct))
         return _or_zero(_clamp(direct + self.integral, -self._limit, self._limit))
 
     def reset(self, loops: Mask | bool = True) -> None:
@@ -87,6 +93,10 @@ class Pid:
         lowest = np.minimum(self.integral, np.maximum(-self._limit - direct, -self._limit))
         highest = np.maximum(self.integral, np.minimum(self._limit - direct, self._limit))
         self.integral = _clamp(self.integral + self._ki * area, lowest, highest)
+
+
+def _gather(table: NDArray[np.object_], pick: Callable[[Gains], float]) -> Floats:
+    return np.asarray(np.vectorize(pick, otypes=[float])(table))
 
 
 def _or_zero(values: Floats | float) -> Floats:

@@ -8,14 +8,17 @@ import math
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
+from aquatwin.core.arrays import Floats
 from aquatwin.core.compiled import inlined
 from aquatwin.core.frames import Pose
 from aquatwin.sim.physics.vectors import add, dot, load, scale, store, to_world
 
 Record: TypeAlias = Any
 """An element of a structured array. Kernels read `record.name`, and Python `record["name"]`."""
+Records: TypeAlias = NDArray[np.void]
 
 BODY = np.dtype(
     [
@@ -62,7 +65,7 @@ def integrate(body: Record, dt_s: float) -> None:
 
 
 @inlined
-def _fill_rotation(body: Record, rotation: Any) -> None:
+def _fill_rotation(body: Record, rotation: Floats) -> None:
     store(rotation[:, 0], to_world(body.quaternion, (1.0, 0.0, 0.0)))
     store(rotation[:, 1], to_world(body.quaternion, (0.0, 1.0, 0.0)))
     store(rotation[:, 2], to_world(body.quaternion, (0.0, 0.0, 1.0)))

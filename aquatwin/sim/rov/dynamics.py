@@ -1,0 +1,210 @@
+"""The ROV's force model: link delay, autopilot, allocation and thrusters, on a Fossen hull.
+
+A vehicle is one MODEL record and one STATE record, so a fleet is two plain arrays.
+"""
+
+import math
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.compiled import inlined, kernel
+from aquatwin.sim.physics.body import BODY, Record, Records, integrate
+from aquatwin.sim.physics.hull import GRAVITY_M_S2, HULL, Wrench, accelerate
+from aquatwin.sim.physics.vectors import Vector, add, load, scale, to_body
+from aquatwin.sim.rov.vehicle import MAX_COMMAND_DELAY_S, MAX_THRUSTERS, Vehicle
+
+MAX_STEP_S = 0.02  # a quarter of a thruster's lag
+_SLOTS = 2 + math.ceil(MAX_COMMAND_DELAY_S / MAX_STEP_S)
+_SURGE, _SWAY, _HEAVE, _YAW = range(4)
+MAX_HEADING_ERROR_RAD = 0.5  # assumed: a vehicle that is held fast must not spin once it is free
+VENTILATION_DEPTH_M = 0.1  # assumed: nearer the surface than this, propellers draw air
+
+MODEL = np.dtype(
+    [
+        ("hull", HULL),
+        ("command_delay_s", float),
+        ("full_effort", float, 4),  # N, N, N and N m for a command of 1
+        ("level_stiffness_n_m_rad", float),
+        ("level_damping_n_m_s", float),
+        ("heading_stiffness_n_m_rad", float),
+        ("heading_damping_n_m_s", float),
+        ("full_turn_rate_rad_s", float),  # 0: no heading hold
+        ("range_n", float, 2),
+        ("dead_band_n", float, 2),
+        ("lag_s", float),
+        ("allocation", float, (6, MAX_THRUSTERS)),  # thrusters that are not fitted have zeros
+        ("thrust_matrix", float, (MAX_THRUSTERS, 6)),
+    ],
+    align=True,
+)
+STATE = np.dtype(
+    [
+        ("body", BODY),
+        ("time_s", float),
+        ("heading_error_rad", float),  # the autopilot's held heading minus the true one
+        ("thrust_n", float, MAX_THRUSTERS),
+        ("sent", float, (_SLOTS, 4)),  # a ring of commands, one for each MAX_STEP_S
+    ],
+    align=True,
+)
+
+
+def build_models(vehicle: Vehicle, density_kg_m3: float, count: int = 1) -> Records:
+    """`count` like vehicles. Their fields may then be changed, each vehicle's on its own."""
+    models = np.zeros(count, MODEL)
+    _fill_hulls(models["hull"], vehicle, density_kg_m3)
+    models["command_delay_s"] = vehicle.thrust.command_delay_s
+    models["full_effort"] = vehicle.full_effort
+    if level := vehicle.autopilot.level:
+        models["level_stiffness_n_m_rad"] = level.stiffness_n_m_rad
+        models["level_damping_n_m_s"] = level.damping_n_m_s
+    if heading := vehicle.autopilot.heading:
+        models["heading_stiffness_n_m_rad"] = heading.stiffness_n_m_rad
+        models["heading_damping_n_m_s"] = heading.damping_n_m_s
+        models["full_turn_rate_rad_s"] = math.radians(heading.full_turn_rate_deg_s)
+    models["range_n"] = vehicle.thrust.range_n
+    models["dead_band_n"] = vehicle.thrust.dead_band_n
+    models["lag_s"] = vehicle.thrust.lag_s
+    fitted = len(vehicle.thrusters)
+    models["allocation"][:, :, :fitted] = vehicle.allocation.T
+    models["thrust_matrix"][:, :fitted] = vehicle.thrust_matrix.T
+    return models
+
+
+def _fill_hulls(hulls: Records, vehicle: Vehicle, density_kg_m3: float) -> None:
+    hull = vehicle.hull
+    hulls["inertia"][:, :3] = np.add(hull.mass_kg, hull.added_mass_kg)
+    hulls["inertia"][:, 3:] = np.add(hull.inertia_kg_m2, hull.added_inertia_kg_m2)
+    hulls["linear_drag"] = hull.linear_drag_n_s_m + hull.linear_turn_drag_n_m_s
+    hulls["quadratic_drag"] = hull.quadratic_drag_n_s2_m2 + hull.quadratic_turn_drag_n_m_s2
+    hulls["weight_n"] = hull.mass_kg * GRAVITY_M_S2
+    hulls["buoyancy_n"] = hull.volume_m3 * density_kg_m3 * GRAVITY_M_S2
+    hulls["buoyancy_centre_m"] = hull.buoyancy_centre_m
+    hulls["height_m"] = hull.size_m[2]
+
+
+def build_states(count: int = 1) -> Records:
+    """Vehicles at rest at the origin, level and heading north."""
+    states = np.zeros(count, STATE)
+    states["body"]["quaternion"][:, 3] = 1.0
+    return states
+
+
+def physics_steps(period_s: float) -> int:
+    """Into how many equal steps a control period is cut."""
+    return math.ceil(round(period_s / MAX_STEP_S, 6))
+
+
+@kernel
+def advance(
+    models: Records,
+    states: Records,
+    commands: Floats,
+    currents_m_s: Floats,
+    dt_s: float,
+    steps: int,
+) -> None:
+    """Move a fleet through open water, with N x 4 commands and N x 3 currents held throughout."""
+    # With vehicles in the inner loop, the processor overlaps the work of one with the next.
+    for _ in range(steps):
+        for i in range(len(states)):
+            drive(models[i], states[i], commands[i], currents_m_s[i], dt_s)
+            integrate(states[i].body, dt_s)
+
+
+@inlined
+def drive(model: Record, state: Record, command: Floats, current_m_s: Floats, dt_s: float) -> None:
+    """Run the vehicle's insides for one step, and set its body's accelerations.
+
+    `command` is surge, sway, heave and yaw, each from -1 to 1.
+    """
+    surge, sway, heave, yaw = _through_link(model, state, command, dt_s)
+    force = (
+        surge * model.full_effort[_SURGE],
+        sway * model.full_effort[_SWAY],
+        heave * model.full_effort[_HEAVE],
+    )
+    _run_thrusters(model, state, Wrench(force, _autopilot(model, state, yaw, dt_s)), dt_s)
+    accelerate(model.hull, state.body, load(current_m_s), _thrust(model, state))
+    state.time_s += dt_s
+
+
+@inlined
+def _through_link(
+    model: Record, state: Record, command: Floats, dt_s: float
+) -> tuple[float, float, float, float]:
+    """Send this command, and receive that of `command_delay_s` ago."""
+    sent = state.sent
+    now = int((state.time_s + dt_s / 2) / MAX_STEP_S) % _SLOTS
+    for axis in range(4):
+        sent[now, axis] = min(max(command[axis], -1.0), 1.0)
+    slots_back = min(max(model.command_delay_s, 0.0), MAX_COMMAND_DELAY_S) / MAX_STEP_S
+    late = now - int(slots_back)  # negative indices wrap round the ring
+    early, blend = late - 1, slots_back - int(slots_back)
+    return (
+        sent[late, _SURGE] + blend * (sent[early, _SURGE] - sent[late, _SURGE]),
+        sent[late, _SWAY] + blend * (sent[early, _SWAY] - sent[late, _SWAY]),
+        sent[late, _HEAVE] + blend * (sent[early, _HEAVE] - sent[late, _HEAVE]),
+        sent[late, _YAW] + blend * (sent[early, _YAW] - sent[late, _YAW]),
+    )
+
+
+@inlined
+def _autopilot(model: Record, state: Record, yaw: float, dt_s: float) -> Vector:
+    """The moments that the vehicle asks of its thrusters."""
+    roll_rate, pitch_rate, yaw_rate = load(state.body.spin_rad_s)
+    down = to_body(state.body.quaternion, (0.0, 0.0, 1.0))  # (-pitch, roll, 1) for small angles
+    roll_n_m = -model.level_stiffness_n_m_rad * down[1] - model.level_damping_n_m_s * roll_rate
+    pitch_n_m = model.level_stiffness_n_m_rad * down[0] - model.level_damping_n_m_s * pitch_rate
+    if model.full_turn_rate_rad_s == 0:
+        return roll_n_m, pitch_n_m, yaw * model.full_effort[_YAW]
+
+    rate_error = yaw * model.full_turn_rate_rad_s - yaw_rate
+    error = state.heading_error_rad + rate_error * dt_s
+    state.heading_error_rad = min(max(error, -MAX_HEADING_ERROR_RAD), MAX_HEADING_ERROR_RAD)
+    spring_n_m = model.heading_stiffness_n_m_rad * state.heading_error_rad
+    return roll_n_m, pitch_n_m, spring_n_m + model.heading_damping_n_m_s * rate_error
+
+
+@inlined
+def _run_thrusters(model: Record, state: Record, wanted: Wrench, dt_s: float) -> None:
+    """Share out a wrench, and let each thruster follow its part.
+
+    The vehicle picks each motor's signal from the inverse of the thrust curve. What remains of the
+    curve is its two ends and its dead band.
+    """
+    reverse_n, forward_n = model.range_n[0], model.range_n[1]
+    # Where the forces ask too much they shrink together, which keeps their direction.
+    overload = 1.0
+    for i in range(MAX_THRUSTERS):
+        pushing_n = _share(model, i, 0, wanted.force_n)
+        overload = max(overload, pushing_n / reverse_n, pushing_n / forward_n)
+    force = scale(wanted.force_n, 1 / overload)
+
+    # The bilinear form of 1 - exp(-dt / lag).
+    follow = min(dt_s / (model.lag_s + dt_s / 2), 1.0)
+    for i in range(MAX_THRUSTERS):
+        target_n = _share(model, i, 0, force) + _share(model, i, 3, wanted.moment_n_m)
+        target_n = min(max(target_n, reverse_n), forward_n)
+        if model.dead_band_n[0] < target_n < model.dead_band_n[1]:
+            target_n = 0.0
+        state.thrust_n[i] += follow * (target_n - state.thrust_n[i])
+
+
+@inlined
+def _share(model: Record, thruster: int, first_axis: int, wanted: Vector) -> float:
+    share_n = 0.0
+    for axis in range(3):
+        share_n += model.allocation[first_axis + axis, thruster] * wanted[axis]
+    return share_n
+
+
+@inlined
+def _thrust(model: Record, state: Record) -> Wrench:
+    grip = min(max(state.body.position_m[2] / VENTILATION_DEPTH_M, 0.0), 1.0)
+    force = moment = (0.0, 0.0, 0.0)
+    for i in range(MAX_THRUSTERS):
+        force = add(force, scale(load(model.thrust_matrix[i]), state.thrust_n[i]))
+        moment = add(moment, scale(load(model.thrust_matrix[i], 3), state.thrust_n[i]))
+    return Wrench(scale(force, grip), scale(moment, grip))

@@ -1,0 +1,75 @@
+"""The PyBullet scene of an ROV's run: its hull, the net, and their contacts."""
+
+import math
+
+import numpy as np
+
+from aquatwin.core.frames import ENU_FROM_NED
+from aquatwin.sim.net import Net
+from aquatwin.sim.physics.body import Record
+from aquatwin.sim.physics.bullet import Bullet, BulletBody
+from aquatwin.sim.rov.vehicle import Hull
+
+CYLINDER_PANELS = 360  # on a 50 m pen, flat panels then stay within 1 mm of the circle
+APART_S = 0.5  # a hull that scrapes along a net chatters; only a longer gap ends the touch
+HULL_RGBA, NET_RGBA = (0.1, 0.4, 0.8, 1.0), (0.3, 0.5, 0.4, 0.5)
+
+
+class Pen:
+    """Moves a body by the accelerations in its record, and stops it at the net."""
+
+    def __init__(self, hull: Hull, body: Record, net: Net, step_s: float, window: bool) -> None:
+        self.contacts = 0
+        self._step_s = step_s
+        self._apart_s = math.inf
+        self._body = body
+        self._window = window
+        self._bullet = Bullet(step_s, window)
+        self._net_id = _add_net(self._bullet, net)
+        self._hull = BulletBody(self._bullet, _add_hull(self._bullet, hull), body)
+
+    def step(self) -> None:
+        self._hull.push()
+        self._bullet.stepSimulation()
+        self._hull.pull()
+        if self._hull.touches(self._net_id):
+            self.contacts += self._apart_s > APART_S
+            self._apart_s = 0.0
+        else:
+            self._apart_s += self._step_s
+        if self._window:
+            self._follow_with_window()
+
+    def close(self) -> None:
+        self._bullet.close()
+
+    def _follow_with_window(self) -> None:
+        """Keep the vehicle in the middle, from whichever side the user has dragged the view to."""
+        *_, yaw_deg, pitch_deg, distance_m, _ = self._bullet.getDebugVisualizerCamera()
+        target_m = ENU_FROM_NED @ self._body["position_m"]
+        self._bullet.resetDebugVisualizerCamera(distance_m, yaw_deg, pitch_deg, target_m)
+
+
+def _add_hull(bullet: Bullet, hull: Hull) -> int:
+    half_m = np.divide(hull.size_m, 2)
+    solid = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half_m)
+    look = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half_m, rgbaColor=HULL_RGBA)
+    return int(bullet.createMultiBody(hull.mass_kg, solid, look))
+
+
+def _add_net(bullet: Bullet, net: Net) -> int:
+    """A fixed strip of upright panels, each of two triangles."""
+    settings = net.settings
+    if settings.shape == "flat":
+        length_m, panels = settings.width_m, 1
+    else:
+        length_m, panels = math.pi * settings.diameter_m, CYLINDER_PANELS
+    along_m = np.linspace(-length_m / 2, length_m / 2, panels + 1).repeat(2)
+    depth_m = np.tile([0.0, settings.depth_m], panels + 1)
+    strip = {
+        "vertices": (net.point(along_m, depth_m) @ ENU_FROM_NED).tolist(),
+        "indices": [2 * panel + corner for panel in range(panels) for corner in (0, 1, 2, 2, 1, 3)],
+    }
+    solid = bullet.createCollisionShape(bullet.GEOM_MESH, **strip)
+    look = bullet.createVisualShape(bullet.GEOM_MESH, **strip, rgbaColor=NET_RGBA)
+    return int(bullet.createMultiBody(0.0, solid, look))

@@ -1,0 +1,166 @@
+"""A simulated ROV at a net."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from aquatwin.core.arrays import Floats, Image
+from aquatwin.core.commands import Command, RovCommand
+from aquatwin.core.errors import RobotFault
+from aquatwin.core.frames import Pose, euler_from_rotation, rotation_from_euler
+from aquatwin.core.observation import Observation, Reading
+from aquatwin.core.settings import Settings
+from aquatwin.sim.camera import Renderer, Scene, View
+from aquatwin.sim.net import Net
+from aquatwin.sim.physics.body import place, pose_of
+from aquatwin.sim.rov.dynamics import build_models, build_states, drive, physics_steps
+from aquatwin.sim.rov.events import RovEvent, SensorFault, current_at, water_at
+from aquatwin.sim.rov.pen import Pen
+from aquatwin.sim.rov.sensors import Instruments, RovSensors
+from aquatwin.sim.rov.vehicle import Vehicle
+from aquatwin.sim.water import Water
+
+
+class RovStart(Settings):
+    """Where the camera starts. The vehicle is level and at rest."""
+
+    along_m: float = Field(0.0, ge=-1000, le=1000)
+    """Along the net, to the right."""
+    depth_m: float = Field(2.0, ge=0, le=300)
+    """Below the surface."""
+    range_m: float = Field(1.0, gt=0, le=100)
+    """From the net."""
+    yaw_deg: float = Field(0.0, ge=-180, le=180)
+    """Positive: pointing right of the net's normal."""
+
+    def body_pose(self, net: Net, camera_mount_m: Floats) -> Pose:
+        into_net = net.normal(self.along_m, self.depth_m)
+        camera_m = net.point(self.along_m, self.depth_m) - self.range_m * into_net
+        heading_rad = math.atan2(into_net[1], into_net[0]) + math.radians(self.yaw_deg)
+        rotation = rotation_from_euler(0.0, 0.0, heading_rad)
+        return Pose(camera_m - rotation @ camera_mount_m, rotation)
+
+
+class SimulatedRov:
+    """An ROV's twin. A tick is one period of its camera, whether or not that is enabled."""
+
+    def __init__(
+        self,
+        vehicle: Vehicle,
+        water: Water,
+        net: Net,
+        sensors: RovSensors,
+        start: RovStart,
+        *,
+        events: Sequence[RovEvent] = (),
+        seed: int = 0,
+        window: bool = False,
+    ) -> None:
+        self._vehicle, self._water, self._net = vehicle, water, net
+        self._events, self._window = events, window
+        self._steps_per_tick = physics_steps(1 / sensors.camera.rate_hz)
+        self._steps_per_s = self._steps_per_tick * sensors.camera.rate_hz
+        self._steps_done = 0
+        self._lights = self._tilt_rad = 0.0
+
+        self._model = build_models(vehicle, water.density_kg_m3)[0]
+        self._state = build_states()[0]
+        self._body = self._state["body"]
+        self._mount_m = np.array(vehicle.camera.position_m)
+        place(self._body, start.body_pose(net, self._mount_m))
+
+        self._renderer = Renderer(sensors.camera, seed)
+        self._instruments = Instruments(sensors, self._body, self._photograph, seed)
+        for event in events:
+            if isinstance(event, SensorFault):
+                self._instruments.fail(event.sensor, event.at_s, event.duration_s)
+
+    def __enter__(self) -> Self:
+        self._instruments.sample(self._time_s)
+        step_s = 1 / self._steps_per_s
+        self._pen = Pen(self._vehicle.hull, self._body, self._net, step_s, self._window)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._pen.close()
+
+    def observe(self) -> Observation:
+        tilt = Reading(self._time_s, self._tilt_rad)
+        return replace(self._instruments.read(self._time_s), camera_tilt_rad=tilt)
+
+    def act(self, command: Command) -> None:
+        if not isinstance(command, RovCommand) or not all(map(math.isfinite, astuple(command))):
+            raise RobotFault(f"an ROV takes a RovCommand of finite numbers, and got {command}")
+        thrust = np.array([command.surge, command.sway, command.heave, command.yaw], dtype=float)
+        current_m_s = current_at(self._time_s, self._water, self._events)
+        self._lights = min(max(command.lights, 0.0), 1.0)
+        for _ in range(self._steps_per_tick):
+            drive(self._model, self._state, thrust, current_m_s, 1 / self._steps_per_s)
+            self._pen.step()
+            self._tilt_toward(command.camera_tilt_rad)
+            self._steps_done += 1
+            self._instruments.sample(self._time_s)
+
+    def truth(self) -> dict[str, float]:
+        """Places are the camera's; roll, pitch and heading are the hull's."""
+        body = pose_of(self._body)
+        camera = body.camera(self._mount_m, self._tilt_rad)
+        north_m, east_m, depth_m = camera.position_m.tolist()
+        roll_rad, pitch_rad, heading_rad = euler_from_rotation(body.rotation)
+        along_m, _, range_m = map(float, self._net.locate(camera.position_m))
+        into_net = self._net.normal(along_m, depth_m)
+        right, down, ahead = into_net @ camera.rotation
+        return {
+            "north_m": north_m,
+            "east_m": east_m,
+            "depth_m": depth_m,
+            "roll_rad": roll_rad,
+            "pitch_rad": pitch_rad,
+            "heading_rad": heading_rad,
+            "camera_tilt_rad": self._tilt_rad,
+            "along_m": along_m,
+            "range_m": range_m,
+            # As in NetPose, and past a right angle when the net is behind the camera.
+            "yaw_rad": math.atan2(-right, math.copysign(math.hypot(down, ahead), ahead)),
+            "net_pitch_rad": math.atan2(down, abs(ahead)),
+            "speed_m_s": _across(self._camera_velocity_m_s(body), into_net),
+            "contacts": float(self._pen.contacts),
+        }
+
+    @property
+    def _time_s(self) -> float:
+        return self._steps_done / self._steps_per_s
+
+    def _tilt_toward(self, wanted_rad: float) -> None:
+        servo = self._vehicle.camera
+        stop_rad = math.radians(servo.max_tilt_deg)
+        reach_rad = math.radians(servo.tilt_rate_deg_s) / self._steps_per_s
+        lowest = max(self._tilt_rad - reach_rad, -stop_rad)
+        highest = min(self._tilt_rad + reach_rad, stop_rad)
+        self._tilt_rad = min(max(wanted_rad, lowest), highest)
+
+    def _camera_velocity_m_s(self, body: Pose) -> Floats:
+        swing_m_s = np.cross(self._body["spin_rad_s"], self._mount_m)
+        velocity_m_s: Floats = self._body["velocity_m_s"] + body.rotation @ swing_m_s
+        return velocity_m_s
+
+    def _photograph(self) -> Image:
+        body = pose_of(self._body)
+        view = View(
+            body.camera(self._mount_m, self._tilt_rad),
+            velocity_m_s=self._camera_velocity_m_s(body),
+            turn_rate_rad_s=body.rotation @ self._body["spin_rad_s"],
+            lights=self._lights,
+            time_s=self._time_s,
+        )
+        water = water_at(self._time_s, self._water, self._events)
+        return self._renderer.render(Scene(water=water, net=self._net), view)
+
+
+def _across(vector: Floats, normal: Floats) -> float:
+    """The length of the part of a vector that lies in a plane."""
+    return math.hypot(*(vector - (vector @ normal) * normal))
