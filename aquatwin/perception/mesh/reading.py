@@ -4,26 +4,22 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 
-from aquatwin.core.arrays import Floats, Floats32, Image, Mask
-from aquatwin.core.compiled import inlined, kernel
-from aquatwin.perception.mesh.spectra import PATCH_PX, Octave, octaves
-from aquatwin.perception.mesh.waves import AMPLITUDE, CENTRE, PROMINENCE, WAVES, find_waves
+from aquatwin.core.arrays import Floats, Floats32, Image
+from aquatwin.perception.mesh.peaks import find_peaks
+from aquatwin.perception.mesh.regions import Patches, follow_mesh
+from aquatwin.perception.mesh.spectra import octaves, to_grey
 
-HANDOVER_CYCLES = 9.0  # a mesh with more cells to a patch is left to the next finer octave
-NEIGHBOUR_SPANS = 1.6  # patches this near are compared: the eight around one
-# How far two patches' waves may differ, as a share of their length: a part for waviness, and a part
-# for perspective that grows with their distance in picture diagonals.
-WAVE_TOLERANCE, WAVE_TOLERANCE_PER_DIAGONAL = 0.1, 1.0
-MIN_EVIDENCE = 5.0
-MIN_SHARE = 0.05  # a smaller piece of pattern is a grating, a marker or the scales of a fish
+MAX_WORKING_PIXELS = 2560 * 1440  # a larger picture is halved until it fits
+AMPLE_EVIDENCE = 60.0  # with less than this in brightness, colour is tried as well
 _SHARE_GRID = (48, 32)
 
 
 @dataclass(frozen=True)
 class MeshReading:
-    """The patches of one picture in which a mesh could be read, coarsest first."""
+    """The N patches of one picture in which a mesh could be read, coarsest first."""
 
     width: int
     height: int
@@ -39,7 +35,8 @@ class MeshReading:
     @cached_property
     def periods_px(self) -> Floats:
         """The side of a square as large as each patch's cell."""
-        return np.sqrt(np.abs(np.linalg.det(self.bars_px)))
+        periods: Floats = np.sqrt(np.abs(np.linalg.det(self.bars_px)))
+        return periods
 
     @cached_property
     def share(self) -> float:
@@ -62,71 +59,24 @@ class MeshReading:
 def read_mesh(image: Image) -> MeshReading:
     """Read a colour or grey picture of any size."""
     height, width = image.shape[:2]
-    table = np.vstack([np.empty((0, 9)), *map(_candidates, octaves(image))])[::-1]
-    table = table[_corroborated(table.copy(), math.hypot(width, height))]
-    reading = _as_reading(table, width, height)
-    return reading if reading.share >= MIN_SHARE else _as_reading(table[:0], width, height)
+    scale = 1
+    while image.shape[0] * image.shape[1] > MAX_WORKING_PIXELS:
+        image, scale = np.asarray(cv2.pyrDown(image)), scale * 2
+    patches = _follow(to_grey(image).astype(np.float32))
+    if image.ndim == 3 and patches.evidence < AMPLE_EVIDENCE:
+        # Fouled twine can be just as bright as the water behind it, but it is still redder.
+        redness = np.subtract(image[..., 0], image[..., 2], dtype=np.float32)
+        patches = max(patches, _follow(redness), key=lambda found: found.evidence)
+    patches = patches.select(np.argsort(-patches.spans_px, kind="stable"))
+    return MeshReading(
+        width=width,
+        height=height,
+        centres_px=patches.centres_px * scale,
+        spans_px=patches.spans_px * scale,
+        bars_px=np.linalg.inv(patches.waves).transpose(0, 2, 1) * scale,
+        prominence=patches.prominence,
+    )
 
 
-_SPAN = 8
-
-
-def _candidates(octave: Octave) -> Floats:
-    """The table of `find_waves` in source pixels, with the span of each patch added."""
-    table = find_waves(octave.spectra)
-    cycles = np.minimum(np.hypot(table[:, 0], table[:, 1]), np.hypot(table[:, 2], table[:, 3]))
-    keep = (cycles > 0) & ((cycles < HANDOVER_CYCLES) | (octave.scale == 1))
-    span = PATCH_PX * octave.scale
-    table[:, WAVES] /= span
-    table[:, CENTRE] = (table[:, CENTRE] + octave.corners_px) * octave.scale
-    return np.column_stack([table, np.full(len(table), span)])[keep]
-
-
-def _as_reading(table: Floats, width: int, height: int) -> MeshReading:
-    bars = np.linalg.inv(table[:, WAVES].reshape(-1, 2, 2)).transpose(0, 2, 1)
-    return MeshReading(width, height, table[:, CENTRE], table[:, _SPAN], bars, table[:, PROMINENCE])
-
-
-@kernel
-def _corroborated(table: Floats, diagonal_px: float) -> Mask:
-    """Which patches their neighbours bear out, with no better supported reading in their place."""
-    count = len(table)
-    evidence = np.zeros(count)
-    for i in range(count):
-        for j in range(count):
-            distance, span = _distance(table[i], table[j]), max(table[i, _SPAN], table[j, _SPAN])
-            if distance < NEIGHBOUR_SPANS * span and _agree(table[i], table[j], diagonal_px):
-                evidence[i] += math.log(table[j, PROMINENCE] / 3) * min(distance / span + 0.2, 1.0)
-    keep = evidence >= MIN_EVIDENCE
-    for i in range(count):
-        for j in range(count):
-            span = max(table[i, _SPAN], table[j, _SPAN])
-            if (
-                evidence[j] >= MIN_EVIDENCE
-                and _distance(table[i], table[j]) < span / 2
-                and not _agree(table[i], table[j], diagonal_px)
-                and evidence[j] * table[j, AMPLITUDE] > evidence[i] * table[i, AMPLITUDE]
-            ):
-                keep[i] = False
-    return keep
-
-
-@inlined
-def _distance(a: Floats, b: Floats) -> float:
-    return math.sqrt((a[4] - b[4]) ** 2 + (a[5] - b[5]) ** 2)
-
-
-@kernel
-def _agree(a: Floats, b: Floats, diagonal_px: float) -> bool:
-    """Whether two patches show the same mesh, whichever family each lists first."""
-    straight = max(_mismatch(a[0], a[1], b[0], b[1]), _mismatch(a[2], a[3], b[2], b[3]))
-    swapped = max(_mismatch(a[0], a[1], b[2], b[3]), _mismatch(a[2], a[3], b[0], b[1]))
-    tolerance = WAVE_TOLERANCE + WAVE_TOLERANCE_PER_DIAGONAL * _distance(a, b) / diagonal_px
-    return min(straight, swapped) < min(tolerance, 0.35)
-
-
-@inlined
-def _mismatch(ax: float, ay: float, bx: float, by: float) -> float:
-    """The distance between two waves over their mean length. A wave is also its own opposite."""
-    squares = ax * ax + ay * ay + bx * bx + by * by
-    return math.sqrt(max(2 - 4 * abs(ax * bx + ay * by) / squares, 0.0))
+def _follow(picture: Floats32) -> Patches:
+    return follow_mesh(find_peaks(octaves(picture)), math.hypot(*picture.shape))

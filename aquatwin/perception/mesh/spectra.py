@@ -15,8 +15,8 @@ from aquatwin.core.compiled import kernel
 PATCH_PX = 64
 OVERHANG_PX = 8  # the window has all but faded here, so a patch may stick out of the picture
 PATCHES_PER_OCTAVE = 40  # small octaves overlap their patches to come near this
-MIN_STRIDE_PX = 16  # patches that are closer than this only repeat each other
-SHADING_PX = 21  # what is smoother than the coarsest mesh that a patch can hold is lighting
+MIN_STRIDE_PX = 20  # patches that are closer than this only repeat each other
+SHADING_PX = 27  # what is smoother than the coarsest mesh that a patch can hold is lighting
 # Grey levels. Contrast beyond this is squeezed, so that ropes, glints and the edges of the vehicle
 # do not drown faint twine.
 FULL_CONTRAST = 8.0
@@ -30,7 +30,7 @@ class Octave(NamedTuple):
     """The patches of one scale."""
 
     scale: int  # source pixels to each of its own
-    corners_px: Floats  # N x 2, in its own pixels
+    corners_px: NDArray[np.int64]  # N x 2, in its own pixels
     spectra: NDArray[np.complex64]  # N x 64 x 33
 
 
@@ -39,14 +39,16 @@ def to_grey(image: Image) -> Image:
     return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
 
 
-def octaves(image: Image) -> Iterator[Octave]:
+def octaves(picture: Floats32) -> Iterator[Octave]:
     """From full resolution down to where one patch spans the picture's shorter side."""
-    grey, scale = to_grey(image).astype(np.float32), 1
-    while min(grey.shape) > PATCH_PX / 2:
-        corners = _spread_patches(*grey.shape)
-        patches = _cut_patches(grey, cv2.blur(grey, (SHADING_PX, SHADING_PX)), corners, _WINDOW)
-        yield Octave(scale, corners.astype(np.float64), scipy.fft.rfft2(patches))
-        grey, scale = np.asarray(cv2.pyrDown(grey)), scale * 2
+    scale = 1
+    while scale == 1 or min(picture.shape) > PATCH_PX / 2:
+        corners = _spread_patches(*picture.shape)
+        shading = np.asarray(cv2.blur(picture, (SHADING_PX, SHADING_PX)))
+        yield Octave(
+            scale, corners, scipy.fft.rfft2(_cut_patches(picture, shading, corners, _WINDOW))
+        )
+        picture, scale = np.asarray(cv2.pyrDown(picture)), scale * 2
 
 
 def _spread_patches(height: int, width: int) -> NDArray[np.int64]:

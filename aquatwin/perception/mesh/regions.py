@@ -1,0 +1,192 @@
+"""Follow a pair of crossing waves from patch to patch, for as far as the mesh goes.
+
+Any texture has a few peaks in one patch. Only a mesh has the same two in the patches around it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from aquatwin.core.arrays import Floats, Mask
+from aquatwin.core.compiled import inlined, kernel
+from aquatwin.perception.mesh.peaks import Peaks
+
+MIN_SEED_PROMINENCE = 8.0
+MAX_SEEDS = 10  # bounds the time that a picture of rubble takes
+MIN_CROSSING_SINE = 0.5  # the families cross at 30 degrees or more
+MAX_ASPECT = 2.5  # of one family's frequency to the other's
+REACH_SPANS = 1.5  # the eight patches around one
+# How far the waves of two patches may differ, as a share of their length: a part for crooked twine,
+# and a part for perspective that grows with their distance in picture diagonals.
+TOLERANCE, TOLERANCE_PER_DIAGONAL, MAX_TOLERANCE = 0.08, 1.3, 0.28
+CHANCE_PROMINENCE = 4.0  # a patch counts for a region by how far it exceeds this
+MIN_EVIDENCE = 4.0  # reef, weed, gravel and fish reach about 2.5
+MIN_PATCHES = 4  # fewer are a marker, a grating or the scales of a fish
+MAX_PERIOD_RATIO = 1.35  # in one place; a harmonic of one family makes it the root of 2
+
+Indices = NDArray[np.int64]
+
+
+class Patches(NamedTuple):
+    """N patches that show a mesh."""
+
+    centres_px: Floats  # N x 2
+    spans_px: Floats
+    waves: Floats  # N x 2 x 2: the two families, in cycles per pixel
+    amplitudes: Floats  # the geometric mean of the two
+    prominence: Floats  # the lesser of the two
+
+    @property
+    def evidence(self) -> float:
+        """How strongly they speak for a mesh. Those of one size that overlap share a voice."""
+        apart = cdist(self.centres_px, self.centres_px) / self.spans_px
+        overlap = np.maximum(1 - 2 * apart, 0) * (self.spans_px == self.spans_px[:, None])
+        return float(np.sum(np.log(self.prominence / CHANCE_PROMINENCE) / overlap.sum(axis=1)))
+
+    def select(self, which: Mask | Indices) -> "Patches":
+        return Patches(*(field[which] for field in self))
+
+
+def follow_mesh(peaks: Peaks, diagonal_px: float) -> Patches:
+    """Grow a region from each of the clearest patches, and keep those that are beyond chance."""
+    seeds = _seed_pairs(peaks.waves, peaks.amplitudes)
+    clarity = np.take_along_axis(peaks.prominence, seeds, axis=1).min(axis=1) * (seeds[:, 1] >= 0)
+    kept = np.full_like(seeds, -1)
+    for _ in range(MAX_SEEDS):
+        free = kept[:, 0] < 0
+        seed = int(np.argmax(clarity))
+        if clarity[seed] < MIN_SEED_PROMINENCE:
+            break
+        pairs = _grow(peaks, seed, seeds[seed], free, diagonal_px)
+        inside = pairs[:, 0] >= 0
+        clarity[seed] = 0
+        if (
+            inside.sum() >= MIN_PATCHES
+            and _patches(peaks, pairs).evidence >= MIN_EVIDENCE
+            and not _is_chequered(peaks, seed, seeds[seed])
+        ):
+            kept[inside], clarity[inside] = pairs[inside], 0
+    return _without_harmonics(_patches(peaks, kept))
+
+
+def _patches(peaks: Peaks, pairs: Indices) -> Patches:
+    inside = np.flatnonzero(pairs[:, 0] >= 0)
+    chosen = inside[:, None], pairs[inside]
+    return Patches(
+        centres_px=peaks.seats_px[chosen].mean(axis=1),
+        spans_px=peaks.spans_px[inside],
+        waves=peaks.waves[chosen],
+        amplitudes=np.sqrt(peaks.amplitudes[chosen].prod(axis=1)),
+        prominence=peaks.prominence[chosen].min(axis=1),
+    )
+
+
+def _is_chequered(peaks: Peaks, patch: int, pair: Indices) -> bool:
+    """A chessboard is as much dark as light, so it has only odd overtones. Twine has even ones."""
+    waves = peaks.waves[patch]
+
+    def strength(orders: list[tuple[int, int]]) -> float:
+        matches = [_match(overtone, waves, TOLERANCE) for overtone in np.dot(orders, waves[pair])]
+        return float(sum(peaks.amplitudes[patch, match] for match in matches if match >= 0))
+
+    odd = strength([(2, 1), (2, -1), (1, 2), (1, -2)])
+    even = strength([(2, 0), (0, 2), (1, 1), (1, -1)])
+    return odd > 2 * even + peaks.amplitudes[patch, pair].mean() / 2
+
+
+def _without_harmonics(patches: Patches) -> Patches:
+    """Where two patches in one place read different periods, keep the stronger and coarser."""
+    periods = np.abs(np.linalg.det(patches.waves)) ** -0.5
+    merit = patches.amplitudes**2 * periods
+    spans = np.maximum.outer(patches.spans_px, patches.spans_px)
+    same_place = cdist(patches.centres_px, patches.centres_px) < spans / 3
+    differ = np.abs(np.subtract.outer(np.log(periods), np.log(periods))) > math.log(
+        MAX_PERIOD_RATIO
+    )
+    return patches.select(~np.any(same_place & differ & (merit > merit[:, None]), axis=1))
+
+
+@kernel
+def _seed_pairs(waves: Floats, amplitudes: Floats) -> Indices:
+    """Each patch's two likeliest families, or -1.
+
+    A harmonic or a diagonal can be as strong as the twine that makes it, but is always finer.
+    """
+    pairs = np.full((len(waves), 2), -1)
+    for patch in range(len(waves)):
+        for family in range(2):
+            best = 0.0
+            for peak in range(waves.shape[1]):
+                wave = waves[patch, peak]
+                if amplitudes[patch, peak] == 0:
+                    break
+                merit = amplitudes[patch, peak] ** 2 / math.hypot(wave[0], wave[1])
+                if merit > best and (family == 0 or _cross(wave, waves[patch, pairs[patch, 0]])):
+                    best, pairs[patch, family] = merit, peak
+    return pairs
+
+
+@inlined
+def _cross(a: Floats, b: Floats) -> bool:
+    """Whether two waves could be the two families of one mesh."""
+    length_a, length_b = math.hypot(a[0], a[1]), math.hypot(b[0], b[1])
+    sine = abs(a[0] * b[1] - a[1] * b[0]) / (length_a * length_b)
+    return sine >= MIN_CROSSING_SINE and 1 / MAX_ASPECT <= length_a / length_b <= MAX_ASPECT
+
+
+@kernel
+def _grow(peaks: Peaks, seed: int, seed_pair: Indices, free: Mask, diagonal_px: float) -> Indices:
+    """Every patch's pair of peaks in the seed's region; -1 outside it.
+
+    It spreads from its clearest patch first, so that a doubtful one cannot lead it astray.
+    """
+    centres, spans, waves = peaks.centres_px, peaks.spans_px, peaks.waves
+    pairs = np.full((len(free), 2), -1)
+    pairs[seed, 0], pairs[seed, 1] = seed_pair[0], seed_pair[1]
+    frontier = np.zeros(len(free))  # the clarity of the patches that have yet to be spread from
+    here = seed
+    while here >= 0:
+        for there in range(len(free)):
+            if not free[there] or pairs[there, 0] >= 0:
+                continue
+            smaller, larger = min(spans[here], spans[there]), max(spans[here], spans[there])
+            distance = math.hypot(
+                centres[here, 0] - centres[there, 0], centres[here, 1] - centres[there, 1]
+            )
+            if larger > 2 * smaller or distance > REACH_SPANS * smaller:
+                continue
+            slack = min(TOLERANCE + TOLERANCE_PER_DIAGONAL * distance / diagonal_px, MAX_TOLERANCE)
+            first = _match(waves[here, pairs[here, 0]], waves[there], slack)
+            second = _match(waves[here, pairs[here, 1]], waves[there], slack)
+            if min(first, second) >= 0 and _cross(waves[there, first], waves[there, second]):
+                pairs[there, 0], pairs[there, 1] = first, second
+                frontier[there] = min(
+                    peaks.prominence[there, first], peaks.prominence[there, second]
+                )
+        here = _pop_highest(frontier)
+    return pairs
+
+
+@inlined
+def _pop_highest(values: Floats) -> int:
+    """Clear the highest value and return its index; -1 when all are clear."""
+    best = 0
+    for index in range(len(values)):
+        if values[index] > values[best]:
+            best = index
+    highest, values[best] = values[best], 0.0
+    return best if highest > 0 else -1
+
+
+@inlined
+def _match(wave: Floats, candidates: Floats, tolerance: float) -> int:
+    """The strongest candidate that is close to a wave or to its opposite, or -1."""
+    for index in range(len(candidates)):
+        other = candidates[index]
+        squares = wave[0] ** 2 + wave[1] ** 2 + other[0] ** 2 + other[1] ** 2
+        if squares - 2 * abs(wave[0] * other[0] + wave[1] * other[1]) < tolerance**2 * squares / 2:
+            return index
+    return -1
