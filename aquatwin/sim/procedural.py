@@ -1,7 +1,7 @@
 """Randomness that is a function of place, and the small curves that shape it.
 
-Compiled loops call these for every pixel. They stay in single precision and read no table, so
-those loops vectorise, and a pattern made from them never repeats.
+Compiled loops call these for every pixel. The noise stays in single precision and reads no table,
+so those loops vectorise, and a pattern made from it never repeats.
 """
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy import float32 as f32
 from numpy import int32 as i32
 from numpy import uint32 as u32
 
+from aquatwin.core.arrays import Floats32
 from aquatwin.core.compiled import inlined
 
 # Arbitrary odd numbers with well-mixed bits.
@@ -42,6 +43,18 @@ def ease(value: f32) -> f32:
 @inlined
 def nearest_whole(value: f32) -> f32:
     return f32(np.floor(value + f32(0.5)))
+
+
+@inlined
+def sample(pictures: Floats32, number: int, y: float, x: float) -> f32:
+    """Interpolate one of several pictures. Past its edges it stays as it is at them."""
+    last_row, last_column = pictures.shape[1] - 1, pictures.shape[2] - 1
+    x, y = max(x, 0.0), max(y, 0.0)
+    left, top = min(int(x), last_column), min(int(y), last_row)
+    right, bottom = min(left + 1, last_column), min(top + 1, last_row)
+    upper = mix(pictures[number, top, left], pictures[number, top, right], f32(x - left))
+    lower = mix(pictures[number, bottom, left], pictures[number, bottom, right], f32(x - left))
+    return mix(upper, lower, f32(y - top))
 
 
 @inlined

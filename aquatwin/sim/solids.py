@@ -34,10 +34,13 @@ class Skin:
         alpha = np.clip(np.array(opacity, dtype=np.float32, ndmin=2), 0, 1)[..., None]
         colour = colour * alpha
         level = np.dstack([colour, np.broadcast_to(alpha, (*colour.shape[:2], 1))])
-        self.levels: list[Floats32] = [level]
-        while min(level.shape[:2]) >= 4:
-            level = cv2.resize(level, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            self.levels.append(level)
+        levels = [level]
+        while min(levels[-1].shape[:2]) >= 4:
+            levels.append(
+                cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
+        # Each is four pictures: red, green and blue, all times the opacity, and then the opacity.
+        self.levels: list[Floats32] = [np.ascontiguousarray(x.transpose(2, 0, 1)) for x in levels]
 
 
 class Surface(NamedTuple):
@@ -63,7 +66,7 @@ class Solid:
         light, points = wall.to_local(light_m), wall.to_local(self.surface.vertices_m)
         reach = light[2] / (light[2] - points[:, 2:])
         cast = light + 0.99 * reach * (points - light)  # stopping short keeps it clear of the wall
-        outline = self.skin.levels[len(self.skin.levels) // 3][..., 3]
+        outline = self.skin.levels[len(self.skin.levels) // 3][3]
         surface = self.surface._replace(vertices_m=wall.to_world(cast))
         skin = Skin((0, 0, 0), darkness * outline)
         return replace(self, surface=surface, skin=skin, label=None, softness_m=softness_m)

@@ -1,14 +1,15 @@
 """Exact boxes round what a frame shows. Their edges count from the picture's top left corner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
 
 from aquatwin.core.detection import Box, Detection
+from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NEAREST_M, Lens
 from aquatwin.sim.camera.light import Lighting
-from aquatwin.sim.camera.raster import Drawn, Layers
+from aquatwin.sim.camera.raster import Drawn
 from aquatwin.sim.camera.scene import View
 from aquatwin.sim.net import Net
 
@@ -18,16 +19,16 @@ MIN_SIDE_PX = 3
 MIN_SHARE_SHOWN = 0.3
 
 
-def solid_box(label: str, number: int, drawn: Drawn, layers: Layers) -> Iterator[Detection]:
-    shown = (layers.owner[drawn.window] == number).astype(np.uint8)
-    x, y, width, height = cv2.boundingRect(shown)
-    top, left = (int(span.start) for span in drawn.window)
-    if (
-        drawn.clarity >= MIN_CLARITY
-        and min(width, height) >= MIN_SIDE_PX
-        and np.count_nonzero(shown) >= MIN_SHARE_SHOWN * drawn.area_px
-    ):
-        yield Detection(label, Box(left + x, top + y, left + x + width, top + y + height))
+def solid_boxes(solids: Iterable[Drawn], layers: Layers) -> Iterator[Detection]:
+    """The box of a solid is that of the part of it that shows."""
+    for solid in solids:
+        if solid.label is None or solid.clarity < MIN_CLARITY:
+            continue
+        shown = (layers.owner[solid.window] == solid.number).astype(np.uint8)
+        x, y, width, height = cv2.boundingRect(shown)
+        x, y = x + int(solid.window[1].start), y + int(solid.window[0].start)
+        if min(width, height) >= MIN_SIDE_PX and shown.sum() >= MIN_SHARE_SHOWN * solid.area_px:
+            yield Detection(solid.label, Box(x, y, x + width, y + height))
 
 
 def hole_boxes(

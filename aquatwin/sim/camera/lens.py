@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined
+from aquatwin.core.compiled import kernel
 from aquatwin.sim.camera.settings import CameraSettings
 
 # Between nodes this far apart, a net 35 degrees off is drawn within 0.03 px of its true place.
@@ -57,14 +57,12 @@ class Lens:
         wide = cv2.resize(fields.reshape(-1, columns), None, fx=NODE_SPACING_PX, fy=1)
         return np.asarray(wide, dtype=np.float32).reshape(count, rows, -1)
 
-    def at_pixels(self, field: Floats32) -> Floats32:
-        """One field on the nodes, interpolated to every pixel."""
-        step = NODE_SPACING_PX
-        full = np.asarray(cv2.resize(field, None, fx=step, fy=step), dtype=np.float32)
-        return full[step : step + self.model.height, step : step + self.model.width].copy()
+    def fill(self, pictures: Floats32, fields: Floats32) -> None:
+        """Interpolate fields on the nodes to every pixel of as many pictures."""
+        _fill_pictures(pictures, self.widened(fields))
 
 
-@inlined
+@kernel
 def fill_row(wide: Floats32, y: int, row: Floats32) -> None:
     """One row of pixels of one widened field."""
     place = (y + 0.5) / NODE_SPACING_PX + 0.5
@@ -72,3 +70,10 @@ def fill_row(wide: Floats32, y: int, row: Floats32) -> None:
     share = np.float32(place - int(place))
     for x in range(len(row)):
         row[x] = above[x] + (below[x] - above[x]) * share
+
+
+@kernel
+def _fill_pictures(pictures: Floats32, wide: Floats32) -> None:
+    for number in range(len(pictures)):
+        for y in range(pictures.shape[1]):
+            fill_row(wide[number], y, pictures[number, y])

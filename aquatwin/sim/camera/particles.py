@@ -6,6 +6,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.compiled import kernel
+from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NEAREST_M, Lens
 from aquatwin.sim.camera.light import Lighting, illuminate
 from aquatwin.sim.camera.scene import View
@@ -13,8 +14,8 @@ from aquatwin.sim.water import Water
 
 # All assumed, from farm footage.
 SPECKS_PER_M3 = 250
-MEDIAN_RADIUS_M, RADIUS_SPREAD = 0.0004, 0.55  # log-normal
-REFLECTANCE = 0.8
+MEDIAN_RADIUS_M, RADIUS_SPREAD = 0.0005, 0.6  # log-normal
+REFLECTANCE = 0.6
 SINKING_M_S, WANDER_M_S = 0.004, 0.004
 REACH_M = 1.0  # a speck beyond it is too small to see
 
@@ -28,16 +29,7 @@ class Particles:
         self._own_m_s = rng.normal((0, 0, SINKING_M_S), WANDER_M_S, (count, 3))
         self._radii_m = rng.lognormal(math.log(MEDIAN_RADIUS_M), RADIUS_SPREAD, count)
 
-    def draw(
-        self,
-        radiance: Floats32,
-        z_m: Floats32,
-        water: Water,
-        lens: Lens,
-        view: View,
-        light: Lighting,
-    ) -> None:
-        """Lay in the specks that are nearer than `z_m`."""
+    def draw(self, layers: Layers, water: Water, lens: Lens, view: View, light: Lighting) -> None:
         current_m_s = water.current_world_m_s
         offsets_m = self._starts_m + (self._own_m_s + current_m_s) * view.time_s
         offsets_m -= view.pose.position_m
@@ -54,7 +46,8 @@ class Particles:
         starts, ends = lens.project(points_m - half_way_m), lens.project(points_m + half_way_m)
         shades = illuminate(light, points_m, points_m, 0.0)
         colours = REFLECTANCE * shades[:3] + shades[3:]
-        _streak(radiance, z_m, starts, ends, z[seen], spread_px, area_px, colours)
+        frame = layers.radiance, layers.solid_z_m
+        _streak(*frame, starts, ends, z[seen], spread_px, area_px, colours)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Drawing solids. Each is rasterised alone, blurred for its range and motion, and laid in."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -10,57 +10,55 @@ from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.compiled import inlined, kernel
+from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NEAREST_M, Lens
 from aquatwin.sim.camera.light import Lighting, illuminate
 from aquatwin.sim.camera.scene import View
+from aquatwin.sim.procedural import sample
 from aquatwin.sim.solids import Solid
 
 INVISIBLE = 0.002  # the clarity below which a solid changes no pixel
 OCCLUDING = 0.3  # the opacity from which a solid owns a pixel
 MAX_BLUR_PX = 24.0
-NOBODY = -1
-
-
-@dataclass(frozen=True)
-class Layers:
-    """A frame while it is being drawn."""
-
-    radiance: Floats32  # 3 x height x width
-    z_m: Floats32  # of the nearest solid
-    owner: NDArray[np.int16]  # that solid's number
-    hidden: Floats32  # the share of the net that solids hide
 
 
 class Drawn(NamedTuple):
     """Where a solid fell in the picture."""
 
+    number: int  # as in `Layers.owner`
+    label: str | None
     window: tuple[slice, slice]
     area_px: int  # before anything hid it
     clarity: float
 
 
-def draw_solid(
-    layers: Layers,
-    number: int,
-    solid: Solid,
-    net_z_m: Floats32,
-    lens: Lens,
-    view: View,
-    light: Lighting,
+def draw_solids(
+    layers: Layers, solids: Sequence[Solid], lens: Lens, view: View, light: Lighting
+) -> list[Drawn]:
+    """The farthest go first, so that soft edges and clear fins blend with what is behind them."""
+    layers.clear_solids()
+    forward = view.pose.rotation[:, 2]
+    ordered = sorted(solids, key=lambda solid: -(solid.surface.vertices_m @ forward).max())
+    attempts = [_draw(layers, n, solid, lens, view, light) for n, solid in enumerate(ordered)]
+    return [drawn for drawn in attempts if drawn]
+
+
+def _draw(
+    layers: Layers, number: int, solid: Solid, lens: Lens, view: View, light: Lighting
 ) -> Drawn | None:
-    """Lay a solid into the frame, unless it is out of sight. Farther ones should come first."""
     vertices_m, triangles, skin_places = solid.surface
     points_m = view.pose.to_local(vertices_m)
     ahead = points_m[points_m[:, 2] > NEAREST_M]
     if not len(ahead) or light.clarity(ahead[:, 2].min()) < INVISIBLE:
         return None
     pixels = lens.project(points_m)
+    size = layers.owner.shape[::-1]
+    if (pixels.max(axis=0) < 0).any() or (pixels.min(axis=0) > size).any():
+        return None
     centre_m = ahead.mean(axis=0)
     blur = _blur_kernel(solid, centre_m, lens, view, light)
     low = np.maximum(pixels.min(axis=0) - len(blur) / 2, 0).astype(int)
-    high = np.minimum(pixels.max(axis=0) + len(blur) / 2 + 1, net_z_m.shape[::-1]).astype(int)
-    if (high <= low).any():
-        return None
+    high = np.minimum(pixels.max(axis=0) + len(blur) / 2 + 1, size).astype(int)
 
     shades = illuminate(light, points_m, _normals(points_m, triangles), float(solid.gloss))
     corners = np.hstack([pixels - low, points_m[:, 2:], skin_places, shades.T], dtype=np.float32)
@@ -72,10 +70,11 @@ def draw_solid(
     sprite_z_m[np.isinf(sprite_z_m)] = ahead[:, 2].min()  # where the blur will spread it
 
     blurred = np.asarray(cv2.filter2D(sprite, -1, blur), dtype=np.float32)
-    frame = (layers.radiance, layers.z_m, layers.owner, layers.hidden)
-    _lay_in(*frame, net_z_m, blurred, sprite_z_m, low[0], low[1], number)
+    frame = (layers.radiance, layers.solid_z_m, layers.owner, layers.hidden, layers.net_z_m)
+    _lay_in(*frame, blurred, sprite_z_m, low[0], low[1], number)
     window = slice(low[1], high[1]), slice(low[0], high[0])
-    return Drawn(window, int(area_px), light.clarity(float(np.linalg.norm(centre_m))))
+    clarity = light.clarity(float(np.linalg.norm(centre_m)))
+    return Drawn(number, solid.label, window, int(area_px), clarity)
 
 
 def _blur_kernel(
@@ -160,28 +159,17 @@ def _span(a: float, b: float, c: float, size: int) -> tuple[int, int]:
 @inlined
 def _paint(sprite: Floats32, z_m: Floats32, x: int, y: int, here: Floats32, skin: Floats32) -> None:
     """Put one fragment over or under what the pixel already holds."""
-    opacity = _texel(skin, here[3], here[4], 3)
+    column, row = here[3] * skin.shape[2] - 0.5, here[4] * skin.shape[1] - 0.5
+    opacity = sample(skin, 3, row, column)
     if opacity < 0.02:
         return
     on_top = here[2] < z_m[y, x]
     old, new = (1 - opacity, 1.0) if on_top else (1.0, 1.0 - sprite[y, x, 3])
     for c in range(3):
-        radiance = _texel(skin, here[3], here[4], c) * here[5 + c] + opacity * here[8 + c]
+        radiance = sample(skin, c, row, column) * here[5 + c] + opacity * here[8 + c]
         sprite[y, x, c] = old * sprite[y, x, c] + new * radiance
     sprite[y, x, 3] = old * sprite[y, x, 3] + new * opacity
     z_m[y, x] = min(z_m[y, x], here[2])
-
-
-@inlined
-def _texel(skin: Floats32, across: float, down: float, channel: int) -> float:
-    last_row, last_column = skin.shape[0] - 1, skin.shape[1] - 1
-    x, y = max(across * skin.shape[1] - 0.5, 0.0), max(down * skin.shape[0] - 0.5, 0.0)
-    left, top = min(int(x), last_column), min(int(y), last_row)
-    right, bottom = min(left + 1, last_column), min(top + 1, last_row)
-    share = x - left
-    upper = skin[top, left, channel] * (1 - share) + skin[top, right, channel] * share
-    lower = skin[bottom, left, channel] * (1 - share) + skin[bottom, right, channel] * share
-    return float(upper + (lower - upper) * (y - top))
 
 
 @kernel

@@ -1,25 +1,16 @@
 """The order in which a frame is made: water, solids, net, specks, sensor."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from aquatwin.core.arrays import Floats32, Image
+from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.randomness import stream
 from aquatwin.sim.camera import boxes, netting, raster, sensor
+from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import Lens
 from aquatwin.sim.camera.light import OPEN_WATER_M, Lighting, illuminate, lighting
 from aquatwin.sim.camera.particles import Particles
 from aquatwin.sim.camera.scene import Scene, View
 from aquatwin.sim.camera.settings import CameraSettings
 from aquatwin.sim.procedural import new_key
-
-
-class _Exposure(NamedTuple):
-    layers: raster.Layers
-    light: Lighting
-    labelled: list[tuple[str, int, raster.Drawn]]  # each solid's label, number and place
 
 
 class Renderer:
@@ -29,57 +20,45 @@ class Renderer:
         self.settings = settings
         self._seed = seed
         self._lens = Lens(settings)
+        self._layers = Layers(settings.height, settings.width)
         self._particles: dict[float, Particles] = {}
 
     def render(self, scene: Scene, view: View) -> Image:
-        return self._develop(self._expose(scene, view).layers.radiance, view)
+        self._expose(scene, view, lighting(scene.water, view))
+        return self._develop(view)
 
     def render_labelled(self, scene: Scene, view: View) -> tuple[Image, tuple[Detection, ...]]:
         """The picture, and a box for each hole and labelled solid that shows in it."""
-        layers, light, labelled = self._expose(scene, view)
-        found = [box for solid in labelled for box in boxes.solid_box(*solid, layers)]
+        light = lighting(scene.water, view)
+        found = list(boxes.solid_boxes(self._expose(scene, view, light), self._layers))
         if scene.net:
-            found += boxes.hole_boxes(scene.net, layers, self._lens, view, light)
-        return self._develop(layers.radiance, view), tuple(found)
+            found += boxes.hole_boxes(scene.net, self._layers, self._lens, view, light)
+        return self._develop(view), tuple(found)
 
-    def _expose(self, scene: Scene, view: View) -> _Exposure:
-        lens, net, light = self._lens, scene.net, lighting(scene.water, view)
-        layers = self._open_water(light)
-        seen = netting.sight(net, lens, view, light) if net else None
-        net_z_m = lens.at_pixels(seen.z_m) if seen else layers.z_m.copy()
+    def _expose(self, scene: Scene, view: View, light: Lighting) -> list[raster.Drawn]:
+        lens, layers, net = self._lens, self._layers, scene.net
+        self._fill_with_open_water(light)
+        if net:
+            seen = netting.sight(net, lens, view, light)
+            lens.fill(layers.net_z_m[None], seen.z_m[None])
+            drawn = raster.draw_solids(layers, [*scene.solids, *net.plastic], lens, view, light)
+            netting.draw_net(layers, net, seen, lens, view)
+        else:
+            drawn = raster.draw_solids(layers, scene.solids, lens, view, light)
+        self._specks(scene.water.particles).draw(layers, scene.water, lens, view, light)
+        return drawn
 
-        solids = [*scene.solids, *(net.plastic if net else ())]
-        forward = view.pose.rotation[:, 2]
-        solids.sort(key=lambda solid: -(solid.surface.vertices_m @ forward).max())
-        labelled = []
-        for number, solid in enumerate(solids):
-            drawn = raster.draw_solid(layers, number, solid, net_z_m, lens, view, light)
-            if drawn and solid.label:
-                labelled.append((solid.label, number, drawn))
-
-        if net and seen:
-            netting.draw_net(layers.radiance, layers.hidden, net, seen, lens, view)
-        specks = self._specks(scene.water.particles)
-        specks.draw(layers.radiance, layers.z_m, scene.water, lens, view, light)
-        return _Exposure(layers, light, labelled)
-
-    def _open_water(self, light: Lighting) -> raster.Layers:
+    def _fill_with_open_water(self, light: Lighting) -> None:
         directions = self._lens.node_directions
         far_m = OPEN_WATER_M * directions.reshape(-1, 3)
         veil = illuminate(light, far_m, far_m, 0.0)[3:].reshape(3, *directions.shape[:2])
-        shape = (self.settings.height, self.settings.width)
-        return raster.Layers(
-            radiance=np.array([self._lens.at_pixels(colour) for colour in veil]),
-            z_m=np.full(shape, OPEN_WATER_M, np.float32),
-            owner=np.full(shape, raster.NOBODY, np.int16),
-            hidden=np.zeros(shape, np.float32),
-        )
+        self._lens.fill(self._layers.radiance, veil)
 
     def _specks(self, amount: float) -> Particles:
         if amount not in self._particles:
             self._particles = {amount: Particles(stream(self._seed, "particles"), amount)}
         return self._particles[amount]
 
-    def _develop(self, radiance: Floats32, view: View) -> Image:
+    def _develop(self, view: View) -> Image:
         key = new_key(stream(self._seed, f"sensor noise at {view.time_s:.6f}"))
-        return sensor.develop(radiance, self.settings, key)
+        return sensor.develop(self._layers.radiance, self.settings, key)

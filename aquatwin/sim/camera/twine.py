@@ -12,6 +12,7 @@ from aquatwin.core.arrays import Floats32
 from aquatwin.core.compiled import inlined, kernel
 from aquatwin.sim.camera.lens import fill_row
 from aquatwin.sim.net import Net
+from aquatwin.sim.net.tears import TEXELS_PER_MESH
 from aquatwin.sim.net.weave import (
     FUZZ_FREQUENCY,
     MAX_HALF_WIDTH,
@@ -21,7 +22,7 @@ from aquatwin.sim.net.weave import (
     lushness,
     to_lattice,
 )
-from aquatwin.sim.procedural import ease, mix, nearest_whole, saturate
+from aquatwin.sim.procedural import ease, mix, nearest_whole, sample, saturate, turned_noise
 from aquatwin.sim.solids import linear_from_srgb
 
 # The pixel's filter is the slope of `ease`: nearly a Gaussian, and this many deviations wide.
@@ -30,6 +31,8 @@ FILTER_WIDTH = f32(2 * 7**0.5)
 # sharpest lens that is a period of 2 px, the finest that pixels can hold.
 UNRESOLVED = f32(0.25)
 KNOT_SWELL, KNOT_RADIUS = f32(0.6), f32(4.0)  # relative to half the twine's thickness
+GRAIN_FREQUENCY = f32(9.1)  # of the specks in fouling and the braid of twine
+WISPINESS = f32(0.4)  # how soft the edge of fouling is, relative to its thickness
 ROPE_LAY = f32(1.1)  # rope diameters from one strand to the next
 _ENDLESS_M = 1e6
 
@@ -37,10 +40,11 @@ _ENDLESS_M = 1e6
 class Look(NamedTuple):
     """What the camera needs to know of a net, besides its weave."""
 
-    mesh_m: f32
+    along_per_lattice: tuple[f32, f32]  # the inverse of the weave's matrix, in meshes
+    down_per_lattice: tuple[f32, f32]
     lap_m: f32  # after which a pen's wall comes round again
-    half_length_m: f32
-    depth_m: f32
+    half_length: f32
+    depth: f32
     half_rope: f32
     rope_spacing: tuple[f32, f32]
     twine: tuple[f32, f32, f32]  # reflectance
@@ -49,11 +53,13 @@ class Look(NamedTuple):
 
 def look_of(net: Net) -> Look:
     settings, round_pen = net.settings, net.settings.shape == "cylinder"
+    along, down = np.linalg.inv(net.weave.lattice_per_m * net.mesh_m).astype(f32)
     return Look(
-        mesh_m=f32(net.mesh_m),
+        along_per_lattice=tuple(along),
+        down_per_lattice=tuple(down),
         lap_m=f32(settings.length_m if round_pen else _ENDLESS_M),
-        half_length_m=f32(_ENDLESS_M if round_pen else settings.length_m / 2),
-        depth_m=f32(settings.depth_m),
+        half_length=f32((_ENDLESS_M if round_pen else settings.length_m / 2) / net.mesh_m),
+        depth=f32(settings.depth_m / net.mesh_m),
         half_rope=f32(settings.rope_mm / settings.mesh_mm / 2),
         rope_spacing=tuple(np.divide(settings.rope_spacing_m, net.mesh_m, dtype=f32)),
         twine=tuple(linear_from_srgb(settings.colour)),
@@ -62,9 +68,9 @@ def look_of(net: Net) -> Look:
 
 
 @kernel
-def trace(places_m: Floats32, weave: Weave, look: Look, height: int, width: int) -> Floats32:
-    """Four pictures: each pixel's u and v, and its distances to the nearest bar of each family."""
-    lattice = np.empty((4, height, width), f32)
+def trace(lattice: Floats32, places_m: Floats32, weave: Weave, look: Look) -> None:
+    """Fill four pictures: each pixel's u and v, and its gap to the nearest bar of each family."""
+    _, height, width = lattice.shape
     along_m, depth_m = np.empty(width, f32), np.empty(width, f32)
     for y in range(height):
         fill_row(places_m[0], y, along_m)
@@ -75,7 +81,30 @@ def trace(places_m: Floats32, weave: Weave, look: Look, height: int, width: int)
             u, v = to_lattice(weave, unrolled_m, depth_m[x])
             us[x], vs[x] = u, v
             gaps_u[x], gaps_v[x] = abs(u - nearest_whole(u)), abs(v - nearest_whole(v))
-    return lattice
+
+
+@kernel
+def open_tear(
+    lattice: Floats32,
+    gaps: Floats32,
+    middle_u: float,
+    middle_v: float,
+    top: int,
+    bottom: int,
+    left: int,
+    right: int,
+) -> None:
+    """Where pixels of this window look at a tear, give them its gaps for those of whole netting."""
+    middle = gaps.shape[1] // 2
+    # The outer ring of meshes is whole, and leaving it out lets two tears lie nearer each other.
+    reach = middle - TEXELS_PER_MESH
+    for y in range(top, min(bottom, lattice.shape[1])):
+        for x in range(left, min(right, lattice.shape[2])):
+            across = (lattice[0, y, x] - middle_u) * TEXELS_PER_MESH
+            down = (lattice[1, y, x] - middle_v) * TEXELS_PER_MESH
+            if abs(across) < reach and abs(down) < reach:
+                lattice[2, y, x] = sample(gaps, 0, middle + down, middle + across)
+                lattice[3, y, x] = sample(gaps, 1, middle + down, middle + across)
 
 
 @kernel
@@ -98,7 +127,7 @@ def shade(
         fill_row(shading[1], y, footprints[1])
         _grow(growth, u, v, footprints, weave)
         _paint_bars(paint, gaps_u, gaps_v, footprints, growth, weave)
-        _paint_ropes(paint, u, v, footprints, growth, weave, look)
+        _paint_ropes(paint, u, v, footprints, growth, look)
         for c in range(3):
             fill_row(shading[2 + c], y, gain)
             fill_row(shading[5 + c], y, veil)
@@ -108,17 +137,20 @@ def shade(
 @kernel
 def _grow(growth: Floats32, u: Floats32, v: Floats32, footprints: Floats32, weave: Weave) -> None:
     """Fill three rows: the fouling's thickness, the surface's brightness, and its pallor."""
+    roughness = f32(0.35) + f32(0.65) * saturate(f32(40) * weave.growth)
     for x in range(len(u)):
         footprint = f32(0.5) * (footprints[0, x] + footprints[1, x])
         patch, tuft, fuzz = fouling_noise(u[x], v[x], weave.key)
         # One wave of noise spans two of its features.
         tuft *= _resolved(f32(0.5) * footprint * TUFT_FREQUENCY)
-        fuzz *= _resolved(f32(0.4) * footprint * FUZZ_FREQUENCY)
-        thickness = weave.growth * lushness(patch, tuft, fuzz)
-        roughness = f32(0.3) + saturate(f32(20) * weave.growth) * f32(0.7)
+        fuzz *= _resolved(f32(0.35) * footprint * FUZZ_FREQUENCY)
+        grain = turned_noise(u[x], v[x], GRAIN_FREQUENCY, weave.key)
+        grain *= _resolved(f32(0.35) * footprint * GRAIN_FREQUENCY)
+        thickness = weave.growth * lushness(patch, tuft, fuzz) * (f32(1) + f32(0.5) * grain)
+        speckle = f32(0.45) * fuzz + f32(0.2) * tuft + f32(0.35) * grain
         growth[0, x] = thickness
-        growth[1, x] = f32(1) + roughness * (f32(0.5) * fuzz + f32(0.3) * tuft)
-        growth[2, x] = saturate(f32(2.5) * thickness * (tuft + f32(0.6)))
+        growth[1, x] = f32(1) + roughness * speckle * (f32(1) + f32(0.6) * speckle)
+        growth[2, x] = saturate(f32(3) * thickness * (tuft + f32(0.5) * fuzz + f32(0.3)))
 
 
 @kernel
@@ -135,14 +167,19 @@ def _paint_bars(
         gap_u, gap_v, thickness = gaps_u[x], gaps_v[x], growth[0, x]
         knot = saturate(f32(1) - (gap_u + gap_v) / (KNOT_RADIUS * weave.half_twine))
         half = min(weave.half_twine * (f32(1) + KNOT_SWELL * knot) + thickness, MAX_HALF_WIDTH)
-        upright = _bars(gap_u, half, footprints[0, x])
-        level = _bars(gap_v, half, footprints[1, x])
+        wisps = WISPINESS * min(thickness, f32(0.3))
+        upright = _bars(gap_u, half, footprints[0, x], wisps)
+        level = _bars(gap_v, half, footprints[1, x], wisps)
         opacity = upright + level - upright * level
-        # Level bars catch more of the light from above than upright ones.
-        bright = (f32(0.8) * opacity + f32(0.3) * level) * growth[1, x]
-        fouled = saturate(f32(1.3) * thickness / half) * (f32(1) - f32(0.6) * growth[2, x])
+        # Round bars are bright along their middles, and level ones catch more light from above.
+        footprint = footprints[0, x] + footprints[1, x]
+        crest = f32(0.3) - f32(0.6) * saturate(min(gap_u, gap_v) / half)
+        crest *= saturate(f32(2) - footprint / half)
+        bright = (f32(0.75) * opacity + f32(0.25) * level) * growth[1, x] * (f32(1) + crest)
+        pallor = growth[2, x]
+        fouled = saturate(f32(2) * thickness / half - crest) * (f32(1) - f32(0.7) * pallor)
         paint[0, x] = opacity
-        paint[1, x] = bright * (f32(1) - fouled + f32(0.3) * growth[2, x])
+        paint[1, x] = bright * (f32(1) - fouled) * (f32(1) - f32(0.25) * pallor)
         paint[2, x] = bright * fouled
 
 
@@ -153,15 +190,14 @@ def _paint_ropes(
     v: Floats32,
     footprints: Floats32,
     growth: Floats32,
-    weave: Weave,
     look: Look,
 ) -> None:
     """Lay the ropes over the bars, and cut the net off at its edges."""
-    cos, sin = weave.cos_per_m * look.mesh_m, weave.sin_per_m * look.mesh_m
     roped = f32(1) if look.half_rope > 0 else f32(0)
     lay = f32(2) * ROPE_LAY * look.half_rope + f32(1e-3)
     for x in range(len(u)):
-        along, down = cos * u[x] - sin * v[x], sin * u[x] + cos * v[x]
+        along = look.along_per_lattice[0] * u[x] + look.along_per_lattice[1] * v[x]
+        down = look.down_per_lattice[0] * u[x] + look.down_per_lattice[1] * v[x]
         footprint = f32(0.5) * (footprints[0, x] + footprints[1, x]) + f32(1e-4)
         sharpness = f32(1) / (FILTER_WIDTH * footprint)
         gap = min(_to_rope(along, look.rope_spacing[0]), _to_rope(down, look.rope_spacing[1]))
@@ -172,8 +208,7 @@ def _paint_ropes(
         bright = (f32(1.15) + f32(2) * strand - f32(0.5) * saturate(gap / half)) * growth[1, x]
         fouled = saturate(f32(3) * growth[0, x] / half)
 
-        to_side = look.half_length_m / look.mesh_m - abs(along)
-        to_edge = min(to_side, min(down, look.depth_m / look.mesh_m - down))
+        to_edge = min(look.half_length - abs(along), min(down, look.depth - down))
         within = saturate(f32(0.5) + to_edge * sharpness)
         paint[0, x] = within * mix(paint[0, x], f32(1), rope)
         paint[1, x] = within * mix(paint[1, x], bright * (f32(1) - fouled), rope)
@@ -196,9 +231,9 @@ def _blend(
 
 
 @inlined
-def _bars(gap: f32, half: f32, footprint: f32) -> f32:
+def _bars(gap: f32, half: f32, footprint: f32, wisps: f32) -> f32:
     """The share of a pixel that one family of bars covers."""
-    sharpness = f32(1) / (FILTER_WIDTH * footprint + f32(1e-4))
+    sharpness = f32(1) / (FILTER_WIDTH * f32(np.sqrt(footprint**2 + wisps**2)) + f32(1e-4))
     sharp = _band(gap, half, sharpness) + _band(max(f32(1) - gap, gap), half, sharpness)
     # Only in a hole is the nearest bar more than half a mesh away.
     mean = f32(2) * half * saturate(f32(2) * (f32(1) - gap))

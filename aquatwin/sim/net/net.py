@@ -20,7 +20,7 @@ from aquatwin.sim.net.settings import (
 )
 from aquatwin.sim.net.shapes import Cylinder, Flat, Hits, Located, Shape
 from aquatwin.sim.net.tears import TEXELS_PER_MESH, Tear, tear
-from aquatwin.sim.net.weave import lattice_from_places, make_weave, places_from_lattice
+from aquatwin.sim.net.weave import make_weave
 from aquatwin.sim.solids import Solid
 
 RANDOM_PLASTIC_MM = (120.0, 320.0)  # from a wrapper to a carrier bag
@@ -73,13 +73,11 @@ class Net:
         return Hits(along_m, depth_m, np.where(on_net, reach, np.inf))
 
     def _add_hole(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect:
-        place_m = np.array([[wanted.along_m, wanted.depth_m]])
-        knot = np.rint(lattice_from_places(self.weave, place_m)[0])
-        torn = tear(knot, wanted.broken_bars, float(self.weave.half_twine), rng)
+        place_m = np.array([wanted.along_m, wanted.depth_m])
+        torn = tear(self.weave, place_m, wanted.broken_bars, rng)
         self.tears.append(torn)
-        outline_m = places_from_lattice(self.weave, torn.opening)
-        centre, size_m = _largest_circle(outline_m, self.mesh_m / TEXELS_PER_MESH / 2)
-        return NetDefect("hole", centre, size_m, outline_m)
+        centre, size_m = _largest_circle(torn.opening_m, self.mesh_m / TEXELS_PER_MESH / 2)
+        return NetDefect("hole", centre, size_m, torn.opening_m)
 
     def _add_plastic(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect:
         place, size_m = NetPlace(wanted.along_m, wanted.depth_m), wanted.size_mm / 1000

@@ -68,13 +68,15 @@ class NetSettings(Settings):
     """Thickness of the clean twine."""
     hanging: Literal["square", "diamond"] = "square"
     """Whether the bars run level and plumb, or at 45 degrees."""
+    skew_deg: float = Field(0.0, ge=-45, le=45)
+    """How far the corners of a mesh are from right angles, as in netting hung narrow."""
     waviness: float = Field(1.0, ge=0, le=3)
     """How far the twine strays from straight lines: 0 is taut, 1 typical, 3 slack."""
-    colour: tuple[Level, Level, Level] = (215, 205, 165)
+    colour: tuple[Level, Level, Level] = (225, 220, 180)
     """Of the twine, in air: red, green and blue from 0 to 255."""
     fouling: float = Field(0.15, ge=0, le=0.9)
     """The share of the openings that growth blocks, over the whole net. It comes in patches."""
-    fouling_colour: tuple[Level, Level, Level] = (205, 180, 110)
+    fouling_colour: tuple[Level, Level, Level] = (190, 172, 80)
     """Of the growth, in air."""
     rope_mm: float = Field(18.0, ge=0, le=100)
     """Thickness of the ropes sewn to the net; 0 for none."""
@@ -98,8 +100,8 @@ class NetSettings(Settings):
 
     @model_validator(mode="after")
     def _twine_leaves_an_opening(self) -> Self:
-        if self.twine_mm > self.mesh_mm / 2:
-            raise ValueError(f"twine_mm must be at most half of mesh_mm ({self.mesh_mm:g})")
+        if self.twine_mm > self.mesh_mm / 3:
+            raise ValueError(f"twine_mm must be at most a third of mesh_mm ({self.mesh_mm:g})")
         return self
 
     @model_validator(mode="after")

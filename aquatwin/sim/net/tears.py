@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from aquatwin.core.arrays import Floats, Floats32, Mask
+from aquatwin.sim.net.weave import Weave, lattice_from_places, places_from_lattice
 
 TEXELS_PER_MESH = 32
 # The share of an evenly stretched net's recoil that slack twine shows (assumed).
@@ -23,13 +24,11 @@ _ALONG_A_STRAND = np.linspace(0, 1, 7)[:, None]
 class Tear:
     """A square of netting round a hole. At its edges the twine is as it is everywhere else."""
 
-    corner: Floats  # the lattice coordinates of the first texel
-    gaps: Floats32  # 2 x side x side: the distance to the nearest twine of each direction
-    opening: Floats  # N x 2 lattice coordinates, along the edge of the twine round the hole
-
-    @property
-    def side(self) -> float:
-        return (self.gaps.shape[1] - 1) / TEXELS_PER_MESH
+    middle: Floats  # the lattice coordinates of the central texel
+    reach: int  # from there to each edge
+    gaps: Floats32  # 2 x side x side: the distance to the nearest twine of each family
+    opening_m: Floats  # N x 2 places, along the edge of the twine round the hole
+    extent_m: Floats  # N x 2 places, spread over the square
 
 
 class Strand(NamedTuple):
@@ -37,8 +36,8 @@ class Strand(NamedTuple):
     family: int  # 0: a bar at a whole u; 1: a bar at a whole v
 
 
-def tear(knot: Floats, broken_bars: int, half_twine: float, rng: np.random.Generator) -> Tear:
-    """Break the bars nearest to a knot, and let the rest of the net pull the hole open."""
+def tear(weave: Weave, place_m: Floats, broken_bars: int, rng: np.random.Generator) -> Tear:
+    """Break the bars nearest to a place, and let the rest of the net pull the hole open."""
     reach = 3 + math.ceil(1.3 * math.sqrt(broken_bars))
     knots, bars, families = _grid(reach)
     # Seen from a quarter of the way into a mesh, the two nearest bars meet at the knot.
@@ -53,8 +52,11 @@ def tear(knot: Floats, broken_bars: int, half_twine: float, rng: np.random.Gener
     ]
     strands += _frayed_rim(knots, bars, families, whole, rng)
     gaps = _distances(strands, reach)
-    opening = _opening(gaps.min(axis=0), half_twine)
-    return Tear(knot - reach, gaps, knot - reach + opening)
+    middle = np.rint(lattice_from_places(weave, place_m[None])[0])
+    opening = _opening(gaps.min(axis=0), float(weave.half_twine)) - reach
+    extent = reach * _grid(2)[0] / 2
+    opening_m, extent_m = (places_from_lattice(weave, middle + part) for part in (opening, extent))
+    return Tear(middle, reach, gaps, opening_m, extent_m)
 
 
 def _grid(reach: int) -> tuple[Floats, NDArray[np.int64], NDArray[np.int64]]:

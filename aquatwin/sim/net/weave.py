@@ -17,10 +17,10 @@ from aquatwin.sim.net.settings import NetSettings
 from aquatwin.sim.procedural import new_key, noise, saturate, turned_noise
 
 # Amplitudes are in meshes and frequencies per mesh, all assumed from farm footage.
-KINK_AMPLITUDE, KINK_FREQUENCY = f32(0.055), f32(1.37)  # of single bars
+KINK_AMPLITUDE, KINK_FREQUENCY = f32(0.065), f32(1.37)  # of single bars
 SAG_AMPLITUDE, SAG_FREQUENCY = f32(0.13), f32(0.083)  # of whole rows
-PATCH_FREQUENCY, CLUMP_FREQUENCY, TUFT_FREQUENCY = f32(0.047), f32(0.23), f32(1.1)
-FUZZ_FREQUENCY = f32(4.3)
+PATCH_FREQUENCY, CLUMP_FREQUENCY, TUFT_FREQUENCY = f32(0.047), f32(0.23), f32(0.9)
+FUZZ_FREQUENCY = f32(3.7)
 MAX_HALF_WIDTH = f32(0.6)  # fouled bars this wide have closed the mesh between them
 
 _CALIBRATION_POINTS = 20_000
@@ -29,21 +29,30 @@ _CALIBRATION_POINTS = 20_000
 class Weave(NamedTuple):
     """One net's pattern, in the form that compiled code takes."""
 
-    cos_per_m: f32  # of the angle that the mesh is hung at, over the bar length
-    sin_per_m: f32
+    u_per_m: tuple[f32, f32]  # along and down
+    v_per_m: tuple[f32, f32]
     waviness: f32
     half_twine: f32  # in meshes
     growth: f32  # meshes of fouling to each side of a bar, for each unit of `lushness`
     key: u32
 
+    @property
+    def lattice_per_m(self) -> Floats:
+        """The matrix that takes (along, depth) to (u, v), but for the waviness."""
+        return np.array([self.u_per_m, self.v_per_m], dtype=float)
+
 
 def make_weave(settings: NetSettings, rng: np.random.Generator) -> Weave:
-    angle = math.pi / 4 if settings.hanging == "diamond" else 0.0
-    mesh_m, half_twine = settings.mesh_mm / 1000, settings.twine_mm / settings.mesh_mm / 2
+    skew = math.radians(settings.skew_deg)
+    first = math.pi / 4 + skew / 2 if settings.hanging == "diamond" else 0.0
+    slopes = np.array([first, first + math.pi / 2 - skew])
+    bars_m = settings.mesh_mm / 1000 * np.array([np.cos(slopes), np.sin(slopes)])
+    u_per_m, v_per_m = np.linalg.inv(bars_m).astype(f32)
+    half_twine = settings.twine_mm / settings.mesh_mm / math.cos(skew) / 2
     key = new_key(rng)
     return Weave(
-        f32(math.cos(angle) / mesh_m),
-        f32(math.sin(angle) / mesh_m),
+        tuple(u_per_m),
+        tuple(v_per_m),
         f32(settings.waviness),
         f32(half_twine),
         f32(_growth_that_blocks(settings.fouling, half_twine, key, rng)),
@@ -53,8 +62,8 @@ def make_weave(settings: NetSettings, rng: np.random.Generator) -> Weave:
 
 @inlined
 def to_lattice(weave: Weave, along_m: f32, depth_m: f32) -> tuple[f32, f32]:
-    u = weave.cos_per_m * along_m + weave.sin_per_m * depth_m
-    v = weave.cos_per_m * depth_m - weave.sin_per_m * along_m
+    u = weave.u_per_m[0] * along_m + weave.u_per_m[1] * depth_m
+    v = weave.v_per_m[0] * along_m + weave.v_per_m[1] * depth_m
     stray_u = _stray(u, v, weave.key)
     stray_v = _stray(v, u, u32(weave.key + u32(1)))
     return u + weave.waviness * stray_u, v + weave.waviness * stray_v
@@ -81,9 +90,9 @@ def fouling_noise(u: f32, v: f32, key: u32) -> tuple[f32, f32, f32]:
 def lushness(patch: f32, tuft: f32, fuzz: f32) -> f32:
     """How thickly fouling grows: a film everywhere, and ragged tufts where a patch thrives."""
     thriving = saturate(f32(0.5) + f32(0.8) * patch)
-    bushy = saturate(f32(0.9) * tuft + f32(0.45) * patch)
-    film = f32(0.25) + f32(0.75) * thriving
-    return (film + f32(5) * bushy * bushy * thriving) * (f32(1) + f32(0.65) * fuzz)
+    bushy = saturate(f32(0.8) * tuft + f32(0.6) * patch)
+    film = f32(0.4) + f32(0.6) * thriving
+    return (film + f32(4) * bushy * bushy * thriving) * (f32(1) + f32(0.65) * fuzz)
 
 
 def lattice_from_places(weave: Weave, places_m: Floats) -> Floats:
@@ -93,11 +102,10 @@ def lattice_from_places(weave: Weave, places_m: Floats) -> Floats:
 
 def places_from_lattice(weave: Weave, lattice: Floats) -> Floats:
     """The inverse of `lattice_from_places`."""
-    cos, sin = float(weave.cos_per_m), float(weave.sin_per_m)
-    unturn = np.array([[cos, sin], [-sin, cos]]) / (cos**2 + sin**2)
-    places_m = lattice @ unturn
+    to_metres = np.linalg.inv(weave.lattice_per_m).T
+    places_m = lattice @ to_metres
     for _ in range(6):  # waviness is a small strain, so each round gains about a digit
-        places_m += (lattice - lattice_from_places(weave, places_m)) @ unturn
+        places_m += (lattice - lattice_from_places(weave, places_m)) @ to_metres
     return places_m
 
 
