@@ -37,7 +37,7 @@ def load_scenario(
         table = merged(table, {"mission": {"gains": _read_gains(gains)}})
         blame += f" with {gains}"
     for key, value in (overrides or {}).items():
-        table = merged(table, _anchored(_nested(key, value), Path.cwd()))
+        table = _laid_over(table, _anchored(_nested(key, value), Path.cwd()))
     if seed is not None:
         table["seed"] = seed
     return validate(scenario_class(table.get("kind", "net"), blame), table, blame)
@@ -59,7 +59,7 @@ def read_table(source: str | Path, extended_by: tuple[Path, ...] = ()) -> Table:
     if (parent := table.pop("extends", None)) is None:
         return table
     try:
-        return merged(read_table(str(parent), (*extended_by, path.resolve())), table)
+        return _laid_over(read_table(str(parent), (*extended_by, path.resolve())), table)
     except InputError as error:
         raise InputError(f"{path} extends {error}") from error
 
@@ -81,6 +81,13 @@ def parse_value(text: str) -> Any:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
         return text.strip()
+
+
+def _laid_over(table: Table, changes: Table) -> Table:
+    """As `merged`, but changes to a vehicle that was only named apply to that vehicle."""
+    if isinstance(table.get("vehicle"), str) and isinstance(changes.get("vehicle"), dict):
+        table = table | {"vehicle": {"preset": table["vehicle"]}}
+    return merged(table, changes)
 
 
 def _locate(source: str | Path) -> Path:

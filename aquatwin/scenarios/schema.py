@@ -88,6 +88,8 @@ class Scenario(Settings):
     detector: DetectorSettings = DetectorSettings()
     expect: dict[str, Bound] = Field(default_factory=dict)
     """Bounds on metrics, each as metric = { min = ..., max = ... }. A miss exits with 1."""
+    expect_abort: str | None = Field(None, min_length=1)
+    """For a fault test: the run must abort, with these words in its reason."""
 
     @field_validator("expect")
     @classmethod
@@ -113,6 +115,6 @@ class Scenario(Settings):
         """The learned models that a run uses."""
         if self.detector.model == "none" or is_plugin(self.detector.model):
             return []
-        from aquatwin.perception.detectors.models import model_path
+        from aquatwin.perception.detectors.model import find_model
 
-        return [model_path(self.detector.model)]
+        return [find_model(self.detector.model)]

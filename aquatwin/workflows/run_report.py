@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Notice, Table
+from aquatwin.core.step import Ending
+from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Table
 from aquatwin.reporting.page import Page, write_page
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
@@ -38,8 +39,6 @@ def report_run(folder: Path, wall_time_s: float) -> RunResult:
     write_summary(folder, summary)
     banner = _banner(summary, assessment)
     blocks = [*assessment.blocks, *_test_blocks(summary, run)]
-    if summary.aborted is not None and not len(run.time_s):
-        blocks = [Notice("Nothing was recorded.")]
     write_page(folder, Page(scenario.name, scenario.description, banner, blocks))
     return RunResult(folder, summary, banner)
 
@@ -56,7 +55,7 @@ def summarise(
         metrics=assessment.metrics,
         expectations=expectations,
         wall_time_s=round(wall_time_s, 2),
-        aborted=None if run.ending.completed else run.ending.reason,
+        aborted=_wrong_ending(run.ending, scenario.expect_abort),
         scenario=scenario.name,
         seed=scenario.seed,
         sim_time_s=float(run.time_s[-1]) if len(run.time_s) else 0.0,
@@ -70,6 +69,14 @@ def summarise(
             "smallest_hole_mm": verdict.smallest_hole_mm,
         }
     )
+
+
+def _wrong_ending(ending: Ending, expected_abort: str | None) -> str | None:
+    if expected_abort is None:
+        return None if ending.completed else ending.reason
+    if not ending.completed and expected_abort in ending.reason:
+        return None
+    return f"expected an abort for '{expected_abort}', but it ended with '{ending.reason}'"
 
 
 def _banner(summary: Summary, assessment: Assessment) -> Banner:

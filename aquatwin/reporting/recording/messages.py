@@ -14,6 +14,7 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.observation import BodyVector, Observation
 
 FORMAT = 1
+NANOSECONDS = 1_000_000_000
 JPEG_QUALITY = 90  # keeps twine one pixel wide readable in a replay
 DIAGNOSTICS = "diagnostic_msgs/DiagnosticArray"
 
@@ -35,6 +36,10 @@ class Codec:
     encode: Callable[[Any], Message]
     decode: Callable[[Any], Any]
     frame_id: str = ""
+
+
+def nanoseconds(time_s: float) -> int:
+    return round(time_s * NANOSECONDS)
 
 
 @cache

@@ -2,10 +2,11 @@
 
 import json
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcap.exceptions import McapError
 from mcap.records import Channel, McapRecord, Message, Metadata, Schema
@@ -19,16 +20,25 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Ending, Finding, Status, Step, Tick
 from aquatwin.reporting.recording import messages
-from aquatwin.reporting.recording.messages import diagnostic_fields, restored
+from aquatwin.reporting.recording.messages import diagnostic_fields, nanoseconds, restored
 from aquatwin.reporting.summary import ModelUsed
 
 _IMAGE = messages.READINGS + "image"
 
 
+class _Stored(NamedTuple):
+    topic: str
+    message: Any
+    offset: int  # in the file
+
+
 class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
-        labels = next((r.metadata for r in self._records() if isinstance(r, Metadata)), {})
+        self._decoders = DecoderFactory()
+        self._schemas: dict[int, Schema] = {}
+        self._channels: dict[int, Channel] = {}
+        labels = next((r.metadata for _, r in self._records() if isinstance(r, Metadata)), {})
         version = labels.get("format")
         if version is None:
             raise InputError(f"{path}: not an AquaTwin recording")
@@ -40,7 +50,7 @@ class Recording:
         """Every whole tick, with each observation as the mission got it."""
         readings: dict[str, Reading[Any]] = {}
         parts: dict[str, Any] = {}
-        for topic, message in self._messages(lambda topic: images or topic != _IMAGE):
+        for topic, message, _ in self._messages(lambda topic: images or topic != _IMAGE):
             sensor = topic.removeprefix(messages.READINGS)
             if codec := messages.SENSORS.get(sensor):
                 readings[sensor] = Reading(_stamp_s(message), codec.decode(message))
@@ -51,52 +61,60 @@ class Recording:
                 parts.clear()
                 readings.pop("detections", None)  # a result is handed over only once
 
-    def frame_times_s(self) -> list[float]:
-        return [_stamp_s(message) for _, message in self._messages(_IMAGE.__eq__)]
+    def frame_number(self, time_s: float) -> int:
+        return self._frame_index[nanoseconds(time_s)][0]
 
-    def frames(self, numbers: Iterable[int]) -> Iterator[Image]:
-        """The camera's frames with these numbers, which must not fall."""
-        stored = enumerate(self._messages(_IMAGE.__eq__))
-        at, message = -1, None
-        for number in numbers:
-            while at < number:
-                at, (_, message) = next(stored)
-            yield messages.SENSORS["image"].decode(message)
+    def frame(self, time_s: float) -> Image:
+        """The camera's frame with this time stamp."""
+        stamp = nanoseconds(time_s)
+        stored = (
+            found.message for found in self._messages(_IMAGE.__eq__, self._frame_index[stamp][1])
+        )
+        message = next(message for message in stored if nanoseconds(_stamp_s(message)) == stamp)
+        image: Image = messages.SENSORS["image"].decode(message)
+        return image
 
     def ending(self) -> Ending:
-        for _, message in self._messages(messages.ENDING.__eq__):
+        for _, message, _ in self._messages(messages.ENDING.__eq__):
             ending: Ending = restored(Ending, message.status[0])
             return ending
         return Ending(completed=False, reason="the recording stops before the run's end")
 
-    def _messages(self, wanted: Callable[[str], bool]) -> Iterator[tuple[str, Any]]:
-        decoders = DecoderFactory()
-        schemas: dict[int, Schema] = {}
-        channels: dict[int, Channel] = {}
-        for record in self._records():
-            if isinstance(record, Schema):
-                schemas[record.id] = record
-            elif isinstance(record, Channel):
-                channels[record.id] = record
-            elif isinstance(record, Message) and wanted(channels[record.channel_id].topic):
-                channel = channels[record.channel_id]
-                decode = decoders.decoder_for(channel.message_encoding, schemas[channel.schema_id])
-                if decode is not None:
-                    yield channel.topic, decode(record.data)
+    @cached_property
+    def _frame_index(self) -> dict[int, tuple[int, int]]:
+        """Number and offset by time stamp. MCAP writes its index last, so a killed run has none."""
+        stored = enumerate(self._messages(_IMAGE.__eq__))
+        return {nanoseconds(_stamp_s(found.message)): (n, found.offset) for n, found in stored}
 
-    def _records(self) -> Iterator[McapRecord]:
-        """The records up to the end of the file, or up to where it was cut."""
+    def _messages(self, wanted: Callable[[str], bool], start: int = 0) -> Iterator[_Stored]:
+        for offset, record in self._records(start):
+            if isinstance(record, Schema):
+                self._schemas[record.id] = record
+            elif isinstance(record, Channel):
+                self._channels[record.id] = record
+            elif isinstance(record, Message):
+                channel = self._channels[record.channel_id]
+                decode = self._decoders.decoder_for("cdr", self._schemas[channel.schema_id])
+                if decode is not None and wanted(channel.topic):
+                    yield _Stored(channel.topic, decode(record.data), offset)
+
+    def _records(self, start: int = 0) -> Iterator[tuple[int, McapRecord]]:
+        """Each record with its chunk's offset, up to the file's end or to where it was cut."""
         try:
             file = self.path.open("rb")
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}") from error
         with file, suppress(McapError, CRCValidationError, struct.error, UnicodeDecodeError):
-            yield from StreamReader(file, validate_crcs=True).records
+            end = file.seek(start)
+            for record in StreamReader(file, skip_magic=start > 0, validate_crcs=True).records:
+                if file.tell() != end:
+                    start, end = end, file.tell()
+                yield start, record
 
 
 def _stamp_s(message: Any) -> float:
     stamp = message.header.stamp
-    return round(float(stamp.sec + stamp.nanosec * 1e-9), 9)
+    return float(stamp.sec * messages.NANOSECONDS + stamp.nanosec) / messages.NANOSECONDS
 
 
 def _tick(observation: Observation, parts: dict[str, Any]) -> Tick:

@@ -15,12 +15,17 @@ from aquatwin.core.observation import Observation
 from aquatwin.core.step import Ending, Tick
 from aquatwin.reporting.recording import messages
 from aquatwin.reporting.recording.definitions import definition
-from aquatwin.reporting.recording.messages import Message, described, diagnostic
+from aquatwin.reporting.recording.messages import (
+    NANOSECONDS,
+    Message,
+    described,
+    diagnostic,
+    nanoseconds,
+)
 from aquatwin.reporting.summary import ModelUsed
 
 # A killed process loses only the chunk in progress, and a few ticks fill one this small.
 CHUNK_BYTES = 4096
-NANOSECONDS = 1_000_000_000
 
 
 class Recorder:
@@ -85,10 +90,10 @@ class Recorder:
     def _write(self, topic: str, message_type: str, message: Message) -> None:
         if message_type not in self._schemas:
             self._schemas[message_type] = self._writer.register_msgdef(*definition(message_type))
-        log_time = round(self._time_s * NANOSECONDS)
+        log_time = nanoseconds(self._time_s)
         self._writer.write_message(topic, self._schemas[message_type], message, log_time)
 
 
 def _header(time_s: float, frame_id: str = "") -> Message:
-    sec, nanosec = divmod(round(time_s * NANOSECONDS), NANOSECONDS)
+    sec, nanosec = divmod(nanoseconds(time_s), NANOSECONDS)
     return {"stamp": {"sec": sec, "nanosec": nanosec}, "frame_id": frame_id}

@@ -1,0 +1,21 @@
+"""`report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aquatwin.cli.console import finish
+
+app = typer.Typer()
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A results folder.")],
+) -> None:
+    """Rebuild the report of a run or an inspection, even one that was killed."""
+    from aquatwin.workflows.report import rebuild
+
+    result = rebuild(folder)
+    finish(result.summary, result.folder, result.banner)

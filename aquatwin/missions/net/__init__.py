@@ -1,0 +1,1 @@
+"""Following a net and inspecting it."""

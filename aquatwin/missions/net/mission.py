@@ -1,0 +1,150 @@
+"""The net mission: search, approach, align, then sweep a section or hold station."""
+
+import math
+from enum import StrEnum
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.commands import RovCommand
+from aquatwin.core.net import NetPlace
+from aquatwin.core.observation import Observation
+from aquatwin.core.protocols import Controller, Estimator
+from aquatwin.core.step import Status, Step
+from aquatwin.missions.net.lookout import Lookout
+from aquatwin.missions.net.navigator import Fix, Navigator
+from aquatwin.missions.net.route import Route, lane_ends
+from aquatwin.missions.net.settings import NetTask
+
+LOOK_FIRST_S = 1.0  # the net may be right ahead, so look before moving
+TOO_NEAR = 0.7  # of the stand-off
+ON_STATION = 0.08  # of the stand-off
+ALIGNED_RAD = math.radians(4)
+NO_DEPTH_LIMIT_S = 3.0
+
+
+class State(StrEnum):
+    SEARCH = "search"
+    APPROACH = "approach"
+    BACK_OFF = "back off"
+    ALIGN = "align"
+    HOLD = "hold"
+    SWEEP = "sweep"
+    CHANGE_LANE = "change lane"
+    LOST = "lost"
+
+
+class NetMission:
+    """`top_speed_m_s` is the vehicle's at full surge, from which a blind search is reckoned."""
+
+    def __init__(
+        self,
+        task: NetTask,
+        camera: CameraModel,
+        mesh_m: float,
+        estimator: Estimator,
+        controller: Controller,
+        top_speed_m_s: float,
+    ) -> None:
+        self._task = task
+        self._navigator = Navigator(estimator, camera)
+        self._lookout = Lookout(camera, mesh_m, task.inspection_rate_hz)
+        self._controller = controller
+        self._view_height_m = task.standoff_m * camera.height / camera.fy
+        # Drag grows at most with the square of speed, so the real speed is no higher than asked.
+        self._search_thrust = min(1.0, (task.search_speed_m_s / top_speed_m_s) ** 2)
+        self._state = State.SEARCH
+        self._time_s: float | None = None
+        self._blind_m = self._lost_s = self._no_depth_s = 0.0
+        self._station = NetPlace(0.0, math.nan)
+        self._route: Route | None = None
+
+    def step(self, observation: Observation) -> Step:
+        dt_s = 0.0 if self._time_s is None else observation.time_s - self._time_s
+        self._time_s = observation.time_s
+        fix = self._navigator.update(observation)
+        findings = self._lookout.watch(observation, fix, self._navigator)
+        self._state = self._next_state(fix)
+        self._move_station(fix, dt_s)
+        surge, sway, heave, yaw = map(float, self._controller.update(self._errors(fix), dt_s))
+        if self._state is State.SEARCH:
+            surge, sway = self._search(observation, dt_s), 0.0
+        status = self._status(fix, dt_s)
+        if status.outcome != "running":
+            return Step(RovCommand(), findings, status)
+        return Step(RovCommand(surge, sway, heave, yaw, self._task.lights), findings, status)
+
+    def _next_state(self, fix: Fix) -> State:
+        if not fix.sees_net:
+            return State.SEARCH if self._state is State.SEARCH else State.LOST
+        error = fix.range_m / self._task.standoff_m - 1
+        if error < TOO_NEAR - 1:
+            return State.BACK_OFF
+        if self._state not in (State.HOLD, State.SWEEP, State.CHANGE_LANE):
+            if abs(error) > ON_STATION:
+                return State.APPROACH if error > 0 else State.BACK_OFF
+            if abs(fix.yaw_rad) > ALIGNED_RAD:
+                return State.ALIGN
+        if (sweep := self._task.sweep) is None:
+            return State.HOLD
+        if self._route is None:
+            corners = lane_ends(sweep, self._view_height_m)
+            self._route = Route(self._station, corners, sweep.speed_m_s)
+        if math.isnan(fix.along_m):
+            return State.LOST
+        return State.SWEEP if self._route.in_lane else State.CHANGE_LANE
+
+    def _move_station(self, fix: Fix, dt_s: float) -> None:
+        if math.isnan(self._station.depth_m):
+            self._station = NetPlace(0.0, fix.depth_m)
+        if self._route is not None and self._state in (State.SWEEP, State.CHANGE_LANE):
+            self._route.advance(NetPlace(fix.along_m, fix.depth_m), dt_s)
+            self._station = self._route.target
+
+    def _errors(self, fix: Fix) -> Floats:
+        """Surge, sway, heave and yaw errors, turned from the net's axes into the body's."""
+        toward_m = fix.range_m - self._task.standoff_m
+        along_m = self._station.along_m - fix.along_m
+        cos, sin = math.cos(fix.yaw_rad), math.sin(fix.yaw_rad)
+        surge_m = toward_m * cos + (0.0 if math.isnan(along_m) else along_m * sin)
+        sway_m = along_m * cos - toward_m * sin
+        return np.array([surge_m, sway_m, self._station.depth_m - fix.depth_m, -fix.yaw_rad])
+
+    def _search(self, observation: Observation, dt_s: float) -> float:
+        """Creep forward, but only on live video that shows no net too close to measure."""
+        live = observation.fresh(observation.image, LOOK_FIRST_S) is not None
+        if observation.time_s < LOOK_FIRST_S or not live or self._lookout.net_is_near:
+            self._lost_s += dt_s
+            return 0.0
+        self._lost_s = 0.0
+        self._blind_m += self._task.search_speed_m_s * dt_s
+        return self._search_thrust if self._blind_m <= self._task.blind_limit_m else 0.0
+
+    def _status(self, fix: Fix, dt_s: float) -> Status:
+        if self._state is not State.SEARCH:
+            self._lost_s = self._lost_s + dt_s if self._state is State.LOST else 0.0
+        self._no_depth_s = self._no_depth_s + dt_s if math.isnan(fix.depth_m) else 0.0
+        estimates = {
+            "range_m": fix.range_m,
+            "yaw_deg": math.degrees(fix.yaw_rad) if fix.sees_net else math.nan,
+            "along_m": fix.along_m,
+            "depth_m": fix.depth_m,
+            "wanted_along_m": self._station.along_m,
+            "wanted_depth_m": self._station.depth_m,
+        }
+        values = {name: value for name, value in estimates.items() if not math.isnan(value)}
+        if reason := self._reason_to_give_up():
+            return Status(self._state, values, "aborted", reason)
+        if self._route is not None and self._route.finished:
+            return Status(self._state, values, "done", "the section is swept")
+        return Status(self._state, values)
+
+    def _reason_to_give_up(self) -> str | None:
+        if self._blind_m > self._task.blind_limit_m:
+            return f"no net within the blind limit of {self._task.blind_limit_m:g} m"
+        if self._lost_s > self._task.lost_limit_s:
+            return f"the net could not be measured for {self._task.lost_limit_s:g} s"
+        if self._no_depth_s > NO_DEPTH_LIMIT_S:
+            return "the depth sensor stopped reporting"
+        return None

@@ -1,0 +1,127 @@
+"""Where the vehicle is relative to the net, from the camera and the other sensors."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.frames import wrap_angle
+from aquatwin.core.net import NetPose
+from aquatwin.core.observation import Attitude, Observation, Reading
+from aquatwin.core.protocols import Estimator
+from aquatwin.perception.odometry import NetOdometer, NetShift
+
+MAX_SENSOR_AGE_S = 0.5
+MAX_POSE_AGE_S = 0.7  # a video link's delay, plus a few unreadable frames
+MAX_COAST_S = 1.5  # how long the last speed may stand in for odometry
+BEARING_SMOOTHING_S = 0.4  # a net's bearing changes slowly, and the compass is the quieter sensor
+SPEED_SMOOTHING_S = 0.3
+_HEADINGS_KEPT = 64  # a few seconds' worth: more than any video delay
+
+
+@dataclass(frozen=True)
+class Fix:
+    """The vehicle's place. What is not known at present is NaN."""
+
+    range_m: float
+    yaw_rad: float
+    along_m: float  # from where the net was first seen
+    depth_m: float
+
+    @property
+    def sees_net(self) -> bool:
+        return not math.isnan(self.range_m)
+
+
+class Navigator:
+    def __init__(self, estimator: Estimator, camera: CameraModel) -> None:
+        self.pose: NetPose | None = None  # in the newest frame
+        self.along_m = 0.0  # at the newest frame
+        self._estimator = estimator
+        self._odometer = NetOdometer(camera)
+        self._last_pose: Reading[NetPose] | None = None
+        self._frame_s = self._measured_s = -math.inf
+        self._speed_m_s = 0.0
+        self._headings: deque[Reading[float]] = deque(maxlen=_HEADINGS_KEPT)
+        self._bearing_rad: float | None = None  # the heading that faces the net squarely
+
+    def update(self, observation: Observation) -> Fix:
+        if observation.heading_rad is not None:
+            self._headings.append(observation.heading_rad)
+        frame = observation.image
+        if frame is not None and frame.time_s > self._frame_s:
+            self._read(frame, observation)
+        depth_m = observation.fresh(observation.depth_m, MAX_SENSOR_AGE_S)
+        pose = observation.fresh(self._last_pose, MAX_POSE_AGE_S)
+        tracking = self._frame_s - self._measured_s <= MAX_COAST_S
+        return Fix(
+            range_m=pose.range_m if pose else math.nan,
+            yaw_rad=self._yaw_rad(observation, pose),
+            along_m=self.along_m if pose and tracking else math.nan,
+            depth_m=math.nan if depth_m is None else depth_m,
+        )
+
+    def _read(self, frame: Reading[Image], observation: Observation) -> None:
+        dt_s, self._frame_s = frame.time_s - self._frame_s, frame.time_s
+        self.pose = self._estimator.estimate(frame.value)
+        if self._last_pose is None:  # the origin is wherever the net first shows
+            self._measured_s, dt_s = frame.time_s, 0.0
+        self._track(frame, observation, dt_s)
+        if self.pose is not None:
+            self._last_pose = Reading(frame.time_s, self.pose)
+            self._follow_bearing(frame.time_s, self.pose, dt_s)
+
+    def _track(self, frame: Reading[Image], observation: Observation, dt_s: float) -> None:
+        """Move along the net by odometry, or else by the DVL, or else briefly at the last speed."""
+        if (dvl_m_s := self._dvl_along_m_s(observation)) is not None:
+            self._speed_m_s, self._measured_s = dvl_m_s, frame.time_s
+        elif frame.time_s - self._measured_s > MAX_COAST_S:
+            self._speed_m_s = 0.0
+        expected = NetShift(self._speed_m_s * dt_s, 0.0)
+        shift = self._odometer.update(
+            frame.value, self.pose, camera_attitude(observation), expected
+        )
+        self.along_m += (shift or expected).along_m
+        if shift is not None and dt_s > 0:
+            self._measured_s = frame.time_s
+            weight = dt_s / (dt_s + SPEED_SMOOTHING_S)
+            self._speed_m_s += weight * (shift.along_m / dt_s - self._speed_m_s)
+
+    def _dvl_along_m_s(self, observation: Observation) -> float | None:
+        velocity = observation.fresh(observation.velocity_m_s, MAX_SENSOR_AGE_S)
+        if velocity is None or self._last_pose is None:
+            return None
+        yaw_rad = self._yaw_rad(observation, self._last_pose.value)
+        return velocity.forward * math.sin(yaw_rad) + velocity.right * math.cos(yaw_rad)
+
+    def _follow_bearing(self, frame_s: float, pose: NetPose, dt_s: float) -> None:
+        if not self._headings:
+            return
+        ages_s = [abs(heading.time_s - frame_s) for heading in self._headings]
+        seen_rad = self._headings[int(np.argmin(ages_s))].value - pose.yaw_rad
+        if self._bearing_rad is None:
+            self._bearing_rad = seen_rad
+        weight = dt_s / (dt_s + BEARING_SMOOTHING_S)
+        self._bearing_rad += weight * wrap_angle(seen_rad - self._bearing_rad)
+
+    def _yaw_rad(self, observation: Observation, pose: NetPose | None) -> float:
+        """By compass where there is one: it has less delay, and outlasts a lost net."""
+        heading_rad = observation.fresh(observation.heading_rad, MAX_SENSOR_AGE_S)
+        if heading_rad is None:
+            return pose.yaw_rad if pose else math.nan
+        # Before the net shows, the first heading stands in for its bearing.
+        if self._last_pose is None and self._bearing_rad is None:
+            self._bearing_rad = heading_rad
+        return (
+            math.nan if self._bearing_rad is None else wrap_angle(heading_rad - self._bearing_rad)
+        )
+
+
+def camera_attitude(observation: Observation) -> Attitude | None:
+    attitude = observation.fresh(observation.attitude, MAX_SENSOR_AGE_S)
+    if attitude is None or observation.camera_tilt_rad is None:
+        return attitude
+    return Attitude(attitude.roll_rad, attitude.pitch_rad + observation.camera_tilt_rad.value)

@@ -1,0 +1,63 @@
+"""The lawn-mower route over a section of net, and a target that moves along it."""
+
+import math
+
+import numpy as np
+
+from aquatwin.core.net import NetPlace
+from aquatwin.missions.net.settings import Sweep
+
+LEASH_M = 0.3  # the target waits for a vehicle that has fallen this far behind
+ACCELERATION_M_S2 = 0.2  # gentle enough that a reversal does not swing the camera
+CREEP_M_S = 0.05  # the speed that a leg starts and ends at
+DEPTH_TOLERANCE_M = 0.08  # a lane begins only once the vehicle is this close to its depth
+
+
+def lane_ends(sweep: Sweep, view_height_m: float) -> list[NetPlace]:
+    """The corners of the route: evenly spaced lanes, alternating in direction."""
+    height_m = sweep.bottom_m - sweep.top_m
+    lanes = math.ceil(height_m / (view_height_m * (1 - sweep.overlap)))
+    corners = []
+    for lane in range(lanes):
+        depth_m = sweep.top_m + (lane + 0.5) * height_m / lanes
+        ends_m = (0.0, sweep.width_m) if lane % 2 == 0 else (sweep.width_m, 0.0)
+        corners += [NetPlace(along_m, depth_m) for along_m in ends_m]
+    return corners
+
+
+class Route:
+    """Leads the vehicle from corner to corner."""
+
+    def __init__(self, start: NetPlace, corners: list[NetPlace], speed_m_s: float) -> None:
+        self.target = start
+        self._corners = list(corners)
+        self._cruise_m_s = speed_m_s
+        self._speed_m_s = 0.0
+
+    @property
+    def finished(self) -> bool:
+        return not self._corners
+
+    @property
+    def in_lane(self) -> bool:
+        return not self.finished and self.target.depth_m == self._corners[0].depth_m
+
+    def advance(self, vehicle: NetPlace, dt_s: float) -> None:
+        if self.finished or math.dist(self.target, vehicle) > LEASH_M:
+            self._speed_m_s = 0.0
+            return
+        corner = self._corners[0]
+        left_m = math.dist(self.target, corner)
+        self._speed_m_s = min(
+            self._cruise_m_s,
+            max(self._speed_m_s, CREEP_M_S) + ACCELERATION_M_S2 * dt_s,
+            math.sqrt(CREEP_M_S**2 + 2 * ACCELERATION_M_S2 * left_m),
+        )
+        step_m = self._speed_m_s * dt_s
+        if step_m < left_m:
+            moved = self.target + np.subtract(corner, self.target) * step_m / left_m
+            self.target = NetPlace(*map(float, moved))
+            return
+        self.target = corner
+        if abs(vehicle.depth_m - corner.depth_m) < DEPTH_TOLERANCE_M:
+            self._corners.pop(0)

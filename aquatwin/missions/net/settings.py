@@ -1,0 +1,45 @@
+"""What a net mission is asked to do."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from aquatwin.core.settings import Settings
+
+
+class Sweep(Settings):
+    """A section of net to inspect in level lanes, from where the net is first seen."""
+
+    width_m: float = Field(8.0, gt=0, le=500)
+    """Length of each lane, to the right of the start."""
+    top_m: float = Field(1.0, ge=0)
+    """Depth of the section's upper edge."""
+    bottom_m: float = Field(4.0, gt=0, le=100)
+    """Depth of its lower edge."""
+    speed_m_s: float = Field(0.25, gt=0, le=1)
+    """Speed over the net."""
+    overlap: float = Field(0.25, ge=0, le=0.9)
+    """Least share of the picture's height that neighbouring lanes have in common."""
+
+    @model_validator(mode="after")
+    def _bottom_is_below_top(self) -> Self:
+        if self.bottom_m <= self.top_m:
+            raise ValueError("bottom_m must be deeper than top_m")
+        return self
+
+
+class NetTask(Settings):
+    standoff_m: float = Field(1.0, ge=0.2, le=5)
+    """Distance to hold from the camera to the net."""
+    search_speed_m_s: float = Field(0.2, gt=0, le=0.5)
+    """Forward speed while the net has yet to be seen."""
+    blind_limit_m: float = Field(2.5, ge=0, le=20)
+    """The search gives up after going this far."""
+    lost_limit_s: float = Field(15.0, gt=0, le=600)
+    """The mission gives up when the net stays out of sight this long."""
+    lights: float = Field(0.5, ge=0, le=1)
+    """Lamp power."""
+    inspection_rate_hz: float = Field(5.0, gt=0, le=60)
+    """Frames a second that are searched for defects."""
+    sweep: Sweep | None = None
+    """A section to inspect. Without one, the vehicle holds its place in front of the net."""

@@ -1,0 +1,1 @@
+"""Scenarios of an ROV at a net."""

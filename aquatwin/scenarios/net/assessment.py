@@ -1,0 +1,59 @@
+"""A net run's report: what the mission found, set against the truth where there is one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.net import NetPlace, NetView
+from aquatwin.hw_adapters.video.reader import FramePlace
+from aquatwin.reporting.net.report import NetTruth, write_net_report
+from aquatwin.reporting.net.survey import NetSurvey
+from aquatwin.reporting.plots import Line
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.scoring import score
+from aquatwin.scenarios.net.truth import first_seen_s, origin_along_m, true_defects
+from aquatwin.scenarios.schema import Assessment
+
+SOURCE = "camera"
+
+
+def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
+    metrics = score(scenario, run) if run.truth else {}
+    if (recording := run.recording) is None or not run.found(NetView):
+        return Assessment(metrics)
+
+    def fetch(source: str, places: Sequence[FramePlace]) -> Iterator[Image]:
+        return (recording.frame(place.time_s) for place in places)
+
+    survey = NetSurvey(section=_section(scenario), judged_from_s=first_seen_s(run) or 0.0)
+    number = 0
+    for finding in run.findings:
+        if isinstance(finding, NetView):
+            number = recording.frame_number(finding.time_s)
+        survey.add(SOURCE, number, [finding])
+    report = write_net_report(folder, survey, fetch, _truth_to_show(scenario, run))
+    return Assessment(metrics | report.metrics, report.blocks, report.banner, report.verdict)
+
+
+def _section(scenario: NetScenario) -> tuple[NetPlace, NetPlace] | None:
+    sweep = scenario.mission.sweep
+    return sweep and (NetPlace(0.0, sweep.top_m), NetPlace(sweep.width_m, sweep.bottom_m))
+
+
+def _truth_to_show(scenario: NetScenario, run: RecordedRun) -> NetTruth:
+    ends_s = run.time_s[[0, -1]]
+    standoff = Line("Stand-off", ends_s, np.full(2, scenario.mission.standoff_m), "target")
+    if not run.truth:
+        return NetTruth(range_m=[standoff])
+    origin_m = origin_along_m(run)
+    return NetTruth(
+        range_m=[Line("True", run.time_s, run.truth["range_m"], "truth"), standoff],
+        yaw_deg=[Line("True", run.time_s, np.degrees(run.truth["yaw_rad"]), "truth")],
+        holes=[
+            NetPlace(defect.place.along_m - origin_m, defect.place.depth_m)
+            for defect in true_defects(run)
+        ],
+    )

@@ -1,0 +1,196 @@
+"""The settings of a net scenario, and the twin and mission that they make."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field, field_validator
+
+from aquatwin.controllers.net_following import NetFollower, NetGains
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
+from aquatwin.core.randomness import stream
+from aquatwin.core.settings import Settings, merged
+from aquatwin.missions.net.mission import NetMission
+from aquatwin.missions.net.settings import NetTask
+from aquatwin.perception.gradient import GradientEstimator
+from aquatwin.perception.mesh.pose import MeshEstimator
+from aquatwin.scenarios.plugins import build_plugin, builtin_or_plugin, is_plugin
+from aquatwin.scenarios.schema import Assessment, Scenario
+from aquatwin.sim.net import Net, NetSettings
+from aquatwin.sim.rov.events import RovEvent
+from aquatwin.sim.rov.sensors import RovSensors
+from aquatwin.sim.rov.twin import RovStart, SimulatedRov
+from aquatwin.sim.rov.vehicle import Vehicle, load_vehicle
+from aquatwin.sim.water import Water
+
+if TYPE_CHECKING:
+    from aquatwin.reporting.recording.recorded_run import RecordedRun
+
+DEFAULT_VEHICLE = "bluerov2-heavy"
+_BUILTINS = {"name": ("net",), "estimator": ("mesh", "gradient"), "controller": ("pid",)}
+
+
+class Start(RovStart):
+    """Where the camera starts. The seed moves it from here."""
+
+    scatter: float = Field(1.0, ge=0, le=3)
+    """At 1, by up to 0.2 m along and in depth, 5% in range and 3 degrees. At 0, not at all."""
+
+    def scattered(self, seed: int) -> RovStart:
+        along, down, away, turn = self.scatter * stream(seed, "start").uniform(-1, 1, 4)
+        moved = {
+            "along_m": self.along_m + 0.2 * along,
+            "depth_m": max(0.0, self.depth_m + 0.2 * down),
+            "range_m": self.range_m * (1 + 0.05 * away),
+            "yaw_deg": self.yaw_deg + 3 * turn,
+        }
+        return self.model_copy(update=moved)
+
+
+class NetWorld(Settings):
+    net: NetSettings = NetSettings()
+    start: Start = Start()
+
+
+class NetMissionSettings(NetTask):
+    name: str = "net"
+    """The mission: "net", or your own as file.py:Class."""
+    params: dict[str, Any] = Field(default_factory=dict)
+    """Arguments for your own mission."""
+    estimator: str = "mesh"
+    """How range and angle are read from a frame: "mesh", "gradient" or file.py:Class."""
+    estimator_params: dict[str, Any] = Field(default_factory=dict)
+    """Arguments for your own estimator."""
+    controller: str = "pid"
+    """From errors to thrust: "pid" or file.py:Class."""
+    controller_params: dict[str, Any] = Field(default_factory=dict)
+    """Arguments for your own controller."""
+    mesh_mm: float | None = Field(None, ge=5, le=200)
+    """The bar length that the mission is told. Unset, it is told the twin's."""
+    camera: CameraModel | None = None
+    """The calibration that the mission is given. Unset, it is given the twin's."""
+    gradient_setpoint: float = Field(100.0, gt=0)
+    """For the gradient estimator: the gradient at the stand-off. It holds for one water only."""
+    gains: NetGains = NetGains()
+
+    @field_validator(*_BUILTINS)
+    @classmethod
+    def _exists(cls, name: str, field: Any) -> str:
+        return builtin_or_plugin(name, _BUILTINS[field.field_name])
+
+
+class NetScoring(Settings):
+    settling_s: float = Field(20.0, ge=0)
+    """Stand-off and yaw errors count from this long after the net is first seen."""
+    smallest_hole_mm: float = Field(30.0, gt=0, le=1000)
+    """Net counts as covered where a hole of this size would have shown."""
+
+
+class NetScenario(Scenario):
+    METRICS = (
+        "settling_s",
+        "standoff_rms_m",
+        "yaw_rms_deg",
+        "contacts",
+        "nearest_m",
+        "sweep_speed_m_s",
+        "coverage",
+        "defect_recall",
+        "false_defects",
+        "hole_size_error",
+        "placement_error_m",
+        "frames",
+        "holes",
+        "defects",
+        "judged_share",
+        "smallest_hole_mm",
+        "fouling",
+    )
+
+    kind: Literal["net"] = "net"
+    """Which robot this is about."""
+    water: Water = Water()
+    world: NetWorld = NetWorld()
+    vehicle: Vehicle = Field(default_factory=lambda: load_vehicle(DEFAULT_VEHICLE))
+    """A preset (bluerov2-heavy, blueye) or a vehicle file; as a table, `preset` plus changes."""
+    sensors: RovSensors = RovSensors()
+    mission: NetMissionSettings = NetMissionSettings()
+    events: tuple[RovEvent, ...] = Field((), max_length=1000)
+    """Timed events, of kind "gust", "sediment" or "sensor_fault"."""
+    scoring: NetScoring = NetScoring()
+
+    @field_validator("vehicle", mode="before")
+    @classmethod
+    def _from_preset(cls, vehicle: Any) -> Any:
+        if isinstance(vehicle, str):
+            return load_vehicle(vehicle)
+        if not isinstance(vehicle, Mapping) or ("format" in vehicle and "preset" not in vehicle):
+            return vehicle
+        changes = dict(vehicle)
+        preset = load_vehicle(str(changes.pop("preset", DEFAULT_VEHICLE)))
+        return merged(preset.model_dump(), changes)
+
+    @property
+    def told_camera(self) -> CameraModel:
+        return self.mission.camera or self.sensors.camera.model
+
+    @property
+    def told_mesh_m(self) -> float:
+        return (self.mission.mesh_mm or self.world.net.mesh_mm) / 1000
+
+    def build_twin(self, *, window: bool = False) -> Twin:
+        return SimulatedRov(
+            self.vehicle,
+            self.water,
+            Net(self.world.net, self.seed),
+            self.sensors,
+            self.world.start.scattered(self.seed),
+            events=self.events,
+            seed=self.seed,
+            window=window,
+        )
+
+    def build_mission(self) -> Mission:
+        if is_plugin(self.mission.name):
+            mission: Mission = self._own(self.mission.name, Mission, self.mission.params)
+            return mission
+        return NetMission(
+            self.mission,
+            self.told_camera,
+            self.told_mesh_m,
+            self.build_estimator(),
+            self.build_controller(),
+            self.vehicle.top_speed_m_s,
+        )
+
+    def build_estimator(self) -> Estimator:
+        mission = self.mission
+        if mission.estimator == "mesh":
+            return MeshEstimator(self.told_camera, self.told_mesh_m)
+        if mission.estimator == "gradient":
+            return GradientEstimator(mission.standoff_m, mission.gradient_setpoint)
+        estimator: Estimator = self._own(mission.estimator, Estimator, mission.estimator_params)
+        return estimator
+
+    def build_controller(self) -> Controller:
+        mission = self.mission
+        if mission.controller == "pid":
+            return NetFollower(mission.gains)
+        controller: Controller = self._own(
+            mission.controller, Controller, mission.controller_params
+        )
+        return controller
+
+    def assess(self, run: "RecordedRun", folder: Path) -> Assessment:
+        from aquatwin.scenarios.net.assessment import assess
+
+        return assess(self, run, folder)
+
+    def _own(self, reference: str, protocol: type, params: Mapping[str, Any]) -> Any:
+        offered = {
+            "camera": self.told_camera,
+            "mesh_m": self.told_mesh_m,
+            "standoff_m": self.mission.standoff_m,
+        }
+        return build_plugin(reference, protocol, params, **offered)

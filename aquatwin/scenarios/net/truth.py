@@ -1,0 +1,54 @@
+"""The ground truth of a net run, out of its recording."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from aquatwin.core.frames import Pose, rotation_from_euler
+from aquatwin.core.net import NetPlace, NetView
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+
+
+class TrueDefect(NamedTuple):
+    kind: str
+    place: NetPlace
+    size_m: float
+
+
+def true_defects(run: RecordedRun) -> list[TrueDefect]:
+    """The twin states these once, as `kind.number.quantity`."""
+    first = {key: float(column[0]) for key, column in run.truth.items()}
+    names = [key.removesuffix(".size_m") for key in first if key.endswith(".size_m")]
+    return [
+        TrueDefect(
+            name.partition(".")[0],
+            NetPlace(first[f"{name}.along_m"], first[f"{name}.depth_m"]),
+            first[f"{name}.size_m"],
+        )
+        for name in names
+    ]
+
+
+def true_at(run: RecordedRun, name: str, time_s: float) -> float:
+    """The truth at the tick nearest to a time. Frames are exposed on ticks."""
+    return float(run.truth[name][np.abs(run.time_s - time_s).argmin()])
+
+
+def camera_pose(run: RecordedRun, time_s: float) -> Pose:
+    position_m = np.array([true_at(run, name, time_s) for name in ("north_m", "east_m", "depth_m")])
+    angles_rad = [true_at(run, name, time_s) for name in ("roll_rad", "pitch_rad", "heading_rad")]
+    hull = Pose(position_m, rotation_from_euler(*angles_rad))
+    return hull.camera(np.zeros(3), true_at(run, "camera_tilt_rad", time_s))
+
+
+def first_seen_s(run: RecordedRun) -> float | None:
+    """When the mission first saw or measured the net."""
+    views = (view.time_s for view in run.found(NetView) if view.net_visible)
+    measured_s = run.time_s[np.isfinite(run.values.get("range_m", np.nan * run.time_s))]
+    return min([*views, *measured_s[:1].tolist()], default=None)
+
+
+def origin_along_m(run: RecordedRun) -> float:
+    """The true place from which the mission measures along the net."""
+    placed = np.isfinite(run.values.get("along_m", np.nan * run.time_s))
+    return float(run.truth["along_m"][placed.argmax()])

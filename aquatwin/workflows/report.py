@@ -1,0 +1,18 @@
+"""Rebuild a results folder's report from what is stored in it."""
+
+from pathlib import Path
+
+from aquatwin.core.errors import InputError
+from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
+from aquatwin.workflows.inspect.journal import is_inspection
+from aquatwin.workflows.inspect.report import rebuild_report
+from aquatwin.workflows.run_report import RECORDING_FILE, RunResult, report_run
+
+
+def rebuild(folder: Path) -> RunResult:
+    if is_inspection(folder):
+        return RunResult(folder, *rebuild_report(folder))
+    if not (folder / RECORDING_FILE).is_file():
+        raise InputError(f"{folder}: not a results folder of `aquatwin run` or `aquatwin inspect`")
+    finished = (folder / SUMMARY_FILE).is_file()
+    return report_run(folder, read_summary(folder, Summary).wall_time_s if finished else 0.0)
