@@ -1,0 +1,18 @@
+"""Keeping a loop to real time."""
+
+import time
+
+
+class Pacer:
+    """A turn that runs late is made up for in the next ones, but a long stall is written off."""
+
+    MAX_ARREARS_S = 0.2
+
+    def __init__(self) -> None:
+        self._due_s = time.monotonic()
+
+    def wait(self, period_s: float) -> None:
+        """Sleep until `period_s` after the last turn was due."""
+        now_s = time.monotonic()
+        self._due_s = max(self._due_s + period_s, now_s - self.MAX_ARREARS_S)
+        time.sleep(max(0.0, self._due_s - now_s))

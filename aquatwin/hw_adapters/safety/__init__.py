@@ -1,0 +1,1 @@
+"""The one safety layer between a mission and any real device."""
