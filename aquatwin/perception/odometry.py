@@ -110,7 +110,7 @@ class NetOdometer:
         height = round(width * image.shape[0] / image.shape[1])
         grey = cv2.resize(to_grey(image), (width, height), interpolation=cv2.INTER_AREA)
         camera = self._camera.resized(width, height)
-        return _View(grey.astype(np.float32), camera, _net_axes(pose, attitude), pose.range_m)
+        return _View(grey.astype(np.float32), camera, net_axes(pose, attitude), pose.range_m)
 
     def _suit_scale(self, natural_m: float) -> None:
         if 1 / MAX_SCALE_DRIFT < self._scale_m / natural_m < MAX_SCALE_DRIFT:
@@ -141,7 +141,7 @@ class NetOdometer:
         return NetShift(*(shift_px * self._scale_m - swing_m).tolist())
 
 
-def _net_axes(pose: NetPose, attitude: Attitude) -> Floats:
+def net_axes(pose: NetPose, attitude: Attitude) -> Floats:
     yaw, pitch = pose.yaw_rad, pose.pitch_rad
     into = np.array(
         [-math.sin(yaw), math.cos(yaw) * math.sin(pitch), math.cos(yaw) * math.cos(pitch)]

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from aquatwin.core.arrays import Floats, Floats32
 
 PEAK_WIDTH_PX = 0.9  # sigma; the finest detail is mostly noise, and is given less weight
+GLINT_DEVIATIONS = 2.5  # mean deviations; a brighter speck is a particle, with a motion of its own
 MIN_SIGNIFICANCE = 5.5  # standard deviations; unrelated pictures reach about 4
 MAX_RIVAL = 0.8  # of the best match's height: a runner-up above this leaves the shift in doubt
 _PEAK_RADIUS_PX = 3
@@ -30,8 +31,9 @@ class _Filters(NamedTuple):
 
 def phases(pictures: Floats32) -> Phases:
     """The whitened spectrum of a picture, or of each in a stack. Its sides must be even."""
-    level = pictures.mean(axis=(-2, -1), keepdims=True)
-    spectra = scipy.fft.rfft2((pictures - level) * _filters(*pictures.shape[-2:]).window)
+    detail = pictures - pictures.mean(axis=(-2, -1), keepdims=True)
+    limit = GLINT_DEVIATIONS * np.abs(detail).mean(axis=(-2, -1), keepdims=True)
+    spectra = scipy.fft.rfft2(detail.clip(-limit, limit) * _filters(*pictures.shape[-2:]).window)
     whitened: Phases = spectra * (1 / (np.abs(spectra) + 1e-3))
     return whitened
 

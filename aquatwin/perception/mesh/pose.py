@@ -1,6 +1,13 @@
-"""Range, yaw and pitch from the size of the mesh's cells across the picture."""
+"""Range, yaw and pitch from the cells of a mesh whose bar length is known.
+
+On a plane with unit normal n, a cell seen along the ray r (scaled to z = 1) has an apparent area
+proportional to (n . r)^3. The cube root of that area is therefore linear in r, with the normal as
+its coefficients, whatever the cell's shape and the camera's roll. A net shears freely but its bars
+hardly stretch, so their length, laid back onto that plane, gives the range.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +16,22 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPose
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
 
-MIN_PATCHES = 6
-MAX_TILT_ERROR_RAD = math.radians(5)
+MIN_PATCHES = 6  # twice the plane's unknowns, so that the misfit means something
+MAX_TILT_ERROR_RAD = math.radians(5)  # one standard error; confidence falls to zero here
+MAX_TILT_RAD = math.radians(50)  # beyond this, the net's nearest point is far outside the picture
+MAX_BAR_RATIO = 1.3  # taking a diagonal for a bar makes it 1.41, and a harmonic 2
+CLEAR_PROMINENCE = 50.0  # above this, crooked twine limits a patch's accuracy more than noise does
+MIN_SPREAD = 0.002  # of the misfits, as a share: no net is more regular than this
+REWEIGHTINGS = 4
+
+_SIGMA_PER_MEDIAN = 1.48  # for the absolute values of normal errors
+_DOUBTFUL_SIGMAS = 2.5  # the misfit at which a patch counts for a quarter
+
+
+class _Plane(NamedTuple):
+    normal: Floats
+    tilt_error_rad: float
+    weights: Floats  # how far each patch was believed
 
 
 class MeshEstimator:
@@ -24,28 +45,50 @@ class MeshEstimator:
         return self.pose_from(read_mesh(image))
 
     def pose_from(self, reading: MeshReading) -> NetPose | None:
+        """The same as `estimate`, for a picture that has been read already."""
         if len(reading.centres_px) < MIN_PATCHES:
             return None
         camera = self._camera.resized(reading.width, reading.height)
-        rays = camera.rays(reading.centres_px)
-        c, h = reading.centres_px[:, None], reading.bars_px / 2
-        bars = (camera.rays(c + h) - camera.rays(c - h)).reshape(-1, 2, 3)
-        size = np.cbrt(np.abs(np.linalg.det(bars[..., :2])))
-        prior = 1 / (1 + 50 / reading.prominence) / size**2
-        weights = prior
-        for _ in range(5):
-            info = np.linalg.pinv((rays.T * weights) @ rays)
-            plane = info @ (rays.T * weights) @ size
-            miss = rays @ plane / size - 1
-            spread = max(1.48 * float(np.median(np.abs(miss))), 0.002)
-            weights = prior / (1 + (miss / (2.5 * spread)) ** 2) ** 2
-        error = spread * math.sqrt(info[0, 0] + info[1, 1]) / np.linalg.norm(plane)
-        normal: Floats = plane / np.linalg.norm(plane)
-        w = (rays @ normal)[:, None, None]
-        on_net = bars / w - rays[:, None] * (bars @ normal)[..., None] / w**2
-        lengths = np.linalg.norm(on_net, axis=2)
-        if error > MAX_TILT_ERROR_RAD or normal[2] <= 0:
+        centres, halves = reading.centres_px[:, None], reading.bars_px / 2
+        ends = camera.rays(np.stack([centres - halves, centres + halves])).reshape(2, -1, 2, 3)
+        rays, bars = ends.mean(axis=(0, 2)), ends[1] - ends[0]
+        sizes = np.cbrt(np.abs(np.linalg.det(bars[..., :2])))
+        plane = _fit_plane(rays, sizes, 1 / (1 + CLEAR_PROMINENCE / reading.prominence))
+        x, y, z = plane.normal.tolist()
+        if plane.tilt_error_rad > MAX_TILT_ERROR_RAD or z < math.cos(MAX_TILT_RAD):
             return None
-        range_m = self._mesh_m / float(np.median(np.sqrt(lengths.prod(axis=1))))
-        yaw, pitch = -math.asin(normal[0]), math.atan2(normal[1], normal[2])
-        return NetPose(range_m, yaw, pitch, float(1 - error / MAX_TILT_ERROR_RAD))
+        on_plane = ends / (ends @ plane.normal)[..., None]  # as if it were 1 m away
+        bar_m = _bar_length(on_plane[1] - on_plane[0], plane.weights)
+        if bar_m is None:
+            return None
+        confidence = 1 - plane.tilt_error_rad / MAX_TILT_ERROR_RAD
+        return NetPose(self._mesh_m / bar_m, -math.asin(x), math.atan2(y, z), confidence)
+
+
+def _fit_plane(rays: Floats, sizes: Floats, trust: Floats) -> _Plane:
+    """Least squares on relative errors, reweighted to shed ropes, holes and folds."""
+    rows, weights = rays / sizes[:, None], trust
+    for _ in range(REWEIGHTINGS):
+        # The small ridge turns patches that lie in one line into a large error, not a failure.
+        covariance = np.linalg.inv((rows.T * weights) @ rows + 1e-9 * np.eye(3))
+        slopes = covariance @ (weights @ rows)
+        misfits = rows @ slopes - 1
+        spread = max(_SIGMA_PER_MEDIAN * float(np.median(np.abs(misfits))), MIN_SPREAD)
+        weights = trust / (1 + (misfits / (_DOUBTFUL_SIGMAS * spread)) ** 2) ** 2
+    length = float(np.linalg.norm(slopes))
+    tilt_error = spread * math.sqrt(covariance[0, 0] + covariance[1, 1]) / length
+    return _Plane(slopes / length, tilt_error, weights)
+
+
+def _bar_length(sides: Floats, weights: Floats) -> float | None:
+    """The mean bar of N cells (N x 2 x 3); None unless most of them have bars of equal length."""
+    first, second = sides[:, 0], sides[:, 1]
+    lengths = np.linalg.norm([first, second, first - second, first + second], axis=2)
+    short, long = np.sort(lengths[:2], axis=0)
+    # Where one family of twine is all but invisible, the knots stand in for it and make one side
+    # a diagonal of the cell. The true bar then joins the ends of the two sides.
+    other = np.where(long < MAX_BAR_RATIO * short, long, lengths[2:].min(axis=0))
+    equal = np.abs(np.log(other / short)) < math.log(MAX_BAR_RATIO)
+    if weights[equal].sum() < weights.sum() / 2:
+        return None
+    return math.exp(np.average(np.log(short * other)[equal], weights=weights[equal]) / 2)

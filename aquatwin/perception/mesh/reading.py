@@ -13,7 +13,7 @@ from aquatwin.perception.mesh.regions import Patches, follow_mesh
 from aquatwin.perception.mesh.spectra import octaves, to_grey
 
 MAX_WORKING_PIXELS = 2560 * 1440  # a larger picture is halved until it fits
-AMPLE_EVIDENCE = 60.0  # with less than this in brightness, colour is tried as well
+AMPLE_EVIDENCE = 40.0  # with less than this in brightness, colour is tried as well
 _SHARE_GRID = (48, 32)
 
 

@@ -1,0 +1,81 @@
+"""The special mean gradient: a net's edges are the sharper the nearer it is.
+
+It needs no camera model and no mesh size, but its value depends on the water and the light, so its
+set-point has to be measured on site.
+"""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.net import NetPose
+from aquatwin.perception.mesh.spectra import to_grey
+
+# At one working width, a set-point holds for every resolution. At this one, twine stays about a
+# pixel wide down to 0.3 m; once it is wider, its edges grow no sharper as it comes nearer.
+WORKING_WIDTH_PX = 320
+GLINT_SHARE = 0.01  # of the pixels; uncapped, lit particles alone would make up Otsu's upper class
+MIN_GRADIENT_TO_NOISE = 3.0  # noise alone gives 1.4, and open water with particles about 2
+CLEAR_GRADIENT_TO_NOISE = 10.0
+BALANCE_PER_TAN_YAW = 0.3  # measured on rendered nets at 1 m, with a field of 72 degrees
+
+# The mean size of the second derivative in x and y, against the deviation of Sobel's, on noise.
+_NOISE_GAIN = math.sqrt(12) / 6 * math.sqrt(math.pi / 2)
+_ROUNDING_NOISE = 1.0  # what 8-bit levels alone leave in a Sobel response
+
+
+class Gradient(NamedTuple):
+    """Vertical Sobel responses, in grey levels."""
+
+    mean: float  # of those above their Otsu threshold
+    left: float  # the same, in each half of the picture
+    right: float
+    noise: float  # the deviation that sensor noise alone would give them
+
+    @property
+    def balance(self) -> float:
+        """From -1 to 1; positive when the left half is the sharper, and so the nearer."""
+        total = self.left + self.right
+        return (self.left - self.right) / total if total else 0.0
+
+
+def special_mean_gradient(image: Image) -> Gradient:
+    height = max(round(WORKING_WIDTH_PX * image.shape[0] / image.shape[1]), 1)
+    grey = cv2.resize(to_grey(image), (WORKING_WIDTH_PX, height), interpolation=cv2.INTER_AREA)
+    edges = np.abs(cv2.Sobel(grey, cv2.CV_16S, 0, 1)).astype(np.uint16)
+    at_most = np.bincount(edges.ravel()).cumsum()
+    edges = np.minimum(edges, int(np.searchsorted(at_most, (1 - GLINT_SHARE) * edges.size)))
+    threshold, _ = cv2.threshold(edges, 0, 1, cv2.THRESH_OTSU)
+    strong = (edges > threshold).view(np.uint8)
+    parts = slice(None), slice(WORKING_WIDTH_PX // 2), slice(WORKING_WIDTH_PX // 2, None)
+    mean, left, right = (cv2.mean(edges[:, part], strong[:, part])[0] for part in parts)
+    # Straight edges and smooth shading have no fourth derivative of this kind; noise has.
+    noise = _NOISE_GAIN * float(np.abs(cv2.Sobel(grey, cv2.CV_16S, 2, 2)).mean())
+    return Gradient(mean, left, right, max(noise, _ROUNDING_NOISE))
+
+
+class GradientEstimator:
+    """States the gradient as a pose, so that the controller of the mesh estimator serves it too.
+
+    The range equals `standoff_m` when the gradient equals `setpoint`. Elsewhere it only says which
+    way to go, and roughly how far. Any texture is taken for a net.
+    """
+
+    def __init__(self, standoff_m: float, setpoint: float) -> None:
+        self._standoff_m = standoff_m
+        self._setpoint = setpoint
+
+    def estimate(self, image: Image) -> NetPose | None:
+        gradient = special_mean_gradient(image)
+        clearness = gradient.mean / gradient.noise
+        if clearness < MIN_GRADIENT_TO_NOISE:
+            return None
+        # Contrast fades exponentially with range; in coastal water, by about e in a stand-off.
+        return NetPose(
+            range_m=self._standoff_m * math.log2(1 + self._setpoint / gradient.mean),
+            yaw_rad=math.atan(gradient.balance / BALANCE_PER_TAN_YAW),
+            confidence=min(clearness / CLEAR_GRADIENT_TO_NOISE, 1.0),
+        )
