@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from aquatwin.sim.events import TimedEvent
 from aquatwin.sim.physics.hull import GRAVITY_M_S2
-from aquatwin.sim.rov.events import TimedEvent
 
 Part = Literal["link", "pressure", "thermometer", "compass", "camera"]
 

@@ -12,9 +12,8 @@ from aquatwin.core.compiled import inlined, kernel
 from aquatwin.sim.physics.body import BODY, Record, Records, integrate
 from aquatwin.sim.physics.hull import GRAVITY_M_S2, HULL, Wrench, accelerate
 from aquatwin.sim.physics.vectors import Vector, add, load, scale, to_body
-from aquatwin.sim.rov.vehicle import MAX_COMMAND_DELAY_S, MAX_THRUSTERS, Vehicle
+from aquatwin.sim.rov.vehicle import MAX_COMMAND_DELAY_S, MAX_STEP_S, MAX_THRUSTERS, Vehicle
 
-MAX_STEP_S = 0.02  # a quarter of a thruster's lag
 _SLOTS = 2 + math.ceil(MAX_COMMAND_DELAY_S / MAX_STEP_S)
 _SURGE, _SWAY, _HEAVE, _YAW = range(4)
 MAX_HEADING_ERROR_RAD = 0.5  # assumed: a vehicle that is held fast must not spin once it is free
@@ -74,10 +73,9 @@ def build_models(vehicle: Vehicle, density_kg_m3: float, count: int = 1) -> Reco
 
 def _fill_hulls(hulls: Records, vehicle: Vehicle, density_kg_m3: float) -> None:
     hull = vehicle.hull
-    hulls["inertia"][:, :3] = np.add(hull.mass_kg, hull.added_mass_kg)
-    hulls["inertia"][:, 3:] = np.add(hull.inertia_kg_m2, hull.added_inertia_kg_m2)
-    hulls["linear_drag"] = hull.linear_drag_n_s_m + hull.linear_turn_drag_n_m_s
-    hulls["quadratic_drag"] = hull.quadratic_drag_n_s2_m2 + hull.quadratic_turn_drag_n_m_s2
+    hulls["inertia"] = hull.inertia
+    hulls["linear_drag"] = hull.linear_drag
+    hulls["quadratic_drag"] = hull.quadratic_drag
     hulls["weight_n"] = hull.mass_kg * GRAVITY_M_S2
     hulls["buoyancy_n"] = hull.volume_m3 * density_kg_m3 * GRAVITY_M_S2
     hulls["buoyancy_centre_m"] = hull.buoyancy_centre_m

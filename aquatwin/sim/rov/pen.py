@@ -29,6 +29,8 @@ class Pen:
         self._hull = BulletBody(self._bullet, _add_hull(self._bullet, hull), body)
 
     def step(self) -> None:
+        if self._window:
+            self._follow_with_window()
         self._hull.push()
         self._bullet.stepSimulation()
         self._hull.pull()
@@ -37,8 +39,6 @@ class Pen:
             self._apart_s = 0.0
         else:
             self._apart_s += self._step_s
-        if self._window:
-            self._follow_with_window()
 
     def close(self) -> None:
         self._bullet.close()

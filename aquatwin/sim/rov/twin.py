@@ -106,7 +106,10 @@ class SimulatedRov:
             self._instruments.sample(self._time_s)
 
     def truth(self) -> dict[str, float]:
-        """Places are the camera's; roll, pitch and heading are the hull's."""
+        """Places are the camera's; roll, pitch and heading are the hull's.
+
+        The first tick also lists the net's defects, so that a recording can be scored by itself.
+        """
         body = pose_of(self._body)
         camera = body.camera(self._mount_m, self._tilt_rad)
         north_m, east_m, depth_m = camera.position_m.tolist()
@@ -129,6 +132,8 @@ class SimulatedRov:
             "net_pitch_rad": math.atan2(down, abs(ahead)),
             "speed_m_s": _across(self._camera_velocity_m_s(body), into_net),
             "contacts": float(self._pen.contacts),
+            "turbidity_ntu": water_at(self._time_s, self._water, self._events).turbidity_ntu,
+            **(_defects(self._net) if self._steps_done == 0 else {}),
         }
 
     @property
@@ -159,6 +164,14 @@ class SimulatedRov:
         )
         water = water_at(self._time_s, self._water, self._events)
         return self._renderer.render(Scene(water=water, net=self._net), view)
+
+
+def _defects(net: Net) -> dict[str, float]:
+    return {
+        f"{defect.kind}.{index}.{name}": float(value)
+        for index, defect in enumerate(net.defects)
+        for name, value in {**defect.place._asdict(), "size_m": defect.size_m}.items()
+    }
 
 
 def _across(vector: Floats, normal: Floats) -> float:

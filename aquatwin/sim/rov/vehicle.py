@@ -3,6 +3,7 @@
 Triples run along or about the body's forward, right and down axes, from its centre of gravity.
 """
 
+import math
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -17,8 +18,10 @@ from aquatwin.core.settings import Settings, load_settings
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.toml"))}
 MAX_THRUSTERS = 8  # as many as ArduSub's largest frame
 MAX_COMMAND_DELAY_S = 1.0
-# Outside this, in kg/m3, the mass or the volume is in the wrong unit: no such vehicle could hover.
-LIGHTEST, HEAVIEST = 500, 2000
+MAX_STEP_S = 0.02  # of the physics: a quarter of a thruster's lag
+TOP_RATE = 3.0  # m/s or rad/s: the strongest current, and a very fast turn
+# Outside these, the mass or the volume is in the wrong unit: no such vehicle could hover.
+LIGHTEST_KG_M3, HEAVIEST_KG_M3 = 500, 2000
 
 AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 COMMANDED_AXES, LEVELLED_AXES = [0, 1, 2, 5], [3, 4]
@@ -57,12 +60,36 @@ class Hull(Settings):
 
     @model_validator(mode="after")
     def _is_about_as_dense_as_water(self) -> Self:
-        if not LIGHTEST <= (density := self.mass_kg / self.volume_m3) <= HEAVIEST:
+        if not LIGHTEST_KG_M3 <= (density := self.mass_kg / self.volume_m3) <= HEAVIEST_KG_M3:
             raise ValueError(
-                f"mass_kg over volume_m3 is {density:.4g} kg/m3, but must be from {LIGHTEST} to "
-                f"{HEAVIEST}; check their units"
+                f"mass_kg over volume_m3 is {density:.4g} kg/m3, but must be from "
+                f"{LIGHTEST_KG_M3} to {HEAVIEST_KG_M3}; check their units"
             )
         return self
+
+    @model_validator(mode="after")
+    def _coasts_for_longer_than_a_step(self) -> Self:
+        stopping_s = self.inertia / (self.linear_drag + self.quadratic_drag * TOP_RATE)
+        if stopping_s.min() < MAX_STEP_S:
+            raise ValueError(
+                f"the drag in {AXES[stopping_s.argmin()]} would stop the hull within one physics "
+                f"step of {MAX_STEP_S} s; check the units of its drag, mass and inertia"
+            )
+        return self
+
+    @property
+    def inertia(self) -> Floats:
+        """On each of the six axes, with the water's share."""
+        own = (self.mass_kg,) * 3 + self.inertia_kg_m2
+        return np.array(own) + np.array(self.added_mass_kg + self.added_inertia_kg_m2)
+
+    @property
+    def linear_drag(self) -> Floats:
+        return np.array(self.linear_drag_n_s_m + self.linear_turn_drag_n_m_s)
+
+    @property
+    def quadratic_drag(self) -> Floats:
+        return np.array(self.quadratic_drag_n_s2_m2 + self.quadratic_turn_drag_n_m_s2)
 
 
 class Thrust(Settings):
@@ -131,6 +158,11 @@ class Hold(Settings):
     damping_n_m_s: PositiveFloat
     """Moment over the turn rate's error."""
 
+    def is_stable(self, inertia_kg_m2: float, thruster_lag_s: float) -> bool:
+        """Routh's criterion for a PD loop behind a lag, and no overshoot within one step."""
+        least_damping = self.stiffness_n_m_rad * (thruster_lag_s + MAX_STEP_S)
+        return least_damping < self.damping_n_m_s < inertia_kg_m2 / MAX_STEP_S
+
 
 class HeadingHold(Hold):
     full_turn_rate_deg_s: float = Field(gt=0, le=360)
@@ -175,6 +207,19 @@ class Vehicle(Settings):
             )
         return self
 
+    @model_validator(mode="after")
+    def _has_a_stable_autopilot(self) -> Self:
+        roll, pitch, yaw = self.hull.inertia[3:]
+        for name, inertia in ("level", min(roll, pitch)), ("heading", yaw):
+            hold = getattr(self.autopilot, name)
+            if hold and not hold.is_stable(inertia, self.thrust.lag_s):
+                raise ValueError(
+                    f"autopilot.{name}: this loop would shake the vehicle; damping_n_m_s must be "
+                    f"over {self.thrust.lag_s + MAX_STEP_S:.3g} times the stiffness and under "
+                    f"{inertia / MAX_STEP_S:.3g}"
+                )
+        return self
+
     @property
     def driven_axes(self) -> list[int]:
         return COMMANDED_AXES + (LEVELLED_AXES if self.autopilot.level else [])
@@ -197,6 +242,11 @@ class Vehicle(Settings):
         weaker_way_n = min(map(abs, self.thrust.range_n))
         busiest: Floats = np.abs(self.allocation[:, COMMANDED_AXES]).max(axis=0)
         return weaker_way_n / busiest
+
+    @property
+    def top_speed_m_s(self) -> float:
+        """Full surge against quadratic drag alone."""
+        return math.sqrt(self.full_effort[0] / self.hull.quadratic_drag_n_s2_m2[0])
 
 
 def load_vehicle(name: str | Path) -> Vehicle:

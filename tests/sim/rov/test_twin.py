@@ -9,7 +9,7 @@ from aquatwin.controllers.net_following import NetFollower, NetGains
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.core.protocols import Twin
-from aquatwin.sim.net import Net, NetSettings
+from aquatwin.sim.net import DefectSettings, Net, NetSettings
 from aquatwin.sim.rov.events import Gust, SedimentCloud, SensorFault
 from aquatwin.sim.rov.sensors import RovSensors
 from aquatwin.sim.rov.twin import RovStart, SimulatedRov
@@ -19,7 +19,7 @@ from aquatwin.sim.water import Water
 NEUTRAL = Water(density_kg_m3=9.0 / 0.00885)  # for the Blueye
 SMALL_CAMERA = {"width": 160, "height": 90, "delay_s": 0.0}
 NETS = {
-    "flat": NetSettings(),
+    "flat": NetSettings(defects=[DefectSettings(kind="hole", along_m=2.0, depth_m=1.5)]),
     "inside": NetSettings(shape="cylinder", side="inside", diameter_m=12),
     "outside": NetSettings(shape="cylinder", side="outside", diameter_m=12),
 }
@@ -72,6 +72,13 @@ def test_the_net_stops_the_hull_and_each_separate_touch_counts_once(net, preset)
     assert ramming[-1]["contacts"] == 2
 
 
+def test_the_first_tick_alone_lists_the_defects():
+    with new_rov() as rov:
+        first, (_, second) = rov.truth(), hold(rov, 0.1)[0]
+    assert first.keys() - second.keys() == {"hole.0.along_m", "hole.0.depth_m", "hole.0.size_m"}
+    assert (first["hole.0.along_m"], first["hole.0.depth_m"]) == pytest.approx((2, 1.5), abs=0.06)
+
+
 def test_passing_a_centimetre_from_the_net_is_no_contact():
     with new_rov(start={"range_m": 0.485 / 2 - 0.22 + 0.01}) as rov:
         _, truth = hold(rov, 8, sway=0.2)[-1]
@@ -97,8 +104,8 @@ def test_the_follower_backs_off_and_squares_up_against_a_current(preset):
 def test_readings_scatter_round_the_truth_by_their_stated_noise():
     sensors = {"dvl": {"enabled": True}, "compass": {"noise_deg": 2.0}}
     with new_rov(start={"range_m": 5, "yaw_deg": 90}, sensors=sensors) as rov:
-        hold(rov, 10, sway=-0.2, surge=0.1)
-        seen = [observation for observation, _ in hold(rov, 8, sway=-0.2, surge=0.1)]
+        hold(rov, 10, sway=-0.2)
+        seen = [observation for observation, _ in hold(rov, 8, sway=-0.2)]
     for readings, mean, noise in [
         ([o.depth_m.value for o in seen], 2.0, 0.0024),
         ([o.heading_rad.value for o in seen], math.pi / 2, math.radians(2)),

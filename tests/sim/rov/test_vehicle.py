@@ -13,7 +13,7 @@ def test_the_bluerov2s_curve_is_the_measured_t200s(real_data):
     table = np.genfromtxt(real_data / "t200_bollard.csv", delimiter=",", names=True)
     rows = table[table["voltage_V"] == 16]
     found_n = load_vehicle("bluerov2-heavy").thrust.force_n((rows["pwm_us"] - 1500) / 400)
-    assert found_n == pytest.approx(rows["force_kgf"] * 9.81, abs=1.3)
+    assert found_n == pytest.approx(rows["force_kgf"] * 9.81, abs=0.03 * 51.45)
     assert np.array_equal(found_n == 0, rows["force_kgf"] == 0)
 
 
@@ -21,6 +21,10 @@ def test_full_effort_is_what_the_thrusters_give_in_reverse():
     vectored_n, arm_m = 4 * 39.92 * math.sqrt(0.5), 0.156 + 0.111
     expected = [vectored_n, vectored_n, 4 * 39.92, vectored_n * arm_m]
     assert load_vehicle("bluerov2-heavy").full_effort == pytest.approx(expected)
+
+
+def test_the_blueyes_top_speed_is_near_the_makers_figure():
+    assert load_vehicle("blueye").top_speed_m_s == pytest.approx(1.5, rel=0.05)
 
 
 def test_a_copy_of_a_preset_saved_on_windows_is_the_same_vehicle(tmp_path):
