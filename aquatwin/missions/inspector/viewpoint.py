@@ -1,0 +1,33 @@
+"""Where a frame was taken from, and so where on the net its pixels lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.observation import Attitude
+from aquatwin.perception.mesh.reading import MeshReading
+from aquatwin.perception.odometry import net_axes
+
+MIN_INCIDENCE = 0.2  # a ray that grazes the net is taken to meet it five ranges away
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """What a caller already knows about a frame, so that the inspector need not work it out."""
+
+    pose: NetPose | None
+    place: NetPlace | None = None  # of the foot of the perpendicular from the camera to the net
+    roll_rad: float = 0.0  # positive: starboard side down
+    reading: MeshReading | None = None
+
+    def locate(self, camera: CameraModel | None, pixels: Floats) -> tuple[NetPlace, ...]:
+        """Where N x 2 pixels lie on the net; nothing when that cannot be told."""
+        if camera is None or self.pose is None or self.place is None:
+            return ()
+        axes = net_axes(self.pose, Attitude(self.roll_rad, self.pose.pitch_rad))
+        rays = camera.rays(pixels) @ axes.T
+        offsets_m = self.pose.range_m * rays[:, :2] / np.maximum(rays[:, 2:], MIN_INCIDENCE)
+        return tuple(NetPlace(*point) for point in (offsets_m + self.place).tolist())

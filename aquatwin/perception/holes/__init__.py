@@ -1,0 +1,1 @@
+"""Holes in a net, from the geometry of its cells and with no training."""

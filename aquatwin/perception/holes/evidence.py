@@ -1,0 +1,184 @@
+"""Measure a gap against the cells round it, so that no figure depends on range, water or light."""
+
+import math
+from functools import cached_property
+
+import cv2
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from aquatwin.core.arrays import Floats, Floats32, Mask
+from aquatwin.perception.holes.gaps import disc
+from aquatwin.perception.holes.lattice import Cells
+from aquatwin.perception.holes.mesh import TracedMesh
+from aquatwin.perception.holes.openings import Labels
+
+RIM_POINTS = 32
+NEAR_CELLS = 6
+TWINE_PITCHES = 0.09  # assumed: 2.5 mm twine in a 27.5 mm mesh
+SQUARED_PITCH_PX = 16  # a gap is measured on a drawing with square cells of this side
+MESHED_REACH_CELLS = 1.8  # a tear pulls the first row of cells out of shape, but not the second
+HEMMED_REACH_CELLS = 1.2
+CELL_LIKE_AREAS = (0.25, 2.5)  # of a regular opening's
+
+
+class Gap:
+    """One gap in a mesh. Each figure is worked out when first asked for, as most gaps fail early."""
+
+    def __init__(self, mesh: TracedMesh, outline_px: Labels) -> None:
+        self._mesh = mesh
+        self.outline_px = outline_px
+        self._rim_px = outline_px[np.arange(RIM_POINTS) * len(outline_px) // RIM_POINTS]
+        self._cells = self._nearest_cells()
+        self.pitch_px = math.sqrt(np.median(self._cells.tile_px))
+        self.bar_ridge = float(np.median(self._cells.bar_ridge))
+
+    def overlaps(self, other: "Gap") -> bool:
+        shared_area, _ = cv2.intersectConvexConvex(self._hull_px, other._hull_px)
+        return shared_area > 0
+
+    @cached_property
+    def solidity(self) -> float:
+        """Its area over its hull's. Tension rounds a hole; a patch of faint twine is ragged."""
+        return cv2.contourArea(self.outline_px) / cv2.contourArea(self._hull_px)
+
+    @cached_property
+    def cut_share(self) -> float:
+        """Of the outline: the part that is the picture's edge."""
+        last = np.array(self._mesh.shade.shape[::-1]) - 1
+        return float(((self.outline_px == 0) | (self.outline_px == last)).any(axis=1).mean())
+
+    @cached_property
+    def width_cells(self) -> float:
+        """The diameter of the largest circle that passes through, in bar lengths."""
+        clear = 2 * cv2.distanceTransform(self._squared, cv2.DIST_L2, 5).max() / SQUARED_PITCH_PX
+        # The ridge filter draws twine two smoothing lengths wide, however thin it is.
+        return float(clear + 2 * self._mesh.smoothing_px / self.pitch_px - TWINE_PITCHES)
+
+    @cached_property
+    def area_cells(self) -> float:
+        """How many cells it would take to mend."""
+        twine = round(SQUARED_PITCH_PX * (1 - math.sqrt(self._opening_px) / self.pitch_px))
+        to_mid_twine = cv2.dilate(self._squared, np.ones((max(twine, 1),) * 2, np.uint8))
+        return np.count_nonzero(to_mid_twine) / SQUARED_PITCH_PX**2
+
+    @property
+    def elongation(self) -> float:
+        """Its area over that of a square as wide: about 1.4 for a round hole, over 2 for a fish."""
+        return self.area_cells / self.width_cells**2
+
+    @cached_property
+    def meshed_share(self) -> float:
+        """Of the rim: the part with regular cells close by."""
+        return self._rim_share_near(self._cells.centre_px, MESHED_REACH_CELLS)
+
+    @cached_property
+    def hemmed_share(self) -> float:
+        """Of the rim: the part with an opening of about a cell's size just outside it."""
+        return self._rim_share_near(self._neighbours_px, HEMMED_REACH_CELLS)
+
+    @cached_property
+    def rim_strength(self) -> float:
+        """How strongly the fainter stretches of the rim show, against the bars nearby.
+
+        Twine ends sharply at a hole. Behind a cloud or out of the lamp's beam, it fades.
+        """
+        crest = cv2.dilate(self._mesh.openings.ridge[self._window], disc(0.6 * self.pitch_px))
+        x, y = (self.outline_px - self._origin_px).T
+        return float(np.percentile(crest[y, x], 20)) / self.bar_ridge
+
+    @cached_property
+    def texture(self) -> float:
+        """The detail inside, in any colour, against that of the mesh outside. Water has none."""
+        detail = np.linalg.norm(cv2.Laplacian(self._colour, -1), axis=2)
+        return float(np.median(detail[self._core]) / np.percentile(detail[self._depth_px == 0], 75))
+
+    @cached_property
+    def colour_shift(self) -> float:
+        """How the colour inside differs from that in the cells beside it, as the twine's does by 1.
+
+        Each cell is set against the nearest part of the gap, as the light varies across it.
+        """
+        beside = np.unique(cdist(self._rim_px, self._neighbours_px).argmin(axis=1))
+        cells_px = (self._neighbours_px[beside] - self._origin_px).astype(int)[:, ::-1]
+        deep_px = np.argwhere(self._depth_px > min(0.8 * self.pitch_px, 0.7 * self._depth_px.max()))
+        water = self._colour[*cells_px.T]
+        inside = self._colour[*deep_px[cdist(cells_px, deep_px).argmin(axis=1)].T]
+        low, high = np.percentile(inside - water, (25, 75), axis=0)
+        ridge = self._mesh.openings.ridge[self._window]
+        twine = np.median(self._colour[ridge >= np.percentile(ridge, 85)], axis=0)
+        contrast = np.linalg.norm(twine - np.median(water, axis=0)) + 1
+        return float(np.linalg.norm(np.clip(0, low, high)) / contrast)
+
+    def _nearest_cells(self) -> Cells:
+        distance = cdist(self._rim_px, self._mesh.cells.centre_px).min(axis=0)
+        reach = np.sort(distance)[:NEAR_CELLS][-1] + self._mesh.pitch_px
+        return self._mesh.cells.select(distance <= reach)
+
+    def _rim_share_near(self, points_px: Floats, reach_cells: float) -> float:
+        distance = cdist(self._rim_px @ self._to_cells, points_px @ self._to_cells)
+        return float((distance < reach_cells).any(axis=1).mean())
+
+    @cached_property
+    def _hull_px(self) -> cv2.typing.MatLike:
+        return cv2.convexHull(self.outline_px)
+
+    @cached_property
+    def _opening_px(self) -> float:
+        """The area of a cell's opening here, where growth has not narrowed it."""
+        return float(np.percentile(self._cells.open_px, 75))
+
+    @cached_property
+    def _to_cells(self) -> Floats:
+        """The map from pixels to bar lengths, which undoes the slant of the view."""
+        steps = self._cells.steps_px
+        metric = np.einsum("nki,nkj,n->ij", steps, steps, 1 / self._cells.tile_px)
+        root = np.linalg.cholesky(np.linalg.inv(metric))
+        return np.asarray(root / math.sqrt(np.linalg.det(root)) / self.pitch_px)
+
+    @cached_property
+    def _squared(self) -> cv2.typing.MatLike:
+        """The gap, drawn as if seen square on."""
+        outline = self.outline_px @ self._to_cells * SQUARED_PITCH_PX
+        corners = np.round(outline - outline.min(axis=0) + SQUARED_PITCH_PX).astype(np.int32)
+        drawing = np.zeros(corners.max(axis=0)[::-1] + SQUARED_PITCH_PX, np.uint8)
+        return cv2.fillPoly(drawing, [corners], 1)
+
+    @cached_property
+    def _origin_px(self) -> Labels:
+        return np.maximum(self.outline_px.min(axis=0) - round(2 * self.pitch_px), 0)
+
+    @cached_property
+    def _window(self) -> tuple[slice, slice]:
+        """The gap and two cells all round."""
+        x0, y0 = self._origin_px
+        x1, y1 = self.outline_px.max(axis=0) + round(2 * self.pitch_px) + 1
+        return slice(y0, y1), slice(x0, x1)
+
+    @cached_property
+    def _colour(self) -> Floats32:
+        picture = self._mesh.picture[self._window].astype(np.float32)
+        return np.asarray(cv2.GaussianBlur(picture, (0, 0), self._mesh.smoothing_px))
+
+    @cached_property
+    def _depth_px(self) -> Floats32:
+        """Over the window: how far inside the gap each pixel lies."""
+        drawing = np.zeros(self._mesh.shade[self._window].shape, np.uint8)
+        cv2.fillPoly(drawing, [self.outline_px - self._origin_px], 1)
+        return np.asarray(cv2.distanceTransform(drawing, cv2.DIST_L2, 3))
+
+    @cached_property
+    def _core(self) -> Mask:
+        """The part of the gap that the blur of its rim does not reach."""
+        return self._depth_px > min(0.25 * self.pitch_px, 0.6 * self._depth_px.max())
+
+    @cached_property
+    def _neighbours_px(self) -> Floats:
+        """The centres of the openings round the gap that could be cells, however misshapen."""
+        openings = self._mesh.openings
+        areas = openings.area_px / self._opening_px
+        centres = openings.centre_px[(areas > CELL_LIKE_AREAS[0]) & (areas < CELL_LIKE_AREAS[1])]
+        local = centres - self._origin_px
+        in_window = ((local >= 0) & (local < self._depth_px.shape[::-1])).all(axis=1)
+        x, y = local[in_window].astype(int).T
+        return centres[in_window][self._depth_px[y, x] == 0]

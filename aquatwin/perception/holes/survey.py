@@ -1,0 +1,79 @@
+"""Everything that the cells of one picture say: its holes, its fouling, and how much was judged."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Floats, Image, Mask
+from aquatwin.core.detection import Box
+from aquatwin.perception.fouling import blocked_share
+from aquatwin.perception.holes.gaps import disc
+from aquatwin.perception.holes.mesh import MeshFollower, TracedMesh
+from aquatwin.perception.holes.verdict import MIN_BAR_RIDGE, Hole, find_holes
+
+BLACK_LEVEL = 20  # video's black is 16
+MIN_JUDGED_PITCH_PX = 6.0
+BRIDGED_CELLS = 5  # mesh is judged across ropes, clumps and holes narrower than this
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Pixels are the source picture's. Shares are of the picture inside any black bars."""
+
+    mesh_share: float = 0.0  # with regular cells, however faint or small
+    pitch_px: float | None = None
+    judged_share: float = 0.0
+    judged_outline_px: Floats | None = None  # N x 2, convex
+    fouling: float | None = None
+    holes: tuple[Hole, ...] = ()
+
+
+class Surveyor:
+    """Surveys the frames of one video in order, or one still."""
+
+    def __init__(self) -> None:
+        self._follower = MeshFollower()
+
+    def survey(self, image: Image, time_s: float = 0.0) -> Survey:
+        x, y, width, height = _inside_black_bars(image)
+        mesh = self._follower.trace(image[y : y + height, x : x + width], time_s)
+        if not len(mesh.cells):
+            return Survey()
+        judged = _judged_grid(mesh)
+        holes = (replace(h, box=Box(*np.add(h.box, (x, y) * 2).tolist())) for h in find_holes(mesh))
+        return Survey(
+            mesh_share=min(mesh.share, 1.0),
+            pitch_px=mesh.focus.pitch_px,
+            judged_share=float(judged.mean()),
+            judged_outline_px=_outline(judged) * (width, height) + (x, y) if judged.any() else None,
+            fouling=blocked_share(mesh, judged),
+            holes=tuple(holes),
+        )
+
+
+def _inside_black_bars(image: Image) -> tuple[int, int, int, int]:
+    """The left, top, width and height of the live picture."""
+    height, width = image.shape[:2]
+    step = max(min(height, width) // 16, 1)
+    columns = np.flatnonzero(image[::step].max(axis=0).max(axis=1) > BLACK_LEVEL)
+    rows = np.flatnonzero(image[:, ::step].reshape(height, -1).max(axis=1) > BLACK_LEVEL)
+    if len(columns) < width / 4 or len(rows) < height / 4:  # a dark scene has no bars to speak of
+        return 0, 0, width, height
+    return columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]
+
+
+def _judged_grid(mesh: TracedMesh) -> Mask:
+    """Where the cells are large, sharp and regular enough for a hole among them to show."""
+    cells = mesh.cells
+    clear = (cells.bar_ridge >= MIN_BAR_RIDGE) & (cells.tile_px >= MIN_JUDGED_PITCH_PX**2)
+    tiles = mesh.gather(cells.tile_px * clear)
+    covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.4 * mesh.shade.size / tiles.size
+    return cv2.morphologyEx(covered.view(np.uint8), cv2.MORPH_CLOSE, disc(BRIDGED_CELLS)) > 0
+
+
+def _outline(grid: Mask) -> Floats:
+    """The hull of a grid's true squares, in shares of its width and height."""
+    hull = cv2.convexHull(cv2.findNonZero(grid.view(np.uint8)))
+    corners = cv2.approxPolyDP(hull, 1.0, closed=True).reshape(-1, 2)
+    return np.asarray((corners + 0.5) / grid.shape[::-1])
