@@ -8,6 +8,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.fish import ArmJoints
 
 SHOULDER_M: Floats = np.array([0.20, 0.0, 0.05])  # assumed: under the chin
+CAMERA_M: Floats = np.array([0.22, 0.0, 0.0])  # assumed: in the nose, above the arm
 UPPER_ARM_M = 0.07  # assumed; with the forearm, the paper's reach of 15 cm
 FOREARM_M = 0.08  # to the middle of the jaws
 

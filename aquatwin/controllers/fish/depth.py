@@ -5,7 +5,7 @@ drive. The loop therefore estimates vertical speed and acceleration from the pre
 Everything here takes a leading batch axis, and a list of gains gives each fish its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -42,7 +42,9 @@ GainSets: TypeAlias = DepthGains | Sequence[DepthGains]
 
 
 def _each(gains: GainSets, name: str) -> Any:
-    return getattr(gains, name) if isinstance(gains, DepthGains) else [getattr(g, name) for g in gains]
+    return (
+        getattr(gains, name) if isinstance(gains, DepthGains) else [getattr(g, name) for g in gains]
+    )
 
 
 class DepthCascade:
@@ -70,7 +72,10 @@ class PlainDepthPid:
         return self._pid.update(errors[..., 0], dt_s)[..., None]
 
 
-DEPTH_CONTROLLERS = {"cascade": DepthCascade, "pid": PlainDepthPid}
+DEPTH_CONTROLLERS: dict[str, Callable[[GainSets], Controller]] = {
+    "cascade": DepthCascade,
+    "pid": PlainDepthPid,
+}
 
 
 class VerticalEstimator:

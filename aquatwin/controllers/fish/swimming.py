@@ -79,7 +79,9 @@ class HeadingLoop:
         self._pid = Pid(gains)
         self._errors = np.zeros((*batch, BEAT_MEMORY), complex)  # unit vectors, newest first
 
-    def update(self, error_rad: Floats | float, frequency_hz: Floats | float, dt_s: float) -> Floats:
+    def update(
+        self, error_rad: Floats | float, frequency_hz: Floats | float, dt_s: float
+    ) -> Floats:
         """The tail's bias. A positive error is a heading to the right of the present one."""
         self._errors[..., 1:] = self._errors[..., :-1]
         self._errors[..., 0] = np.exp(1j * error_rad)

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from aquatwin.controllers.fish.gait import WAVE_STEP_S
 from aquatwin.core.arrays import Floats
 from aquatwin.core.compiled import inlined, kernel
 from aquatwin.sim.fish.tail import (
@@ -107,6 +108,12 @@ def build_fish(vehicle: FishVehicle, density_kg_m3: float, count: int = 1) -> Re
     shoal["syringes"]["fill_ml"] = vehicle.syringes.stroke_ml / 2
     shoal["density_kg_m3"] = density_kg_m3
     return shoal
+
+
+def at_steps(wave_rad: Floats, dt_s: float = STEP_S) -> Floats:
+    """The targets (... x steps x 2) that a `TailWave`'s angles give at the end of each step."""
+    ends = np.arange(1, round(wave_rad.shape[-2] * WAVE_STEP_S / dt_s) + 1) * (dt_s / WAVE_STEP_S)
+    return wave_rad.take(np.ceil(ends - 1e-6).astype(int) - 1, axis=-2)
 
 
 @kernel

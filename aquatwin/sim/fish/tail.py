@@ -148,7 +148,9 @@ def turn_servo(
     most_n_m = tail.servo_torque_n_m * min(1.0, 1 - rate / top_rate)
     least_n_m = -tail.servo_torque_n_m * min(1.0, 1 + rate / top_rate)
     gain = dt_s / tail.servo_inertia_kg_m2[joint]
-    rate = min(max(wanted, rate + gain * (load_n_m + least_n_m)), rate + gain * (load_n_m + most_n_m))
+    rate = min(
+        max(wanted, rate + gain * (load_n_m + least_n_m)), rate + gain * (load_n_m + most_n_m)
+    )
     joints.rate_rad_s[joint] = min(max(rate, -top_rate), top_rate)
     joints.angle_rad[joint] += joints.rate_rad_s[joint] * dt_s
 

@@ -1,0 +1,1 @@
+"""What the robotic fish is sent to do."""

@@ -1,0 +1,119 @@
+"""See a school, name its species, and judge the water at the depth that the species prefers."""
+
+import math
+from collections import defaultdict
+from collections.abc import Generator, Mapping, Sequence
+from statistics import median
+
+from pydantic import Field
+
+from aquatwin.core.fish import HabitatCheck, Quantity, SpeciesSighting, WaterSample
+from aquatwin.core.settings import Settings
+from aquatwin.missions.fish.mission import Abort, FishMission, Plan
+from aquatwin.missions.fish.pilot import Order, Pilot
+from aquatwin.missions.fish.sonde import Sonde
+from aquatwin.missions.fish.species import Needs, species_key
+
+MIN_FRAMES = 8  # with fish in them: 4 s of the detector
+MIN_SHARE = 0.7  # of all the confidence, for the leading species
+WATCH_S = 3.0  # how long the fish lies still after it last saw one
+SEARCH_SPEED_M_S = 0.1
+SEARCH_TURN_RAD = math.radians(45)  # always this far from the heading, so the fish circles
+SHALLOWEST_M = 0.3
+LIMIT_MARGIN_M = 0.5  # kept between a target and the depth limit
+SOAK_S = 15.0  # five time constants of the thermometer
+MEASURE_S = 15.0
+
+
+class HabitatSettings(Settings):
+    species_table: str | None = None
+    """Your own .csv of species and their limits, in place of the built-in one."""
+    search_depth_m: float = Field(0.8, ge=0.15)
+    """At which the fish circles and looks."""
+    search_s: float = Field(120.0, gt=0, le=3600)
+    """How long it looks before it gives up."""
+
+    @property
+    def deepest_m(self) -> float:
+        return self.search_depth_m
+
+
+class HabitatMission(FishMission):
+    NEEDS = (*FishMission.NEEDS, "temperature_c", "tds", "image")
+
+    def __init__(
+        self,
+        settings: HabitatSettings,
+        table: Mapping[str, Needs],
+        pilot: Pilot,
+        max_depth_m: float,
+    ) -> None:
+        super().__init__(pilot, max_depth_m)
+        self._settings, self._table = settings, table
+        self._sonde = Sonde()
+        self._measured: list[WaterSample] = []
+
+    def plan(self) -> Plan:
+        for order in self._course():
+            if sample := self._sonde.sample(self.observation, self.pilot):
+                self.findings.append(sample)
+                if order.state == "measuring":
+                    self._measured.append(sample)
+            yield order
+
+    def _course(self) -> Plan:
+        yield from self.dive(self._settings.search_depth_m)
+        species, share = yield from self._identify()
+        if (needs := self._table.get(species)) is None:
+            raise Abort(f"saw {species}, which is not in the species table; add a row for it")
+        self.findings.append(SpeciesSighting(self.pilot.time_s, species, share, needs.depth_m))
+        top_m = max(needs.depth_m[0], SHALLOWEST_M)
+        bottom_m = min(max(needs.depth_m[1], top_m), self.max_depth_m - LIMIT_MARGIN_M)
+        if top_m > bottom_m:
+            raise Abort(f"{species} keeps below {top_m:g} m, too near or past the depth limit")
+        depth_m = (top_m + bottom_m) / 2
+        yield from self.dive(depth_m)
+        yield from self.hold(Order("soaking", depth_m), SOAK_S)
+        yield from self.hold(Order("measuring", depth_m), MEASURE_S)
+        self.findings += judge(self._measured, needs)
+
+    def _identify(self) -> Generator[Order, None, tuple[str, float]]:
+        pilot, depth_m = self.pilot, self._settings.search_depth_m
+        votes: dict[str, float] = defaultdict(float)
+        frames, seen_s, end_s = 0, pilot.time_s, pilot.time_s + self._settings.search_s
+        while pilot.time_s < end_s:
+            if (detections := self.observation.detections) and detections.value:
+                frames, seen_s = frames + 1, pilot.time_s
+                for detection in detections.value:
+                    votes[species_key(detection.label)] += detection.confidence
+                leader = max(votes, key=votes.__getitem__)
+                share = votes[leader] / sum(votes.values())
+                if frames >= MIN_FRAMES and share >= MIN_SHARE:
+                    return leader, share
+            if pilot.time_s - seen_s < WATCH_S:
+                yield Order("watching", depth_m)
+            else:
+                yield Order(
+                    "searching", depth_m, pilot.heading_rad + SEARCH_TURN_RAD, SEARCH_SPEED_M_S
+                )
+        raise Abort("no one species stood out" if frames >= MIN_FRAMES else "no school was seen")
+
+
+def judge(samples: Sequence[WaterSample], needs: Needs) -> list[HabitatCheck]:
+    """The median of each quantity, against a species' limits."""
+    water_c = median(sample.temperature_c for sample in samples)
+    checks = [_check("temperature_c", water_c, needs.temperature_c)]
+    if solids := [sample.tds for sample in samples if sample.tds]:
+        ppm, saturated = median(tds.ppm for tds in solids), any(tds.saturated for tds in solids)
+        checks.append(_check("tds_ppm", ppm, needs.tds_ppm, at_least=saturated))
+    return checks
+
+
+def _check(
+    quantity: Quantity, value: float, limits: tuple[float, float], at_least: bool = False
+) -> HabitatCheck:
+    if value > limits[1]:
+        return HabitatCheck(quantity, value, limits, "too high")
+    if at_least:
+        return HabitatCheck(quantity, value, limits, "unknown")
+    return HabitatCheck(quantity, value, limits, "too low" if value < limits[0] else "suitable")

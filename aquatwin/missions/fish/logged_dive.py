@@ -1,0 +1,69 @@
+"""A dive with no link: the fish holds its depth by itself, and hands its log over afterwards."""
+
+from pydantic import Field
+
+from aquatwin.controllers.fish.onboard import LOG_CAPACITY, LOG_PERIOD_S, SILENCE_S
+from aquatwin.core.fish import WaterSample
+from aquatwin.core.observation import LogEntry
+from aquatwin.core.settings import Settings
+from aquatwin.missions.fish.mission import SURFACING_S, FishMission, Plan
+from aquatwin.missions.fish.pilot import Order, Pilot
+from aquatwin.missions.fish.sonde import Alarms, Sonde, WaterLimits
+
+
+class LoggedDiveSettings(Settings):
+    depth_m: float = Field(2.5, ge=0.3)
+    duration_s: float = Field(120.0, ge=10, le=LOG_CAPACITY * LOG_PERIOD_S)
+    """From the start of the dive to the start of the way up."""
+
+    @property
+    def deepest_m(self) -> float:
+        return self.depth_m
+
+
+class LoggedDiveMission(FishMission):
+    """Should the link last under water, the readings are taken as they come instead."""
+
+    NEEDS = (*FishMission.NEEDS, "temperature_c", "tds")
+
+    def __init__(
+        self, settings: LoggedDiveSettings, limits: WaterLimits, pilot: Pilot, max_depth_m: float
+    ) -> None:
+        super().__init__(pilot, max_depth_m)
+        self._settings = settings
+        self._sonde, self._alarms = Sonde(), Alarms(limits)
+        self._due_back_s = 0.0
+
+    def expects_link(self) -> bool:
+        return self.pilot.time_s > self._due_back_s
+
+    def plan(self) -> Plan:
+        pilot = self.pilot
+        end_s = pilot.time_s + self._settings.duration_s
+        self._due_back_s = end_s + SURFACING_S
+        while pilot.time_s < end_s:
+            self._take_log()
+            if sample := self._sonde.sample(self.observation, pilot):
+                self._report(sample)
+            yield Order("diving", self._settings.depth_m, dive_s=end_s - pilot.time_s)
+        while self._take_log() or not self.observation.fresh(self.observation.depth_m, SILENCE_S):
+            yield Order("handing over" if self.observation.log else "surfacing")
+
+    def _take_log(self) -> bool:
+        """Whether the fish still offers entries. It repeats them until they are acknowledged."""
+        if self.observation.log is None:
+            return False
+        for entry in self.observation.log.value:
+            if entry.number == self.log_received:
+                self.log_received += 1
+                self._report_entry(entry)
+        return True
+
+    def _report_entry(self, entry: LogEntry) -> None:
+        if entry.temperature_c is not None:
+            self._report(
+                WaterSample(entry.time_s, 0.0, 0.0, entry.depth_m, entry.temperature_c, entry.tds)
+            )
+
+    def _report(self, sample: WaterSample) -> None:
+        self.findings += [sample, *self._alarms.check(sample)]

@@ -1,0 +1,128 @@
+"""What all of the fish's missions share: the watch for faults, and the way back up."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar, TypeAlias
+
+from aquatwin.controllers.fish.onboard import SILENCE_S, SURFACE_M
+from aquatwin.core.observation import Observation
+from aquatwin.core.step import Finding, Status, Step
+from aquatwin.missions.fish.pilot import Order, Pilot
+
+Plan: TypeAlias = Iterator[Order]  # an order a tick
+
+# A reading's name in an observation, its sensor's, and how long that may stay silent.
+SENSORS = {
+    "depth_m": ("pressure sensor", 1.0),
+    "heading_rad": ("compass", 2.0),
+    "temperature_c": ("thermometer", 10.0),
+    "tds": ("TDS probe", 15.0),
+    "image": ("camera", 10.0),
+}
+ARRIVED_M = 0.05  # the paper's accuracy of depth
+SLOWEST_DIVE_M_S = 0.01  # any slower, and the fish is stuck or wrongly ballasted
+DIVE_ALLOWANCE_S = 60.0
+SURFACING_S = 90.0  # twice what it takes from the deepest that the pressure sensor reads
+
+
+class Abort(Exception):
+    """The plan cannot go on. The message is the reason."""
+
+
+class FishMission(ABC):
+    """Follows `plan`, and then surfaces. Any fault cuts the plan short."""
+
+    NEEDS: ClassVar[tuple[str, ...]] = ("depth_m", "heading_rad")  # keys of SENSORS
+
+    def __init__(self, pilot: Pilot, max_depth_m: float) -> None:
+        self.pilot = pilot
+        self.max_depth_m = max_depth_m
+        self.observation = Observation(0.0)
+        self.findings: list[Finding] = []  # those of this tick
+        self.log_received = 0
+        self._abort_reason = ""
+        self._orders = self._whole_run()
+
+    @abstractmethod
+    def plan(self) -> Plan:
+        """Runs once every sensor in NEEDS has reported. `observation` is always the newest."""
+
+    def step(self, observation: Observation) -> Step:
+        self.observation, self.findings = observation, []
+        self.pilot.observe(observation)
+        try:
+            if not self._abort_reason:
+                self._check()
+            order = next(self._orders, None)
+        except Abort as abort:
+            self._abort_reason = self._abort_reason or str(abort)
+            self._orders = self._rise()
+            order = next(self._orders, None)
+        command = self.pilot.command(order or Order("ended"))
+        command = replace(command, log_received=self.log_received)
+        return Step(command, tuple(self.findings), self._status(order))
+
+    def hold(self, order: Order, duration_s: float) -> Plan:
+        end_s = self.pilot.time_s + duration_s
+        while self.pilot.time_s < end_s:
+            yield order
+
+    def dive(self, depth_m: float, state: str = "diving") -> Plan:
+        """Sink or rise to a depth."""
+        pilot = self.pilot
+        end_s = pilot.time_s + DIVE_ALLOWANCE_S + abs(depth_m - pilot.depth_m) / SLOWEST_DIVE_M_S
+        while abs(depth_m - pilot.depth_m) > ARRIVED_M:
+            if pilot.time_s > end_s:
+                raise Abort(
+                    f"could not reach {depth_m:g} m: check the ballast, and the bed's depth"
+                )
+            yield Order(state, depth_m)
+
+    def expects_link(self) -> bool:
+        return True
+
+    def _whole_run(self) -> Plan:
+        while any(getattr(self.observation, name) is None for name in self.NEEDS):
+            yield Order("waiting")
+        yield from self.plan()
+        yield from self._rise()
+        if not self._afloat():
+            raise Abort(f"the fish had not surfaced after {SURFACING_S:g} s")
+
+    def _rise(self) -> Plan:
+        end_s = self.pilot.time_s + SURFACING_S
+        while not self._afloat() and self.pilot.time_s < end_s:
+            yield Order("surfacing")
+
+    def _afloat(self) -> bool:
+        depth_m = self.observation.fresh(self.observation.depth_m, SILENCE_S)
+        return depth_m is not None and depth_m < SURFACE_M
+
+    def _check(self) -> None:
+        readings = {name: getattr(self.observation, name) for name in SENSORS}
+        times_s = {name: reading.time_s if reading else 0.0 for name, reading in readings.items()}
+        heard_s = max(time_s for name, time_s in times_s.items() if name != "image")
+        if self.expects_link() and self.pilot.time_s - heard_s > SILENCE_S:
+            raise Abort("the link was lost")
+        for name in self.NEEDS:
+            sensor, patience_s = SENSORS[name]
+            if heard_s - times_s[name] > patience_s:
+                raise Abort(f"the {sensor} failed")
+        if self.pilot.depth_m > self.max_depth_m:
+            raise Abort(f"the fish passed its depth limit of {self.max_depth_m:g} m")
+
+    def _status(self, order: Order | None) -> Status:
+        if order is None:
+            reason = self._abort_reason
+            return Status(
+                "ended", {}, "aborted" if reason else "done", reason or "back at the surface"
+            )
+        values = {
+            "depth_m": self.observation.fresh(self.observation.depth_m, SILENCE_S),
+            "heading_rad": self.observation.fresh(self.observation.heading_rad, SILENCE_S),
+            "wanted_depth_m": order.depth_m,
+            "wanted_heading_rad": order.heading_rad,
+            "wanted_speed_m_s": order.speed_m_s,
+        }
+        return Status(order.state, {name: x for name, x in values.items() if x is not None})

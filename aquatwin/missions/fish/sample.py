@@ -1,0 +1,154 @@
+"""Find an orange ball with the head camera, hover over it, grip it, and bring it up."""
+
+import math
+from collections.abc import Generator
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from aquatwin.controllers.fish.arm import CAMERA_M, CLOSED, OPEN, STOWED, reach
+from aquatwin.core.arrays import Floats, Image
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.frames import Pose
+from aquatwin.core.settings import Settings
+from aquatwin.missions.fish.mission import Abort, FishMission, Plan
+from aquatwin.missions.fish.pilot import Order, Pilot
+
+# Points in the body frame that both the camera sees and the arm reaches.
+HOVER_M: Floats = np.array([0.265, 0.0, 0.14])  # where the ball should be for gripping
+SHOW_M: Floats = np.array([0.28, 0.0, 0.10])  # where the arm holds it up to the camera
+OVERHEAD_M = 0.025  # the last stretch ahead is left to coasting
+GLIDE_SLOPE = 1.6  # height kept for each metre still to swim, so that the ball stays in view
+CLOSING_PER_S = 0.06  # speed for each metre still to swim; more, and the fish coasts past
+MAX_SPEED_M_S = 0.05
+HOVER_TOLERANCE_M = 0.012
+STEADY_S = 3.0
+HELD_WITHIN_M = 0.025
+SMOOTHING_S = 0.6  # most of a tail beat
+LOST_S = 8.0
+APPROACH_S = 180.0
+SWING_S, CLOSE_S = 3.0, 1.2  # the servos give no feedback, so the arm's moves are timed
+ATTEMPTS = 3
+
+MIN_REDNESS = 12  # above the picture's median, in levels of Cr; noise stays well under this
+MIN_AREA_PX = 12
+
+
+class SampleSettings(Settings):
+    diameter_mm: float = Field(35.0, ge=10, le=55)
+    """Of the ball. Its size in the picture gives its distance."""
+    search_depth_m: float = Field(0.3, ge=0.15)
+    """From which the ball is in view, ahead and below."""
+
+    @property
+    def deepest_m(self) -> float:
+        return self.search_depth_m
+
+
+def locate_ball(image: Image, camera: CameraModel, diameter_m: float) -> Floats | None:
+    """The centre of the reddest round patch, in the camera's frame; None unless it shows whole."""
+    redness = cv2.blur(cv2.cvtColor(image, cv2.COLOR_RGB2YCrCb)[..., 1], (3, 3))
+    water, peak = float(np.median(redness[::8, ::8])), float(redness.max())
+    if peak - water < MIN_REDNESS:
+        return None
+    patches = (redness > water + (peak - water) / 3).astype(np.uint8)
+    outlines, _ = cv2.findContours(patches, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    outline = max(outlines, key=len)[:, 0]
+    height, width = redness.shape
+    cut_off = outline.min() == 0 or (outline.max(axis=0) == (width - 1, height - 1)).any()
+    if cut_off or cv2.contourArea(outline) < MIN_AREA_PX:
+        return None
+    # A ball's outline is a cone about its centre, wherever in the picture it lies.
+    rays = camera.resized(width, height).rays(outline.astype(float))
+    rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+    axis = np.linalg.lstsq(rays, np.ones(len(rays)))[0]  # its length is 1 / cos(half-angle)
+    centre_m: Floats = axis * (diameter_m / 2) / math.sqrt(axis @ axis - 1)
+    return centre_m
+
+
+class SampleMission(FishMission):
+    NEEDS = (*FishMission.NEEDS, "image")
+
+    def __init__(
+        self,
+        settings: SampleSettings,
+        camera: CameraModel,
+        tilt_rad: float,
+        pilot: Pilot,
+        max_depth_m: float,
+    ) -> None:
+        super().__init__(pilot, max_depth_m)
+        self._settings, self._camera = settings, camera
+        self._mount = Pose(np.zeros(3), np.eye(3)).camera(CAMERA_M, tilt_rad)
+        self._ball_m = HOVER_M  # in the body frame, smoothed
+        self._ball_depth_m = 0.0
+        self._frame_s = self._seen_s = -math.inf
+
+    def plan(self) -> Plan:
+        yield from self.dive(self._settings.search_depth_m)
+        for _ in range(ATTEMPTS):
+            yield from self._approach()
+            depth_m = self._ball_depth_m - float(HOVER_M[2])
+            if (yield from self._grip(depth_m)):
+                yield from self.hold(Order("stowing", depth_m, arm=STOWED), SWING_S)
+                return
+            yield from self.hold(Order("stowing", depth_m, arm=STOWED._replace(grip=OPEN)), SWING_S)
+        raise Abort(f"the ball slipped from the jaws {ATTEMPTS} times")
+
+    def _approach(self) -> Plan:
+        """Glide down until the ball has stayed within the arm's reach for a while."""
+        pilot = self.pilot
+        start_s = unsteady_s = pilot.time_s
+        order = Order("looking", pilot.depth_m)
+        while pilot.time_s - unsteady_s < STEADY_S:
+            if seen := self._look():
+                order = self._toward_ball()
+            level = abs(self._ball_m[2] - HOVER_M[2]) < HOVER_TOLERANCE_M
+            if not seen or not level or order.speed_m_s or reach(self._ball_m, OPEN) is None:
+                unsteady_s = pilot.time_s
+            if pilot.time_s - max(self._seen_s, start_s) > LOST_S:
+                raise Abort("the ball is not in view")
+            if pilot.time_s - start_s > APPROACH_S:
+                raise Abort("the ball did not come within the arm's reach")
+            yield order
+
+    def _toward_ball(self) -> Order:
+        ahead_m, right_m, _ = self._ball_m.tolist()
+        to_swim_m = ahead_m - float(HOVER_M[0])
+        depth_m = (
+            self._ball_depth_m - float(HOVER_M[2]) - GLIDE_SLOPE * max(to_swim_m - OVERHEAD_M, 0)
+        )
+        depth_m = min(max(depth_m, self._settings.search_depth_m), self.max_depth_m)
+        if to_swim_m < OVERHEAD_M:
+            return Order("hovering", depth_m)
+        bearing_rad = self.pilot.heading_rad + math.atan2(right_m, ahead_m)
+        speed_m_s = min(CLOSING_PER_S * to_swim_m, MAX_SPEED_M_S)
+        return Order("approaching", depth_m, bearing_rad, speed_m_s)
+
+    def _grip(self, depth_m: float) -> Generator[Order, None, bool]:
+        """Whether the ball came up with the jaws."""
+        arm = STOWED
+        for order in self.hold(Order("unfolding", depth_m), SWING_S):
+            self._look()
+            arm = reach(self._ball_m, OPEN) or arm
+            yield order._replace(arm=arm)
+        yield from self.hold(Order("gripping", depth_m, arm=arm._replace(grip=CLOSED)), CLOSE_S)
+        for order in self.hold(Order("lifting", depth_m, arm=reach(SHOW_M, CLOSED)), SWING_S):
+            self._look()
+            yield order
+        return self._look() and math.dist(self._ball_m, SHOW_M) < HELD_WITHIN_M
+
+    def _look(self) -> bool:
+        """Take in any new frame, and say whether the ball has been seen just now."""
+        frame, time_s = self.observation.image, self.pilot.time_s
+        if frame is not None and frame.time_s > self._frame_s:
+            self._frame_s = frame.time_s
+            centre_m = locate_ball(frame.value, self._camera, self._settings.diameter_mm / 1000)
+            if centre_m is not None:
+                point_m = self._mount.to_world(centre_m)
+                share = 1 - math.exp((self._seen_s - time_s) / SMOOTHING_S)
+                self._ball_m = self._ball_m + share * (point_m - self._ball_m)
+                self._ball_depth_m += share * (self.pilot.depth_m + point_m[2] - self._ball_depth_m)
+                self._seen_s = time_s
+        return time_s - self._seen_s < SMOOTHING_S

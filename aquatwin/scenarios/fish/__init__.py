@@ -1,0 +1,1 @@
+"""Scenarios of the robotic fish, and how they are scored."""

@@ -1,0 +1,110 @@
+"""How well the fish kept the depths, headings and speeds of a route, by ground truth."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.fish import FishCommand
+from aquatwin.core.frames import wrap_angle
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+
+SETTLED_M = 0.02
+RECOVERED_M = 0.05  # the paper's accuracy
+MINUTE_S = 60.0
+
+
+def depth_metrics(
+    run: RecordedRun, disturbances_s: Sequence[float], settling_s: float
+) -> dict[str, float]:
+    """The worst of each figure, over the stretches between one change or disturbance and the next."""
+    wanted_m = _column(run, "wanted_depth_m")
+    error_m = run.truth["depth_m"] - wanted_m
+    disturbed = np.searchsorted(sorted(disturbances_s), run.time_s, side="right")
+    settling, overshoot, recovery, errors, reversals = [], [], [], [], []
+    for span in _stretches(wanted_m, run.values["wanted_speed_m_s"], disturbed):
+        time_s, off_m = run.time_s[span] - run.time_s[span.start], error_m[span]
+        if span.start == 0 or wanted_m[span.start] != wanted_m[span.start - 1]:
+            settling.append(_time_to_stay_within(SETTLED_M, time_s, off_m))
+            overshoot.append(max(0.0, (-np.sign(off_m[0]) * off_m).max()))
+        else:
+            recovery.append(_time_to_stay_within(RECOVERED_M, time_s, off_m))
+        if (settled := time_s >= settling_s).any():
+            errors.append(np.abs(off_m[settled]).max())
+            fill_ml = run.truth["syringes_ml"][span]
+            reversals.append(_most_reversals_in_a_minute(time_s[settled], fill_ml[settled]))
+    return {
+        "depth_error_max_m": _worst(errors),
+        "depth_settling_s": _worst(settling),
+        "depth_overshoot_m": _worst(overshoot),
+        "depth_recovery_s": _worst(recovery),
+        "reversals_per_min": _worst(reversals),
+    }
+
+
+def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:
+    wanted_rad, wanted_m_s = _column(run, "wanted_heading_rad"), _column(run, "wanted_speed_m_s")
+    wanted_m_s = np.where(np.isnan(_column(run, "wanted_depth_m")), np.nan, wanted_m_s)
+    speeds, speed_errors, heading_errors, rests = [], [], [], []
+    for span in _stretches(wanted_m_s, np.nan_to_num(wanted_rad, nan=math.tau * 2)):
+        steady = slice(
+            int(np.searchsorted(run.time_s, run.time_s[span.start] + turning_s)), span.stop
+        )
+        if steady.start >= steady.stop - 1:
+            continue
+        if wanted_m_s[span.start] == 0:
+            rests.append(abs(run.truth["speed_m_s"][span.stop - 1]))
+            continue
+        speeds.append(run.truth["speed_m_s"][steady].mean())
+        speed_errors.append(abs(speeds[-1] - wanted_m_s[span.start]))
+        command = run.commands[steady.start]
+        if not np.isnan(wanted_rad[span.start]) and isinstance(command, FishCommand):
+            error_rad = wrap_angle(run.truth["heading_rad"][steady] - wanted_rad[steady])
+            means_rad = beat_means(run.time_s[steady], error_rad, 1 / command.gait.frequency_hz)
+            heading_errors += np.degrees(np.abs(means_rad)).tolist()
+    return {
+        "speed_m_s": float(np.mean(speeds)) if speeds else 0.0,
+        "speed_error_max_m_s": _worst(speed_errors),
+        "heading_error_max_deg": _worst(heading_errors),
+        "rest_speed_m_s": _worst(rests),
+    }
+
+
+def beat_means(time_s: Floats, values: Floats, beat_s: float) -> Floats:
+    """The mean over the beat that ends at each tick, from the first whole beat on."""
+    area = np.concatenate([[0.0], np.cumsum(np.diff(time_s) * (values[1:] + values[:-1]) / 2)])
+    means: Floats = (area - np.interp(time_s - beat_s, time_s, area)) / beat_s
+    return means[time_s >= time_s[0] + beat_s]
+
+
+def _column(run: RecordedRun, name: str) -> Floats:
+    return run.values.get(name, np.full_like(run.time_s, np.nan))
+
+
+def _stretches(first: Floats, *others: Floats) -> Iterator[slice]:
+    """The runs of ticks in which no column changes, and the first is not NaN."""
+    changes = np.flatnonzero((np.diff([first, *others]) != 0).any(axis=0)) + 1
+    for start, stop in pairwise([0, *changes.tolist(), len(first)]):
+        if not np.isnan(first[start]):
+            yield slice(start, stop)
+
+
+def _time_to_stay_within(band_m: float, time_s: Floats, error_m: Floats) -> float:
+    """NaN if the stretch ends outside the band."""
+    outside = np.abs(error_m) > band_m
+    return math.nan if outside[-1] else float(time_s[outside].max(initial=0.0))
+
+
+def _most_reversals_in_a_minute(time_s: Floats, fill_ml: Floats) -> float:
+    flow = np.sign(np.diff(fill_ml))
+    moves_s, ways = time_s[1:][flow != 0], flow[flow != 0]
+    reversals_s = moves_s[1:][np.diff(ways) != 0]
+    counts = np.searchsorted(reversals_s, reversals_s + MINUTE_S) - np.arange(len(reversals_s))
+    return float(counts.max(initial=0))
+
+
+def _worst(values: Iterable[float]) -> float:
+    """NaN, which misses any bound, if one of them is NaN or there are none."""
+    return float(np.max(list(values) or [math.nan]))

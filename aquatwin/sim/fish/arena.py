@@ -1,0 +1,178 @@
+"""The PyBullet scene of the fish's run: its hull and arm, the bed, and an object to grip.
+
+Shapes are in Bullet's forward-left-up axes, in which a turn to the right is about -z.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from aquatwin.controllers.fish.arm import FOREARM_M, SHOULDER_M, STOWED, UPPER_ARM_M
+from aquatwin.core.arrays import Floats
+from aquatwin.core.fish import ArmJoints
+from aquatwin.core.frames import ENU_FROM_NED, FLU_FROM_FRD
+from aquatwin.sim.fish.dynamics import STEP_S
+from aquatwin.sim.fish.pond import PondSettings, SampleObject
+from aquatwin.sim.physics.body import Record
+from aquatwin.sim.physics.bullet import BASE_LINK, Bullet, BulletBody
+from aquatwin.sim.physics.hull import GRAVITY_M_S2
+from aquatwin.sim.physics.vectors import Vector
+
+# All but the hull's size are assumed.
+HULL_HALF_M = (0.1985, 0.0915, 0.047)
+HULL_CENTRE_M = (0.04, 0.0, 0.0)
+BED_HALF_M = (1000.0, 1000.0, 0.5)
+BAR_HALF_M = 0.005
+JAW_HALF_M = (0.018, 0.002, 0.018)
+JAW_TRAVEL_M = 0.035  # each, from the middle
+ARM_TORQUE_N_M = 0.2  # a 9 g servo
+ARM_SPEED_RAD_S = 1.0  # slowed, to spare the trim
+JAW_FORCE_N = 1.5
+JAW_SPEED_M_S = 0.04
+RUBBER_FRICTION = 0.8
+LINK_MASS_KG = 0.002  # nominal: the force model counts the arm's mass in the hull's
+SAMPLE_DRAG_PER_S = 2.0
+FRESH_KG_M3 = 1000.0
+
+TURN, SHOULDER, ELBOW, LEFT_JAW, RIGHT_JAW = range(5)
+
+
+class Link(NamedTuple):
+    parent: int  # 0 is the hull, and each link its own index plus one
+    joint_m: Vector  # in the parent's frame
+    axis: Vector
+    slides: bool
+    half_m: Vector
+    centre_m: Vector
+
+
+def _bar(parent: int, joint_m: Vector, length_m: float) -> Link:
+    half_m = (length_m / 2, BAR_HALF_M, BAR_HALF_M)
+    return Link(parent, joint_m, (0, 1, 0), False, half_m, (length_m / 2, 0, 0))
+
+
+ARM = (
+    Link(0, tuple(FLU_FROM_FRD @ SHOULDER_M), (0, 0, -1), False, (BAR_HALF_M,) * 3, (0, 0, 0)),
+    _bar(TURN + 1, (0, 0, 0), UPPER_ARM_M),
+    _bar(SHOULDER + 1, (UPPER_ARM_M, 0, 0), FOREARM_M / 2),  # which leaves room between the jaws
+    Link(ELBOW + 1, (FOREARM_M, 0, 0), (0, 1, 0), True, JAW_HALF_M, (0, JAW_HALF_M[1], 0)),
+    Link(ELBOW + 1, (FOREARM_M, 0, 0), (0, -1, 0), True, JAW_HALF_M, (0, -JAW_HALF_M[1], 0)),
+)
+
+
+class Arena:
+    """Moves the fish by the accelerations in its record, with contact."""
+
+    def __init__(self, fish: Record, pond: PondSettings, window: bool = False) -> None:
+        self._bullet = bullet = Bullet(STEP_S, window)
+        bed = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=BED_HALF_M)
+        bullet.createMultiBody(0.0, bed, basePosition=(0, 0, -pond.depth_m - BED_HALF_M[2]))
+        self._hull = BulletBody(bullet, _add_fish(bullet, fish["hull"]["inertia"]), fish["body"])
+        self._sample = pond.sample
+        self._sample_id = _add_sample(bullet, pond.sample, pond.depth_m) if pond.sample else None
+        self._wanted: ArmJoints | None = None
+        for joint, position in enumerate(_positions(STOWED)):
+            bullet.resetJointState(self._hull.id, joint, position)
+        self.command_arm(STOWED)
+
+    def command_arm(self, wanted: ArmJoints) -> None:
+        if wanted == self._wanted:
+            return
+        self._wanted = wanted
+        for joint, position in enumerate(_positions(wanted)):
+            slides = ARM[joint].slides
+            self._bullet.setJointMotorControl2(
+                self._hull.id,
+                joint,
+                self._bullet.POSITION_CONTROL,
+                position,
+                force=JAW_FORCE_N if slides else ARM_TORQUE_N_M,
+                maxVelocity=JAW_SPEED_M_S if slides else ARM_SPEED_RAD_S,
+            )
+
+    def step(self) -> None:
+        bullet = self._bullet
+        self._hull.push()
+        if self._sample is not None:
+            weight_n = (0, 0, -self._sample.weight_g / 1000 * GRAVITY_M_S2)
+            centre_m, _ = bullet.getBasePositionAndOrientation(self._sample_id)
+            bullet.applyExternalForce(
+                self._sample_id, BASE_LINK, weight_n, centre_m, bullet.WORLD_FRAME
+            )
+        bullet.stepSimulation()
+        self._hull.pull()
+
+    def arm(self) -> ArmJoints:
+        """Where the joints really are."""
+        states = self._bullet.getJointStates(self._hull.id, range(len(ARM)))
+        turn, shoulder, elbow, left_m, right_m = (position for position, *_ in states)
+        return ArmJoints(turn, shoulder, elbow, 1 - (left_m + right_m) / (2 * JAW_TRAVEL_M))
+
+    def sample_position_m(self) -> Floats | None:
+        if self._sample_id is None:
+            return None
+        centre_m: Floats = (
+            ENU_FROM_NED @ self._bullet.getBasePositionAndOrientation(self._sample_id)[0]
+        )
+        return centre_m
+
+    def grips_sample(self) -> bool:
+        """Whether both jaws press on it."""
+        points = self._bullet.getContactPoints(self._hull.id, self._sample_id)
+        pressing = {link for _, _, _, link, *_, force_n, _, _, _, _ in points if force_n > 0}
+        return {LEFT_JAW, RIGHT_JAW} <= pressing
+
+    def close(self) -> None:
+        self._bullet.close()
+
+
+def _positions(joints: ArmJoints) -> tuple[float, ...]:
+    """The servos' targets, within their travel."""
+    angles_rad = (min(max(angle_rad, -math.pi), math.pi) for angle_rad in joints[:3])
+    opening_m = (1 - min(max(joints.grip, 0.0), 1.0)) * JAW_TRAVEL_M
+    return *angles_rad, opening_m, opening_m
+
+
+def _add_fish(bullet: Bullet, inertia: Floats) -> int:
+    """Bullet is given the inertia in heave, added mass and all, so that a load weighs truly."""
+
+    def box(half_m: Vector, centre_m: Vector) -> int:
+        shape = {"halfExtents": half_m, "collisionFramePosition": centre_m}
+        return int(bullet.createCollisionShape(bullet.GEOM_BOX, **shape))
+
+    upright = [(0, 0, 0, 1)] * len(ARM)
+    fish = bullet.createMultiBody(
+        inertia[2],
+        box(HULL_HALF_M, HULL_CENTRE_M),
+        linkMasses=[LINK_MASS_KG] * len(ARM),
+        linkCollisionShapeIndices=[box(link.half_m, link.centre_m) for link in ARM],
+        linkVisualShapeIndices=[-1] * len(ARM),
+        linkPositions=[link.joint_m for link in ARM],
+        linkOrientations=upright,
+        linkInertialFramePositions=[link.centre_m for link in ARM],
+        linkInertialFrameOrientations=upright,
+        linkParentIndices=[link.parent for link in ARM],
+        linkJointTypes=[bullet.JOINT_PRISMATIC if k.slides else bullet.JOINT_REVOLUTE for k in ARM],
+        linkJointAxis=[link.axis for link in ARM],
+    )
+    bullet.changeDynamics(fish, BASE_LINK, mass=inertia[2], localInertiaDiagonal=inertia[3:])
+    for jaw in (LEFT_JAW, RIGHT_JAW):
+        bullet.changeDynamics(fish, jaw, lateralFriction=RUBBER_FRICTION)
+    # One servo drives both jaws, through gears.
+    gears = bullet.createConstraint(
+        fish, LEFT_JAW, fish, RIGHT_JAW, bullet.JOINT_GEAR, (0, 1, 0), (0, 0, 0), (0, 0, 0)
+    )
+    bullet.changeConstraint(gears, gearRatio=-1, erp=0.1, maxForce=10 * JAW_FORCE_N)
+    return int(fish)
+
+
+def _add_sample(bullet: Bullet, sample: SampleObject, bed_m: float) -> int:
+    radius_m = sample.diameter_mm / 2000
+    mass_kg = sample.weight_g / 1000 + FRESH_KG_M3 * 4 / 3 * math.pi * radius_m**3
+    shape = bullet.createCollisionShape(bullet.GEOM_SPHERE, radius=radius_m)
+    centre_m = ENU_FROM_NED @ np.array([*sample.place_m, bed_m - radius_m])
+    sphere = bullet.createMultiBody(mass_kg, shape, basePosition=centre_m)
+    drag = {"linearDamping": SAMPLE_DRAG_PER_S, "angularDamping": SAMPLE_DRAG_PER_S}
+    bullet.changeDynamics(sphere, BASE_LINK, lateralFriction=RUBBER_FRICTION, **drag)
+    return int(sphere)
