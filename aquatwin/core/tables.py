@@ -98,12 +98,12 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     delimiter, header_line, names = _find_header(path, text, required)
     positions = _positions(path, names, (*required, *optional))
     records = {}
-    for line, cells in _records(path, text, delimiter):
+    for line, cells in _records(path, text, delimiter, strict=True):
         if line <= header_line or not any(cells):
             continue
         if any(cells[len(names) :]):
             raise InputError(
-                f"{path}: line {line} has more cells than the header; "
+                f"{path}: line {line} has more cells than the header; name each column, and "
                 f"put quotes around any value that holds a {delimiter!r}"
             )
         found = {column: cells[at] for column, at in positions.items() if at < len(cells)}
@@ -112,13 +112,18 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return [Row(path, line, cells, marks) for line, cells in records.items()]
 
 
-def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _records(
+    path: Path, text: str, delimiter: str, strict: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     try:
         for cells in reader:
             yield reader.line_num, [cell.strip() for cell in cells]
     except csv.Error as error:
-        raise InputError(f"{path}: line {reader.line_num} is not CSV: {error}") from error
+        raise InputError(
+            f"{path}: line {reader.line_num} is not CSV ({error}); check its quotes"
+        ) from error
 
 
 def _plain(name: str) -> str:
@@ -136,6 +141,8 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, i
             names = [_plain(cell) for cell in cells]
             missing = [column for column in required if _plain(column) not in names]
             if not missing:
+                while not names[-1]:
+                    names.pop()
                 return delimiter, line, names
             fewest_missing = min(fewest_missing, missing, key=len)
     raise InputError(

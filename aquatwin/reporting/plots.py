@@ -91,7 +91,7 @@ def time_series(
         if band is not None:
             axes.axhspan(*band, color=GREEN, alpha=0.1, linewidth=0)
         for line in lines:
-            x, y = _thinned(np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float))
+            x, y = thinned(np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float))
             dots = {"marker": ".", "markersize": 3, "markevery": _isolated(y)}
             axes.plot(x, y, label=line.label, **dots, **_ROLE_STYLES[line.role])
         axes.set(xlabel=x_label, ylabel=y_label)
@@ -101,7 +101,7 @@ def time_series(
     return plot(title, draw, caption=caption)
 
 
-def _thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """A long line cut down to the lowest and highest value of each stretch, so peaks survive."""
     if len(x) <= MAX_POINTS:
         return x, y

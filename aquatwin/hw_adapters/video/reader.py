@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ SEEK_MARGINS_S = (0.0, 10.0)  # in files with no index, a seek can land after th
 WORTH_SEEKING_S = 5.0  # shorter gaps are quicker to decode through
 MISSING_END_S = 0.5  # a stated length can overshoot the last picture by this much in a whole file
 SAME_TIME_S = 1e-4
+
+DAMAGED = "damaged or truncated: some frames could not be decoded, and the rest were read"
 
 
 class FramePlace(NamedTuple):
@@ -57,7 +60,9 @@ class VideoFile:
             if first is None:
                 raise InputError(f"{path}: this video holds no readable picture")
             self.fps = float(stream.guessed_rate or stream.average_rate or ASSUMED_FPS)
-            self._origin_s = first.time if first.pts is not None else 0.0
+            # AVI stamps pictures in the order stored, which B-frames make another than that shown.
+            shuffled = container.format.name == "avi" and stream.codec_context.has_b_frames
+            self._origin_s = None if first.pts is None or shuffled else first.time
             self.duration_s = _stated_duration_s(container)
             stretch = float(stream.sample_aspect_ratio or 1)
             self._unturned = round(first.width * stretch) or 1, first.height
@@ -114,11 +119,15 @@ class VideoFile:
         try:
             for packet in container.demux(stream):
                 try:
-                    yield from stream.decode(packet)
+                    pictures = stream.decode(packet)
                 except av.FFmpegError:
-                    self.damage = "damaged: some frames could not be decoded"
+                    self.damage = DAMAGED
+                    continue
+                if packet.is_corrupt or any(picture.is_corrupt for picture in pictures):
+                    self.damage = DAMAGED
+                yield from pictures
         except av.FFmpegError:
-            self.damage = "damaged: the end could not be read"
+            self.damage = DAMAGED
 
     def _read(self, start: FramePlace) -> Generator[_Decoded, None, None]:
         for margin_s in SEEK_MARGINS_S if start != FIRST_FRAME else ():
@@ -134,16 +143,17 @@ class VideoFile:
         self, container: InputContainer, time_s: float, margin_s: float
     ) -> Iterator[av.VideoFrame] | None:
         """The pictures from the one stamped `time_s` on, or None if seeking misses that one."""
-        stamp_s = self._origin_s + time_s
+        if self._origin_s is None:
+            return None
         try:
-            container.seek(round(max(0.0, stamp_s - margin_s) * av.time_base))
+            container.seek(round(max(0.0, self._origin_s + time_s - margin_s) * av.time_base))
         except av.FFmpegError:
             return None
         known_damage = self.damage
         pictures = self._decode(container)
-        first = next((p for p in pictures if p.pts is None or p.time > stamp_s - SAME_TIME_S), None)
+        first = next((p for p in pictures if self._stamp_s(p) > time_s - SAME_TIME_S), None)
         self.damage = known_damage  # landing between key frames is no fault of the file's
-        if first is None or first.pts is None or first.time > stamp_s + SAME_TIME_S:
+        if first is None or self._stamp_s(first) > time_s + SAME_TIME_S:
             return None
         return itertools.chain([first], pictures)
 
@@ -152,13 +162,21 @@ class VideoFile:
         time_s, last_frame_s = start.time_s, 1 / self.fps
         for number, picture in enumerate(pictures, start.number):
             if number > start.number:
-                stamp_s = -math.inf if picture.pts is None else picture.time - self._origin_s
-                time_s = round(stamp_s if stamp_s > time_s else time_s + 1 / self.fps, 6)
+                stamp_s = self._stamp_s(picture)
+                time_s = round(stamp_s if stamp_s > time_s else time_s + 1 / self.fps, 9)
             last_frame_s = float(picture.duration * (picture.time_base or 0)) or 1 / self.fps
             yield FramePlace(number, time_s), picture
         end_s = time_s + last_frame_s
         if self.duration_s is not None and end_s < self.duration_s - MISSING_END_S:
-            self.damage = f"cut short: it ends at {end_s:.1f} s of {self.duration_s:.1f} s"
+            self.damage = (
+                f"truncated: read up to the cut at {end_s:.1f} s of {self.duration_s:.1f} s"
+            )
+
+    def _stamp_s(self, picture: av.VideoFrame) -> float:
+        """NaN where the file has no stamp to go by."""
+        if self._origin_s is None or picture.pts is None:
+            return math.nan
+        return picture.time - self._origin_s
 
     def _upright(self, picture: av.VideoFrame) -> Image:
         width, height = self._unturned
@@ -168,6 +186,12 @@ class VideoFile:
 
 def _stated_duration_s(container: InputContainer) -> float | None:
     stream = container.streams.video[0]
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
+    # The length of a cut AVI is estimated from what is left, but its header counts the frames.
+    ticks = stream.frames if container.format.name == "avi" else stream.duration
+    if ticks and stream.time_base:
+        return float(ticks * stream.time_base)
+    # Matroska's own length is that of its longest track, which may be the sound.
+    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+        end_s = 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])
+        return end_s - float((stream.start_time or 0) * (stream.time_base or 0))
     return container.duration / av.time_base if container.duration else None

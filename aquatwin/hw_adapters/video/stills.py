@@ -4,7 +4,6 @@ import io
 import warnings
 from pathlib import Path
 
-import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
@@ -64,20 +63,6 @@ def _as_8_bit(grey: PIL.Image.Image) -> Image:
     whites = (1, *(2**bits - 1 for bits in SENSOR_BITS))
     white = next((white for white in whites if brightest <= white), brightest)
     return np.asarray(np.rint(levels * (255 / white)), dtype=np.uint8)
-
-
-def resized(image: Image, width: int, height: int) -> Image:
-    if image.shape[:2] == (height, width):
-        return image
-    method = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(image, (width, height), interpolation=method), dtype=np.uint8)
-
-
-def shrunk(image: Image, max_side_px: int) -> Image:
-    """The picture itself if it fits, or else a smaller copy of the same shape."""
-    height, width = image.shape[:2]
-    scale = min(1.0, max_side_px / max(width, height))
-    return resized(image, max(1, round(width * scale)), max(1, round(height * scale)))
 
 
 def encode_jpeg(image: Image, quality: int = 85) -> bytes:

@@ -7,7 +7,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box
-from aquatwin.hw_adapters.video.stills import resized, shrunk
+from aquatwin.core.images import resized, shrunk
 from aquatwin.reporting.net.survey import Source
 from aquatwin.reporting.net.wording import clock
 

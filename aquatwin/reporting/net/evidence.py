@@ -15,8 +15,9 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.files import replacing
+from aquatwin.core.images import shrunk
 from aquatwin.hw_adapters.video.reader import FramePlace
-from aquatwin.hw_adapters.video.stills import encode_jpeg, shrunk
+from aquatwin.hw_adapters.video.stills import encode_jpeg
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
 from aquatwin.reporting.blocks import Picture, Video, data_url
 from aquatwin.reporting.net.annotate import VIDEO_SIDE_PX, annotated, close_up

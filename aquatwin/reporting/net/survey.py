@@ -115,9 +115,11 @@ class NetSurvey:
         sources: Iterable[Source] = (),
         section: tuple[NetPlace, NetPlace] | None = None,
         judged_from_s: float = 0.0,
+        finished: bool = True,
     ) -> None:
         self.section = section
         self.judged_from_s = judged_from_s
+        self.finished = finished
         self._sources = {source.name: source for source in sources}
 
     def add(self, source_name: str, frame_number: int, findings: Iterable[Finding]) -> None:

@@ -38,13 +38,14 @@ class Verdict:
     main_hindrance: str | None
     damaged_files: int  # read in part
     unread_files: int
+    finished: bool
 
     @property
     def word(self) -> VerdictWord:
         if self.holes or self.plastic:
             return "defects"
         needed = MIN_SECTION_SHARE if self.subject == "section" else MIN_FOOTAGE_SHARE
-        enough = self.judged_share >= needed and not self.unread_files
+        enough = self.judged_share >= needed and self.finished and not self.unread_files
         return "clear" if enough else "inconclusive"
 
 
@@ -72,6 +73,7 @@ def judge(survey: NetSurvey) -> Verdict:
         main_hindrance=next(filter(None, seconds_by_reason(parts)), None),
         damaged_files=sum(len(s) > 0 and s.problem is not None for s in survey.sources),
         unread_files=sum(len(s) == 0 for s in survey.sources),
+        finished=survey.finished,
     )
 
 
@@ -106,7 +108,7 @@ def verdict_banner(verdict: Verdict) -> Banner:
 
 
 def _sentences(verdict: Verdict) -> list[str]:
-    said = []
+    said = [] if verdict.finished else ["The inspection was stopped early."]
     if verdict.largest_hole_mm is not None:
         which = "The hole" if verdict.holes == 1 else "The largest hole"
         said.append(f"{which} is about {verdict.largest_hole_mm:.0f} mm across.")

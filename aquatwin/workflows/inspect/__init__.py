@@ -1,0 +1,1 @@
+"""Net inspection of real footage: `aquatwin inspect`."""

@@ -1,0 +1,103 @@
+"""Feeding the footage to the net inspector, from wherever the journal's bookmark lies."""
+
+import itertools
+import time
+from collections.abc import Iterator
+
+from aquatwin.core.detection import Detection
+from aquatwin.core.errors import InputError
+from aquatwin.core.interrupts import deferred_interrupt
+from aquatwin.core.observation import Reading
+from aquatwin.core.progress import Progress
+from aquatwin.core.protocols import Detector
+from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, FramePlace, VideoFile
+from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.missions.inspector import NetInspector, inspect_still
+from aquatwin.workflows.inspect.job import Footage
+from aquatwin.workflows.inspect.journal import Journal
+
+ANALYSIS_HZ = 5.0  # a hole is confirmed on three frames, so within a second of coming into view
+DETECTOR_HZ = 2.0
+SAVE_EVERY_S = 1.0  # the most work that a crash can lose
+
+
+class Analysis:
+    def __init__(self, journal: Journal, detector: Detector | None) -> None:
+        self._journal = journal
+        self._bookmark = journal.bookmark
+        self._options = journal.job.options
+        self._detector = detector
+        self._inspector = journal.saved_inspector() if self._bookmark.last_frame else None
+        self._saved_at_s = time.monotonic()
+
+    def run(self, progress: Progress) -> None:
+        """Go on until the footage ends or the user presses Ctrl-C."""
+        lengths_s = (footage.duration_s or 1 / ANALYSIS_HZ for footage in self._journal.job.footage)
+        starts_s = [0.0, *itertools.accumulate(lengths_s)]
+        with deferred_interrupt() as interrupt:
+            for within_s in self._steps():
+                progress(starts_s[self._bookmark.source] + within_s, starts_s[-1])
+                if interrupt.is_set():
+                    break
+                if time.monotonic() - self._saved_at_s >= SAVE_EVERY_S:
+                    self._save()
+            self._save()
+
+    def _save(self) -> None:
+        now_s = time.monotonic()
+        self._bookmark.wall_time_s += now_s - self._saved_at_s
+        self._saved_at_s = now_s
+        self._journal.save(self._inspector)
+
+    def _steps(self) -> Iterator[float]:
+        """Pauses wherever the work can be saved, giving the time reached in the file in hand."""
+        bookmark = self._bookmark
+        for footage in self._journal.job.footage[bookmark.source :]:
+            try:
+                if footage.is_video:
+                    yield from self._inspect_video(footage)
+                else:
+                    self._inspect_still(footage)
+            except InputError as error:
+                bookmark.problems[bookmark.source] = str(error).removeprefix(f"{footage.path}: ")
+            bookmark.source += 1
+            bookmark.last_frame = self._inspector = None
+            yield 0.0
+
+    def _inspect_still(self, footage: Footage) -> None:
+        image = read_still(footage.path)
+        camera = self._options.camera_for(footage.path, image.shape[1], image.shape[0])
+        detections = self._detector.detect(image) if self._detector else ()
+        first_id = self._bookmark.next_defect_id
+        view, *defects = inspect_still(image, camera, self._options.mesh_m, detections, first_id)
+        self._journal.add(0, (view, *defects))
+        self._bookmark.next_defect_id += len(defects)
+
+    def _inspect_video(self, footage: Footage) -> Iterator[float]:
+        bookmark, video = self._bookmark, VideoFile(footage.path)
+        frames = video.frames(ANALYSIS_HZ, start=bookmark.last_frame or FIRST_FRAME)
+        if self._inspector is None:
+            camera = self._options.camera_for(footage.path, video.width, video.height)
+            self._inspector = NetInspector(camera, self._options.mesh_m, bookmark.next_defect_id)
+        else:
+            next(frames, None)  # the bookmarked frame has been analysed
+        for frame in frames:
+            detections = self._detect(frame)
+            findings = self._inspector.feed(frame.image, frame.time_s, detections=detections)
+            self._journal.add(frame.number, findings)
+            bookmark.last_frame = FramePlace(frame.number, frame.time_s)
+            bookmark.next_defect_id = self._inspector.next_id
+            self._note_damage(video)
+            yield frame.time_s
+        self._note_damage(video)
+
+    def _note_damage(self, video: VideoFile) -> None:
+        if video.damage is not None:
+            self._bookmark.problems[self._bookmark.source] = video.damage
+
+    def _detect(self, frame: Frame) -> Reading[tuple[Detection, ...]] | None:
+        last = self._bookmark.last_frame
+        due = last is None or int(frame.time_s * DETECTOR_HZ) > int(last.time_s * DETECTOR_HZ)
+        if self._detector is None or not due:
+            return None
+        return Reading(frame.time_s, tuple(self._detector.detect(frame.image)))

@@ -1,0 +1,124 @@
+"""An inspection's summary and report, made from its journal."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.errors import InputError
+from aquatwin.hw_adapters.video.reader import FramePlace, VideoFile
+from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.reporting.blocks import Banner, Block, Heading, Notice, Table
+from aquatwin.reporting.net.report import write_net_report
+from aquatwin.reporting.net.survey import NetSurvey, Source
+from aquatwin.reporting.net.wording import counted, length
+from aquatwin.reporting.page import Page, write_page
+from aquatwin.reporting.summary import Summary, write_summary
+from aquatwin.workflows.inspect.analysis import ANALYSIS_HZ
+from aquatwin.workflows.inspect.job import InspectOptions, Job
+from aquatwin.workflows.inspect.journal import Journal
+
+INTERRUPTED = "interrupted; give the same command again to carry on"
+
+
+class SourceSummary(BaseModel, frozen=True):
+    name: str
+    frames: int  # analysed
+    problem: str | None
+
+
+class InspectSummary(Summary):
+    options: InspectOptions
+    sources: tuple[SourceSummary, ...]
+
+
+@dataclass(frozen=True)
+class InspectResult:
+    folder: Path
+    summary: InspectSummary
+    banner: Banner
+
+
+def rebuild_report(folder: Path) -> InspectResult:
+    """Write the tables, summary and page again, whether or not the inspection was finished."""
+    with Journal(folder) as journal:
+        return write_report(journal)
+
+
+def write_report(journal: Journal) -> InspectResult:
+    started_s = time.monotonic()
+    folder, job, survey = journal.folder, journal.job, _survey(journal)
+    report = write_net_report(folder, survey, partial(_fetch, job))
+    notices = [] if journal.complete else [Notice(f"This inspection was {INTERRUPTED}.")]
+    blocks = [*notices, *report.blocks, *_method(job)]
+    write_page(folder, Page("Net inspection", _subtitle(job), report.banner, blocks))
+    summary = InspectSummary(
+        command="inspect",
+        metrics=report.metrics,
+        wall_time_s=round(journal.bookmark.wall_time_s + time.monotonic() - started_s, 2),
+        models=job.models,
+        aborted=None if journal.complete else INTERRUPTED,
+        verdict=report.verdict.word,
+        judged_share=report.metrics["judged_share"],
+        smallest_hole_mm=report.verdict.smallest_hole_mm,
+        options=job.options,
+        sources=tuple(
+            SourceSummary(name=s.name, frames=len(s), problem=s.problem) for s in survey.sources
+        ),
+    )
+    write_summary(folder, summary)
+    journal.mark_reported()
+    return InspectResult(folder, summary, report.banner)
+
+
+def _survey(journal: Journal) -> NetSurvey:
+    footage, problems = journal.job.footage, journal.bookmark.problems
+    sources = [
+        Source(file.name, not file.is_video, file.duration_s, problems.get(position))
+        for position, file in enumerate(footage)
+    ]
+    survey = NetSurvey(sources, finished=journal.complete)
+    for position, frame_number, findings in journal.frames():
+        survey.add(footage[position].name, frame_number, findings)
+    return survey
+
+
+def _fetch(job: Job, name: str, places: Sequence[FramePlace]) -> Iterator[Image]:
+    """Nothing, if the file has since been moved or changed."""
+    file = next(file for file in job.footage if file.name == name)
+    if not file.unchanged:
+        return
+    with suppress(InputError):
+        if file.is_video:
+            yield from VideoFile(file.path).images_at(places)
+        else:
+            yield read_still(file.path)
+
+
+def _subtitle(job: Job) -> str:
+    videos = [file for file in job.footage if file.is_video]
+    stills = len(job.footage) - len(videos)
+    counts = [counted(n, noun) for noun, n in (("video", len(videos)), ("picture", stills)) if n]
+    what = job.footage[0].name if len(job.footage) == 1 else " and ".join(counts)
+    duration_s = sum(video.duration_s or 0.0 for video in videos)
+    return f"{what}, {length(duration_s)} of video" if duration_s else what
+
+
+def _method(job: Job) -> list[Block]:
+    options = job.options
+    mesh = options.mesh_mm and f"{options.mesh_mm:g} mm, knot to knot"
+    field = options.hfov_deg and f"{options.hfov_deg:g}° across, under water"
+    camera = "Calibrated" if options.camera else field
+    models = ", ".join(model.name for model in job.models)
+    rows = [
+        ("Mesh", mesh or "Not given, so there are no sizes or distances (--mesh-mm)"),
+        ("Camera", camera or "Not given, so there are no distances or angles (--hfov-deg)"),
+        ("Holes", f"Sought in every picture, and in {ANALYSIS_HZ:g} frames a second of video"),
+        ("Plastic", f"Sought with {models}" if models else "Not sought (--model)"),
+    ]
+    return [Heading("How this was done"), Table((), rows)]

@@ -1,0 +1,67 @@
+"""Starting an inspection, or taking up one that was left unfinished."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.progress import Progress, silent
+from aquatwin.perception.detectors.detector import OnnxDetector
+from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
+from aquatwin.workflows.inspect.analysis import Analysis
+from aquatwin.workflows.inspect.job import InspectOptions, Job, plan_job
+from aquatwin.workflows.inspect.journal import Journal, create_journal, is_inspection
+from aquatwin.workflows.inspect.report import InspectResult, write_report
+
+FOLDER_NAME = "inspect"
+
+
+def inspect_footage(
+    inputs: Sequence[Path],
+    options: InspectOptions,
+    out: Path | None = None,
+    *,
+    model: str | Path | None = None,
+    progress: Progress = silent,
+) -> InspectResult:
+    """Inspect videos, stills and folders of them. Ctrl-C gives a report of what was done."""
+    detector = None if model is None else _plastic_detector(model)
+    job = plan_job(inputs, options, [detector.model.path] if detector else [])
+    with Journal(_folder_for(job, out)) as journal:
+        Analysis(journal, detector).run(progress)
+        return write_report(journal)
+
+
+def _plastic_detector(model: str | Path) -> OnnxDetector:
+    detector = OnnxDetector(model)
+    if "plastic" not in detector.classes:
+        raise InputError(
+            f"{model}: has no class named 'plastic' (only {', '.join(detector.classes)}); "
+            "give --model a detector of net defects"
+        )
+    return detector
+
+
+def _folder_for(job: Job, out: Path | None) -> Path:
+    """The folder where this job was left unfinished, or else a new one."""
+    if out is None:
+        for folder in sorted(DEFAULT_PARENT.glob(f"{FOLDER_NAME}-*"), reverse=True):
+            with suppress(InputError):
+                return _resumable(folder, job)
+    elif is_inspection(out):
+        return _resumable(out, job)
+    folder = new_results_folder(out, FOLDER_NAME)
+    create_journal(folder, job)
+    return folder
+
+
+def _resumable(folder: Path, job: Job) -> Path:
+    with Journal(folder) as journal:
+        if journal.bookmark.reported:
+            raise InputError(f"{folder}: holds a finished inspection; give --out a new folder")
+        if differences := job.differences(journal.job):
+            raise InputError(
+                f"{folder}: holds an unfinished inspection that differs in its "
+                f"{' and '.join(differences)}; repeat that command, or give --out a new folder"
+            )
+    return folder

@@ -1,0 +1,138 @@
+import csv
+import math
+
+import numpy as np
+import pytest
+
+from aquatwin.core.detection import Box
+from aquatwin.core.net import Defect, NetPlace, NetPose, NetView
+from aquatwin.hw_adapters.video.reader import VideoFile
+from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.reporting.blocks import Pictures, Plot, Video
+from aquatwin.reporting.net.report import write_net_report
+from aquatwin.reporting.net.stretches import stretches
+from aquatwin.reporting.net.survey import NetSurvey, Source
+from aquatwin.reporting.net.verdict import judge, verdict_banner
+from tests.hw_adapters.video.films import number_of, numbered
+
+BOX = Box(10, 20, 30, 40)
+
+
+def view(time_s, hindrance=None, **known):
+    return NetView(time_s, hindrance != "no net", 50.0, hindrance=hindrance, **known)
+
+
+def surveyed(hindrances, **task):
+    """A video analysed at 5 Hz, which is every sixth frame."""
+    survey = NetSurvey(**task)
+    for row, hindrance in enumerate(hindrances):
+        survey.add("dive.mp4", 6 * row, [view(row / 5, hindrance, smallest_hole_m=0.04)])
+    return survey
+
+
+def fetch(source, places):
+    return [numbered(place.number // 6 % 60, 128, 96) for place in places]
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def of_kind(report, kind):
+    return [block for block in report.blocks if isinstance(block, kind)]
+
+
+@pytest.mark.parametrize(
+    ("survey", "word", "share"),
+    [
+        (surveyed([None] * 8 + ["blurred"] * 2), "clear", 0.8),
+        (surveyed([None] * 4 + ["too far"] * 6), "inconclusive", 0.4),
+        (surveyed(["no net"] * 10), "inconclusive", 0),
+        (surveyed([]), "inconclusive", 0),
+        (surveyed(["no net"] * 15 + [None] * 5, judged_from_s=2.5), "clear", 2 / 3),
+        (surveyed([None] * 10, finished=False), "inconclusive", 1),
+        (surveyed([None] * 10, sources=[Source("dive.mp4", duration_s=10)]), "inconclusive", 0.2),
+        (surveyed([None] * 10, sources=[Source("b.mp4", problem="empty")]), "inconclusive", 1),
+    ],
+)
+def test_no_defects_never_means_saw_nothing(survey, word, share):
+    verdict = judge(survey)
+    assert (verdict.word, verdict.judged_share) == (word, pytest.approx(share))
+    assert (verdict_banner(verdict).tone == "good") == (word == "clear")
+
+
+def test_a_defect_is_reported_however_little_was_judged():
+    survey = surveyed([None] + ["no net"] * 99)
+    survey.add("dive.mp4", 0, [Defect(1, "plastic", 0.0, BOX, 0.9)])
+    assert verdict_banner(judge(survey)).headline == "1 plastic item found"
+
+
+@pytest.mark.parametrize(("swept_m", "word"), [(6, "inconclusive"), (8, "clear")])
+def test_a_section_is_judged_by_its_area(tmp_path, swept_m, word):
+    survey = NetSurvey(section=(NetPlace(0, 2), NetPlace(8, 3)))
+    for row, at in enumerate(np.arange(0, swept_m - 0.9, 0.5)):
+        outline = [NetPlace(at, 1), NetPlace(at + 1, 1), NetPlace(at + 1, 4), NetPlace(at, 4)]
+        survey.add("camera", row, [view(row / 5, footprint=tuple(outline))])
+    report = write_net_report(tmp_path, survey, fetch)
+    assert report.verdict.word == word
+    assert report.verdict.judged_share == pytest.approx(swept_m / 8, abs=0.005)
+    assert [plot.title for plot in of_kind(report, Plot)] == ["Map of the net"]
+
+
+def test_stretches_take_their_commonest_cause_and_a_dropout_is_not_judged():
+    survey = surveyed([None] * 5 + ["blurred"] + ["blocked"] * 4 + [None] * 5)
+    survey.add("dive.mp4", 90, [view(9.0)])
+    assert [tuple(part) for part in stretches(survey.sources[0])] == [
+        (0, 1, None),
+        (1, 2, "blocked"),
+        (2, pytest.approx(3), None),
+        (pytest.approx(3), 9, "no picture"),
+        (9, pytest.approx(9.2), None),
+    ]
+
+
+def test_the_tables_hold_each_frame_and_each_defect_at_its_best_frame(tmp_path):
+    survey = surveyed(["no net", None])
+    first = Defect(7, "hole", 0.0, BOX, 0.5)
+    better = Defect(7, "hole", 0.2, BOX, 0.9, size_m=0.085, place=NetPlace(1.5, 4.25))
+    survey.add("dive.mp4", 12, [view(0.4, pose=NetPose(1.25, math.radians(10))), first, better])
+    write_net_report(tmp_path, survey, fetch)
+    measured = [
+        (row["frame"], row["net_visible"], row["range_m"], row["yaw_deg"], row["fouling"])
+        for row in rows(tmp_path / "frames.csv")
+    ]
+    assert measured == [
+        ("0", "0", "", "", ""),
+        ("6", "1", "", "", ""),
+        ("12", "1", "1.25", "10", ""),
+    ]
+    assert (tmp_path / "defects.csv").read_text().splitlines() == [
+        "id,source,frame,time_s,kind,x0,y0,x1,y1,size_mm,confidence,along_m,depth_m",
+        "7,dive.mp4,6,0.2,hole,10,20,30,40,85,0.9,1.5,4.25",
+    ]
+    assert number_of(read_still(tmp_path / "pictures/defect-7.jpg")) == 1
+
+
+@pytest.mark.parametrize(
+    ("seconds", "embedded", "clip"), [(10, 1, ""), (200, 1, "clips/"), (3600, 0, "clips/")]
+)
+def test_short_footage_plays_in_the_page_and_long_footage_gets_clips(
+    tmp_path, seconds, embedded, clip
+):
+    survey = surveyed([None] * 5 * seconds)
+    survey.add("dive.mp4", 150, [Defect(1, "hole", 5.0, BOX, 0.9)])
+    report = write_net_report(tmp_path, survey, fetch)
+    assert len(of_kind(report, Video)) == embedded
+    (picture,) = of_kind(report, Pictures)[0].pictures
+    assert picture.clip == (clip and f"{clip}defect-1.mp4")
+    if clip:
+        shown = [number_of(frame.image) for frame in VideoFile(tmp_path / picture.clip).frames()]
+        assert shown == pytest.approx(list(range(15, 36)), abs=1)
+
+
+def test_a_report_rebuilt_without_the_footage_keeps_its_pictures_and_video(tmp_path):
+    survey = surveyed([None] * 5 + ["blurred"])
+    survey.add("dive.mp4", 0, [Defect(1, "hole", 0.0, BOX, 0.9)])
+    first = write_net_report(tmp_path, survey, fetch)
+    assert write_net_report(tmp_path, survey, lambda source, places: ()).blocks == first.blocks
