@@ -37,7 +37,7 @@ class Settings(BaseModel):
 AnySettings = TypeVar("AnySettings", bound=BaseModel)
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def read_text(path: Path, max_bytes: int, may_be_empty: bool = False) -> str:
     """A text file that a person saved, with or without a byte-order mark."""
     try:
         with path.open("rb") as file:
@@ -49,7 +49,7 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it with the encoding UTF-8") from error
-    if not text.strip():
+    if not text.strip() and not may_be_empty:
         raise InputError(f"{path}: the file is empty")
     return text
 

@@ -1,0 +1,20 @@
+"""Scaling pictures."""
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Image
+
+
+def resized(image: Image, width: int, height: int) -> Image:
+    if image.shape[:2] == (height, width):
+        return image
+    method = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, (width, height), interpolation=method), dtype=np.uint8)
+
+
+def shrunk(image: Image, max_side_px: int) -> Image:
+    """The picture itself if it fits, or else a smaller copy of the same shape."""
+    height, width = image.shape[:2]
+    scale = min(1.0, max_side_px / max(width, height))
+    return resized(image, max(1, round(width * scale)), max(1, round(height * scale)))
