@@ -33,6 +33,19 @@ class Settings(BaseModel):
                 raise PydanticCustomError("unknown_key", "unknown key; {fix}", context)
         return table
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_defaults_not_mentioned(cls, table: Any) -> Any:
+        """Changing one key of a sub-table, such as a loop's `kp`, leaves its others as they were."""
+        if not isinstance(table, Mapping):
+            return table
+        defaults = {
+            key: field.default.model_dump(exclude_unset=True)
+            for key, field in cls.model_fields.items()
+            if key in table and isinstance(field.default, Settings)
+        }
+        return merged(defaults, table)
+
 
 AnySettings = TypeVar("AnySettings", bound=BaseModel)
 

@@ -13,7 +13,7 @@ from aquatwin.core.observation import Observation
 from aquatwin.core.protocols import Controller, Estimator
 from aquatwin.core.step import Status, Step
 from aquatwin.missions.net.lookout import Lookout
-from aquatwin.missions.net.navigator import Fix, Navigator
+from aquatwin.missions.net.navigator import MAX_POSE_AGE_S, Fix, Navigator
 from aquatwin.missions.net.route import Route, lane_ends
 from aquatwin.missions.net.settings import NetTask
 
@@ -113,7 +113,7 @@ class NetMission:
 
     def _search(self, observation: Observation, dt_s: float) -> float:
         """Creep forward, but only on live video that shows no net too close to measure."""
-        live = observation.fresh(observation.image, LOOK_FIRST_S) is not None
+        live = observation.fresh(observation.image, MAX_POSE_AGE_S) is not None
         if observation.time_s < LOOK_FIRST_S or not live or self._lookout.net_is_near:
             self._lost_s += dt_s
             return 0.0

@@ -57,6 +57,7 @@ def _would_show(
     water = scenario.water.model_copy(
         update={"turbidity_ntu": true_at(run, "turbidity_ntu", time_s)}
     )
-    transmission = np.exp(-water.attenuation_per_m.min() * np.linalg.norm(local_m, axis=1))
+    attenuation_per_m = min(water.coefficients.absorption) + water.coefficients.scattering
+    transmission = np.exp(-attenuation_per_m * np.linalg.norm(local_m, axis=1))
     shown: Mask = ahead & inside.all(axis=1) & resolved & sharp & (transmission >= MIN_TRANSMISSION)
     return shown

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from aquatwin.controllers.net_following import NetFollower, NetGains
 from aquatwin.core.camera import CameraModel
+from aquatwin.core.errors import InputError
 from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
 from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings, merged
@@ -124,11 +125,14 @@ class NetScenario(Scenario):
     @classmethod
     def _from_preset(cls, vehicle: Any) -> Any:
         if isinstance(vehicle, str):
-            return load_vehicle(vehicle)
+            vehicle = {"preset": vehicle}
         if not isinstance(vehicle, Mapping) or ("format" in vehicle and "preset" not in vehicle):
             return vehicle
         changes = dict(vehicle)
-        preset = load_vehicle(str(changes.pop("preset", DEFAULT_VEHICLE)))
+        try:
+            preset = load_vehicle(str(changes.pop("preset", DEFAULT_VEHICLE)))
+        except InputError as error:
+            raise ValueError(str(error)) from error
         return merged(preset.model_dump(), changes)
 
     @property
