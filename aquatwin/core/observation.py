@@ -63,6 +63,8 @@ class Observation:
     temperature_c: Reading[float] | None = None
     tds: Reading[Tds] | None = None
     log: Reading[tuple[LogEntry, ...]] | None = None  # the fish's oldest unacknowledged entries
+    # Why commands are not reaching the robot (it is not armed, a pilot has it); empty if they are.
+    overruled: Reading[str] | None = None
     # The run loop adds each detector result once, stamped with the time of its source frame.
     detections: Reading[tuple[Detection, ...]] | None = None
 

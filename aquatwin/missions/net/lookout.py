@@ -34,6 +34,7 @@ class Lookout:
             navigator.pose,
             None if math.isnan(sum(place)) else place,
             observation.attitude.value.roll_rad if observation.attitude else 0.0,
+            navigator.mesh,
         )
         findings = self._inspector.feed(frame.value, frame.time_s, viewpoint, self._detections)
         self._detections = None

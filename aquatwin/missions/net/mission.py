@@ -61,12 +61,14 @@ class NetMission:
         self._route: Route | None = None
 
     def step(self, observation: Observation) -> Step:
-        dt_s = 0.0 if self._time_s is None else observation.time_s - self._time_s
+        overruled = bool(observation.overruled and observation.overruled.value)
+        # While someone else drives, the mission's time stands still and nothing winds up.
+        dt_s = 0.0 if overruled or self._time_s is None else observation.time_s - self._time_s
         self._time_s = observation.time_s
         fix = self._navigator.update(observation)
         findings = self._lookout.watch(observation, fix, self._navigator)
         self._state = self._next_state(fix)
-        self._move_station(fix, dt_s)
+        self._move_station(fix, dt_s, overruled)
         surge, sway, heave, yaw = map(float, self._controller.update(self._errors(fix), dt_s))
         if self._state is State.SEARCH:
             surge, sway = self._search(observation, dt_s), 0.0
@@ -95,9 +97,9 @@ class NetMission:
             return State.LOST
         return State.SWEEP if self._route.in_lane else State.CHANGE_LANE
 
-    def _move_station(self, fix: Fix, dt_s: float) -> None:
-        if math.isnan(self._station.depth_m):
-            self._station = NetPlace(0.0, fix.depth_m)
+    def _move_station(self, fix: Fix, dt_s: float, overruled: bool) -> None:
+        if overruled or math.isnan(self._station.depth_m):
+            self._station = NetPlace(float(np.nan_to_num(fix.along_m)), fix.depth_m)
         if self._route is not None and self._state in (State.SWEEP, State.CHANGE_LANE):
             self._route.advance(NetPlace(fix.along_m, fix.depth_m), dt_s)
             self._station = self._route.target

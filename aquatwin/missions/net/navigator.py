@@ -12,6 +12,8 @@ from aquatwin.core.frames import wrap_angle
 from aquatwin.core.net import NetPose
 from aquatwin.core.observation import Attitude, Observation, Reading
 from aquatwin.core.protocols import Estimator
+from aquatwin.perception.mesh.pose import MeshEstimator
+from aquatwin.perception.mesh.reading import MeshReading, read_mesh
 from aquatwin.perception.odometry import NetOdometer, NetShift
 
 MAX_SENSOR_AGE_S = 0.5
@@ -39,7 +41,8 @@ class Fix:
 class Navigator:
     def __init__(self, estimator: Estimator, camera: CameraModel) -> None:
         self.pose: NetPose | None = None  # in the newest frame
-        self.along_m = 0.0  # at the newest frame
+        self.mesh: MeshReading | None = None  # likewise; the inspector would otherwise redo it
+        self._along_m = 0.0
         self._estimator = estimator
         self._odometer = NetOdometer(camera)
         self._last_pose: Reading[NetPose] | None = None
@@ -60,13 +63,17 @@ class Navigator:
         return Fix(
             range_m=pose.range_m if pose else math.nan,
             yaw_rad=self._yaw_rad(observation, pose),
-            along_m=self.along_m if pose and tracking else math.nan,
+            along_m=self._along_m if pose and tracking else math.nan,
             depth_m=math.nan if depth_m is None else depth_m,
         )
 
     def _read(self, frame: Reading[Image], observation: Observation) -> None:
         dt_s, self._frame_s = frame.time_s - self._frame_s, frame.time_s
-        self.pose = self._estimator.estimate(frame.value)
+        if isinstance(self._estimator, MeshEstimator):
+            self.mesh = read_mesh(frame.value)
+            self.pose = self._estimator.pose_from(self.mesh)
+        else:
+            self.pose = self._estimator.estimate(frame.value)
         if self._last_pose is None:  # the origin is wherever the net first shows
             self._measured_s, dt_s = frame.time_s, 0.0
         self._track(frame, observation, dt_s)
@@ -82,9 +89,9 @@ class Navigator:
             self._speed_m_s = 0.0
         expected = NetShift(self._speed_m_s * dt_s, 0.0)
         shift = self._odometer.update(
-            frame.value, self.pose, camera_attitude(observation), expected
+            frame.value, self.pose, _camera_attitude(observation), expected
         )
-        self.along_m += (shift or expected).along_m
+        self._along_m += (shift or expected).along_m
         if shift is not None and dt_s > 0:
             self._measured_s = frame.time_s
             weight = dt_s / (dt_s + SPEED_SMOOTHING_S)
@@ -120,7 +127,7 @@ class Navigator:
         )
 
 
-def camera_attitude(observation: Observation) -> Attitude | None:
+def _camera_attitude(observation: Observation) -> Attitude | None:
     attitude = observation.fresh(observation.attitude, MAX_SENSOR_AGE_S)
     if attitude is None or observation.camera_tilt_rad is None:
         return attitude

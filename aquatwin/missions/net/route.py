@@ -7,10 +7,12 @@ import numpy as np
 from aquatwin.core.net import NetPlace
 from aquatwin.missions.net.settings import Sweep
 
-LEASH_M = 0.3  # the target waits for a vehicle that has fallen this far behind
+LEASH_M = 0.6  # the target waits for a vehicle that has fallen this far behind
 ACCELERATION_M_S2 = 0.2  # gentle enough that a reversal does not swing the camera
 CREEP_M_S = 0.05  # the speed that a leg starts and ends at
-DEPTH_TOLERANCE_M = 0.08  # a lane begins only once the vehicle is this close to its depth
+# The next leg begins only once the vehicle is this close to the corner.
+ALONG_TOLERANCE_M = 0.25
+DEPTH_TOLERANCE_M = 0.08
 
 
 def lane_ends(sweep: Sweep, view_height_m: float) -> list[NetPlace]:
@@ -44,7 +46,6 @@ class Route:
 
     def advance(self, vehicle: NetPlace, dt_s: float) -> None:
         if self.finished or math.dist(self.target, vehicle) > LEASH_M:
-            self._speed_m_s = 0.0
             return
         corner = self._corners[0]
         left_m = math.dist(self.target, corner)
@@ -59,5 +60,5 @@ class Route:
             self.target = NetPlace(*map(float, moved))
             return
         self.target = corner
-        if abs(vehicle.depth_m - corner.depth_m) < DEPTH_TOLERANCE_M:
+        if (np.abs(np.subtract(vehicle, corner)) < (ALONG_TOLERANCE_M, DEPTH_TOLERANCE_M)).all():
             self._corners.pop(0)

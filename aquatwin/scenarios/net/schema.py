@@ -71,8 +71,8 @@ class NetMissionSettings(NetTask):
     """The bar length that the mission is told. Unset, it is told the twin's."""
     camera: CameraModel | None = None
     """The calibration that the mission is given. Unset, it is given the twin's."""
-    gradient_setpoint: float = Field(100.0, gt=0)
-    """For the gradient estimator: the gradient at the stand-off. It holds for one water only."""
+    gradient_setpoint: float = Field(142.0, gt=0)
+    """For the gradient estimator: the gradient at the stand-off. It depends on the water and the lamps."""
     gains: NetGains = NetGains()
 
     @field_validator(*_BUILTINS)

@@ -1,0 +1,97 @@
+"""The net mission's decisions, on a scripted estimator and blank frames."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from aquatwin.controllers.net_following import NetFollower, NetGains
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.observation import Observation, Reading
+from aquatwin.missions.net.mission import NetMission
+from aquatwin.missions.net.route import LEASH_M, Route, lane_ends
+from aquatwin.missions.net.settings import NetTask, Sweep
+
+BLANK = np.full((90, 160, 3), 90, np.uint8)
+
+
+class Scripted:
+    pose = None
+
+    def estimate(self, image):
+        return self.pose
+
+
+def steps(pose_at, seconds, video_until_s=math.inf, depth_until_s=math.inf, **task):
+    estimator, camera = Scripted(), CameraModel.from_hfov(160, 90, math.radians(72))
+    mission = NetMission(NetTask(**task), camera, 0.0275, estimator, NetFollower(NetGains()), 1.0)
+    taken = []
+    for time_s in np.arange(10 * seconds) / 10:
+        estimator.pose = pose_at(time_s)
+        observation = Observation(
+            time_s,
+            image=Reading(min(time_s, video_until_s), BLANK),
+            depth_m=Reading(min(time_s, depth_until_s), 2.0),
+            heading_rad=Reading(time_s, 0.0),
+        )
+        taken.append(mission.step(observation))
+        if taken[-1].status.outcome != "running":
+            break
+    return taken
+
+
+def test_a_blind_search_creeps_only_as_far_as_its_limit():
+    taken = steps(lambda _: None, 60, blind_limit_m=1.0, search_speed_m_s=0.2)
+    # At 1 m/s for full thrust and quadratic drag, speed is the root of thrust.
+    assert sum(math.sqrt(step.command.surge) * 0.1 for step in taken) == pytest.approx(1, abs=0.03)
+    assert taken[0].command.surge == taken[-1].command.surge == 0
+    assert "blind limit" in taken[-1].status.reason
+
+
+def test_no_search_starts_on_frozen_video():
+    taken = steps(lambda _: None, 60, video_until_s=0.0)
+    assert {step.command.surge for step in taken} == {0}
+    assert taken[-1].status.outcome == "aborted"
+
+
+def test_a_net_too_near_is_backed_away_from():
+    last = steps(lambda _: NetPose(0.3, 0.0), 1)[-1]
+    assert (last.status.state, last.command.surge < 0) == ("back off", True)
+
+
+def test_a_camera_that_points_right_of_the_normal_turns_left():
+    last = steps(lambda _: NetPose(1.0, math.radians(20)), 1)[-1]
+    assert (last.status.state, last.command.yaw < 0) == ("align", True)
+
+
+def test_losing_the_net_stops_the_vehicle_within_a_second_and_then_ends_the_mission():
+    taken = steps(lambda time_s: NetPose(2.0, 0.0) if time_s < 2 else None, 30, lost_limit_s=5)
+    assert taken[19].command.surge > 0
+    assert {(step.command.surge, step.command.sway) for step in taken[30:]} == {(0, 0)}
+    assert (taken[30].status.state, taken[-1].status.outcome) == ("lost", "aborted")
+    assert len(taken) == pytest.approx(77, abs=3)
+
+
+def test_a_silent_depth_sensor_ends_the_mission():
+    taken = steps(lambda _: NetPose(1.0, 0.0), 30, depth_until_s=1.0)
+    assert "depth sensor" in taken[-1].status.reason
+
+
+@pytest.mark.parametrize("view_height_m", [0.4, 0.82, 5.0])
+def test_lanes_overlap_and_reach_both_edges_of_the_section(view_height_m):
+    corners = lane_ends(Sweep(top_m=1, bottom_m=4, overlap=0.25), view_height_m)
+    depths_m = [corner.depth_m for corner in corners[::2]]
+    assert depths_m[0] - view_height_m / 2 < 1
+    assert depths_m[-1] + view_height_m / 2 > 4
+    assert all(b - a <= 0.75 * view_height_m + 1e-9 for a, b in pairwise(depths_m))
+    assert all(a.along_m == b.along_m for a, b in zip(corners[1::2], corners[2::2], strict=False))
+
+
+def test_the_target_waits_for_a_vehicle_that_cannot_keep_up():
+    start = NetPlace(0.0, 2.0)
+    route = Route(start, [NetPlace(8.0, 2.0)], speed_m_s=0.25)
+    for _ in range(200):
+        route.advance(start, 0.1)
+    assert route.target.along_m == pytest.approx(LEASH_M, abs=0.03)

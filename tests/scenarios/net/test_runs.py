@@ -1,0 +1,95 @@
+"""The net scenarios on one seed, with the camera."""
+
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from aquatwin.reporting.recording.reader import Recording
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.workflows.run import run_scenario
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+SHORT_SWEEP = {
+    "mission.sweep": {"width_m": 2.4, "top_m": 1.0, "bottom_m": 2.2},
+    "world.net.section": {"along_m": [0.2, 2.2], "depth_m": [1.0, 2.2]},
+    "world.net.random_holes": 2,
+}
+
+
+def passes(source, folder, **overrides):
+    summary = run_scenario(load_scenario(source, overrides=overrides), folder).summary
+    assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
+    return summary
+
+
+@pytest.mark.parametrize(
+    ("name", "vehicle", "duration_s"),
+    [
+        ("net-approach", "bluerov2-heavy", 35),
+        ("net-backoff", "blueye", 23),
+        ("net-gradient", "bluerov2-heavy", 28),
+        ("net-gradient-close", "blueye", 23),
+    ],
+)
+def test_the_vehicle_settles_in_front_of_the_net(name, vehicle, duration_s, tmp_path):
+    passes(name, tmp_path, vehicle=vehicle, duration_s=duration_s)
+
+
+def test_an_estimator_and_a_controller_from_outside_the_package_run_a_scenario(tmp_path):
+    passes(EXAMPLES / "own_code.toml", tmp_path, duration_s=23)
+
+
+def test_a_sweep_reports_each_hole_once_and_its_report_can_be_rebuilt(cli, tmp_path):
+    folder = tmp_path / "sweep"
+    assert passes("net-inspection", folder, **SHORT_SWEEP).verdict == "defects"
+    with (folder / "defects.csv").open(encoding="utf-8-sig") as file:
+        assert [row["kind"] for row in csv.DictReader(file)].count("hole") == 2
+    before = {name: (folder / name).read_bytes() for name in ("summary.json", "frames.csv")}
+    assert cli("report", folder).status == 0
+    assert {name: (folder / name).read_bytes() for name in before} == before
+
+
+def test_the_same_seed_gives_the_same_run_and_another_seed_does_not(tmp_path):
+    def commands(seed, folder):
+        scenario = load_scenario("net-backoff", seed=seed, overrides={"duration_s": 1})
+        run_scenario(scenario, tmp_path / folder)
+        recording = Recording(tmp_path / folder / "run.mcap")
+        return [tick.step.command for tick in recording.ticks(images=False)]
+
+    assert commands(3, "a") == commands(3, "b") != commands(4, "c")
+
+
+def test_a_run_too_short_to_settle_misses_its_expectations_and_exits_1(cli):
+    result = cli("run", "net-backoff", "--set", "duration_s=1", "--out", "short")
+    summary = json.loads(Path("short/summary.json").read_text())
+    assert (result.status, summary["passed"]) == (1, False)
+    assert cli("run", "net-backoff", "--out", "short").status == 2
+
+
+def test_a_killed_run_loses_under_two_seconds(cli, tmp_path):
+    program = (
+        "import os, sys\n"
+        "from aquatwin.workflows.run import run_scenario\n"
+        "def die(tick):\n"
+        "    if tick.observation.time_s >= 4: os.kill(os.getpid(), 9)\n"
+        "run_scenario('net-backoff', sys.argv[1], listeners=[die])"
+    )
+    subprocess.run([sys.executable, "-c", program, tmp_path / "killed"], check=False, timeout=300)
+    assert cli("report", tmp_path / "killed").status == 1
+    summary = json.loads((tmp_path / "killed" / "summary.json").read_text())
+    assert 2 < summary["sim_time_s"] <= 4
+    assert "stops before" in summary["aborted"]
+
+
+def test_report_never_runs_a_users_code(cli, tmp_path):
+    code = tmp_path / "mine.py"
+    code.write_text("class Blind:\n    def estimate(self, image):\n        return None\n")
+    changes = ["--set", "duration_s=0.5", "--set", "mission.estimator=mine.py:Blind"]
+    cli("run", "net-backoff", *changes, "--out", "run")
+    code.write_text("open('ran', 'w')")
+    assert cli("report", "run").status == 1
+    assert not Path("ran").exists()

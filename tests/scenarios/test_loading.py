@@ -1,0 +1,115 @@
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aquatwin.core.errors import InputError
+from aquatwin.scenarios.loading import builtin_names, load_scenario, parse_overrides
+from aquatwin.scenarios.printing import scenario_toml
+
+MINE = 'extends = "net-approach"\ndescription = "Merd 7, Ålesund"\n[water]\ncurrent_m_s = 0.2\n'
+
+
+def saved(folder, text, name="mine.toml", **how):
+    path = folder / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, **({"encoding": "utf-8"} | how))
+    return path
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_what_show_prints_loads_as_the_same_scenario(cli, tmp_path, name):
+    shown = cli("show", name)
+    assert load_scenario(saved(tmp_path, shown.out)) == load_scenario(name)
+
+
+def test_list_names_every_builtin_scenario(cli):
+    assert [line.split()[0] for line in cli("list").out.splitlines()] == builtin_names()
+
+
+def test_a_scenario_keeps_what_it_does_not_change_of_the_one_it_extends(tmp_path):
+    scenario = load_scenario(saved(tmp_path, MINE))
+    assert (scenario.name, scenario.water.current_m_s) == ("mine", 0.2)
+    assert scenario.world.start.range_m == 3.0
+
+
+@pytest.mark.parametrize("how", [{"encoding": "utf-8-sig"}, {"newline": "\r\n"}])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, how):
+    windows = saved(tmp_path / "blåskjell", MINE, "mine.TOML", **how)
+    assert load_scenario(windows) == load_scenario(saved(tmp_path, MINE))
+
+
+def test_files_are_found_beside_the_scenario_that_names_them(tmp_path):
+    saved(tmp_path / "base", '[mission]\nestimator = "code.py:Mine"', "base.toml")
+    scenario = load_scenario(saved(tmp_path, 'extends = "base/base.toml"'))
+    assert scenario.mission.estimator == f"{tmp_path / 'base' / 'code.py'}:Mine"
+
+
+def test_a_change_to_a_named_vehicle_keeps_the_rest_of_it():
+    blueye = load_scenario("net-approach", overrides={"vehicle": "blueye"}).vehicle
+    changes = parse_overrides(["vehicle=blueye", "vehicle.hull.mass_kg=9.5"])
+    heavier = load_scenario("net-approach", overrides=changes).vehicle
+    assert (heavier.hull.mass_kg, heavier.thrusters) == (9.5, blueye.thrusters)
+
+
+def test_a_gains_file_replaces_only_the_gains_that_it_gives(tmp_path):
+    gains = saved(tmp_path, "format = 1\n[surge]\nkp = 0.123")
+    before = load_scenario("net-approach").mission.gains
+    after = load_scenario("net-approach", gains=gains).mission.gains
+    assert after.surge == before.surge.model_copy(update={"kp": 0.123})
+    assert after.yaw == before.yaw
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[water]\ncurent_m_s = 1", "water.curent_m_s: unknown key; did you mean 'current_m_s'?"),
+        ("[world.net]\nmesh_mm = -3", "world.net.mesh_mm: should be greater than or equal to 5"),
+        ("[world.net]\nmesh_mm = nan", "world.net.mesh_mm"),
+        ("[sensors.camera]\nwidth = 100000", "sensors.camera.width"),
+        ("duration_s = 1e9", "duration_s: should be less than or equal to 86400"),
+        ("[expect]\ncoverge = { min = 1 }", "did you mean 'coverage'?"),
+        ('[mission]\nestimator = "mash"', "did you mean 'mesh'?"),
+        ('vehicle = "blueeye"', "did you mean 'blueye'?"),
+        ('kind = "nett"', "did you mean 'net'?"),
+        ('extends = "mine.toml"', "in a circle"),
+        ("format = 2", "format"),
+        ("seed = 1,5", "not valid TOML"),
+        ("", "the file is empty"),
+        pytest.param("#" * 2_000_000, "larger than the limit of 1 MB", id="huge"),
+    ],
+)
+def test_a_bad_scenario_exits_2_names_the_cause_and_writes_nothing(cli, tmp_path, text, message):
+    result = cli("run", saved(tmp_path, text))
+    assert result.status == 2
+    assert message in result.err
+    assert "mine.toml" in result.err
+    assert not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("gone.toml", "No such file"), ("net-aproach", "'net-approach'?")]
+)
+def test_a_missing_scenario_exits_2(cli, name, message):
+    result = cli("run", name)
+    assert (result.status, message in result.err) == (2, True)
+
+
+KEYS = ["seed", "water", "water.jerlov", "vehicle", "vehicle.hull", "mission.sweep", "events"]
+VALUES = st.recursive(
+    st.booleans() | st.integers() | st.floats() | st.text('ab.é"', max_size=6),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("kind"), inner),
+    max_leaves=3,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.sampled_from([*KEYS, "description", "kind", "mission.params"]), VALUES)
+def test_any_value_is_either_refused_or_survives_being_stored(key, value):
+    try:
+        scenario = load_scenario("net-approach", overrides={key: value})
+    except InputError:
+        return
+    stored = type(scenario).model_validate(tomllib.loads(scenario_toml(scenario)))
+    assert scenario_toml(stored) == scenario_toml(scenario)
