@@ -44,8 +44,14 @@ class Lighting(NamedTuple):
     sky: Floats  # the radiance that Snell's window adds
 
     def clarity(self, range_m: float) -> float:
-        """The share of its contrast that a thing keeps at this range, in the clearest colour."""
+        """As the function of that name, for this frame's water."""
         return math.exp(-self.fading_per_m.min() * range_m)
+
+
+def clarity(water: Water, range_m: float) -> float:
+    """The share of its contrast that a thing keeps at this range, in the clearest colour."""
+    absorption, scattering, _ = water.coefficients
+    return math.exp(-(min(absorption) + LOST_SCATTER * scattering) * range_m)
 
 
 def lighting(water: Water, view: View) -> Lighting:

@@ -51,7 +51,7 @@ def vegetation(shape: Shape, place: NetPlace, size_m: float, rng: np.random.Gene
         spread = midrib + np.outer([-0.5, 0, 0.5], 1j * ahead * blade)
         lift = rng.uniform(0, 0.15) * along + rng.uniform(0, 0.03, spread.shape)
         fronds.append(_draped(shape, place, size_m * spread, size_m * lift))
-    colour = linear_from_srgb(WEED_COLOURS[rng.integers(len(WEED_COLOURS))])
+    colour = linear_from_srgb(rng.choice(WEED_COLOURS))
     skin = Skin(colour * np.exp(0.35 * mottle(rng, (16, 64), (4, 12)))[..., None])
     return Solid(joined(fronds), skin, "vegetation")
 
@@ -68,12 +68,12 @@ def _film(rng: np.random.Generator) -> Skin:
     creases = np.exp(-8 * np.abs(mottle(rng, size, (7, 3)))) - np.exp(
         -8 * np.abs(mottle(rng, size, (4, 6)))
     )
-    colour = np.full((*size, 3), PLASTIC_COLOURS[rng.integers(len(PLASTIC_COLOURS))], np.uint8)
+    colour = np.full((*size, 3), rng.choice(PLASTIC_COLOURS), np.uint8)
     if rng.random() < 0.35:
-        ink = PLASTIC_COLOURS[rng.integers(len(PLASTIC_COLOURS))]
+        ink = rng.choice(PLASTIC_COLOURS).tolist()
         brand = "".join(map(chr, rng.integers(ord("A"), ord("Z"), 4)))
         cv2.putText(colour, brand, (22, int(rng.integers(50, 90))), 0, 1.0, ink, 3)
-    opacity = np.clip(rng.uniform(0.6, 1.05) + 0.25 * np.abs(creases), 0, 1) * _torn_outline(rng)
+    opacity = np.clip(rng.uniform(0.75, 1.15) + 0.25 * np.abs(creases), 0, 1) * _torn_outline(rng)
     return Skin(linear_from_srgb(colour) * (0.85 + 0.2 * creases[..., None]), opacity)
 
 

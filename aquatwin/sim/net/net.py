@@ -12,7 +12,6 @@ from aquatwin.core.net import DefectKind, NetPlace
 from aquatwin.core.randomness import stream
 from aquatwin.sim.net import litter
 from aquatwin.sim.net.settings import (
-    DEFECT_SPACING_M,
     FEWEST_RANDOM_BARS,
     SECTION_MARGIN_M,
     DefectSettings,
@@ -24,6 +23,7 @@ from aquatwin.sim.net.weave import make_weave
 from aquatwin.sim.solids import Solid
 
 RANDOM_PLASTIC_MM = (120.0, 320.0)  # from a wrapper to a carrier bag
+DEFECT_SPACING_M = 0.7  # at least, between a random defect and any other
 ROPE_CLEARANCE_M = 0.15  # a rope across a random hole would divide it
 _CANDIDATE_PLACES = 2000
 
@@ -117,26 +117,21 @@ def _places_apart(settings: NetSettings, count: int, rng: np.random.Generator) -
     """Places in the section, clear of the ropes, of the chosen defects and of each other."""
     low, high = np.transpose([settings.section.along_m, settings.section.depth_m])
     free = rng.uniform(low + SECTION_MARGIN_M, high - SECTION_MARGIN_M, (_CANDIDATE_PLACES, 2))
-    if settings.rope_mm:
-        spacing_m = np.array(settings.rope_spacing_m)
-        clearance_m = np.minimum(ROPE_CLEARANCE_M, spacing_m / 4)
-        free = free[(np.abs(free % spacing_m - spacing_m / 2) > clearance_m).all(axis=1)]
+    free = free[settings.clear_of_ropes(free, ROPE_CLEARANCE_M)]
+    most_bars = max([settings.max_broken_bars, *(d.broken_bars for d in settings.defects)])
+    spacing_m = max(DEFECT_SPACING_M, 2 * settings.hole_clearance_m(most_bars))
     for chosen in settings.defects:
-        free = _away_from(free, np.array([chosen.along_m, chosen.depth_m]))
-    places = []
+        free = free[np.linalg.norm(free - (chosen.along_m, chosen.depth_m), axis=1) >= spacing_m]
+    places: list[Floats] = []
     while len(places) < count:
         if not len(free):
             raise InputError(
-                f"net.section has room for {len(places)} random defects {DEFECT_SPACING_M:g} m "
+                f"the net's section has room for {len(places)} random defects {spacing_m:.1f} m "
                 f"apart, not {count}: enlarge it, or lower random_holes or random_plastic"
             )
         places.append(free[0])
-        free = _away_from(free, free[0])
+        free = free[np.linalg.norm(free - free[0], axis=1) >= spacing_m]
     return places
-
-
-def _away_from(places_m: Floats, taken_m: Floats) -> Floats:
-    return places_m[np.linalg.norm(places_m - taken_m, axis=1) >= DEFECT_SPACING_M]
 
 
 def _largest_circle(outline_m: Floats, step_m: float) -> tuple[NetPlace, float]:

@@ -1,21 +1,28 @@
 """What a scenario says about its net."""
 
+import itertools
 import math
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.net import DefectKind
 from aquatwin.core.settings import Settings
 
 MAX_DEFECTS = 100  # of each sort
 MAX_BROKEN_BARS = 200
 FEWEST_RANDOM_BARS = 2
-DEFECT_SPACING_M = 0.7  # between a random defect and any other
 SECTION_MARGIN_M = 0.15  # between a random defect and the edge of its section
 
 Level = Annotated[int, Field(ge=0, le=255)]
 RopeSpacing = Annotated[float, Field(ge=0.2, le=1000)]
+
+
+def tear_reach(broken_bars: int) -> int:
+    """How many meshes from a hole's middle the netting is whole and in place again."""
+    return 3 + math.ceil(1.3 * math.sqrt(broken_bars))
 
 
 class DefectSettings(Settings):
@@ -97,6 +104,31 @@ class NetSettings(Settings):
     def length_m(self) -> float:
         """Of the unrolled net."""
         return self.width_m if self.shape == "flat" else math.pi * self.diameter_m
+
+    def hole_clearance_m(self, broken_bars: int) -> float:
+        """Two holes stay distinct when they are the sum of their clearances apart."""
+        long_diagonal = 2 * math.cos(math.radians(90 - abs(self.skew_deg)) / 2)
+        return (tear_reach(broken_bars) - 2) * long_diagonal * self.mesh_mm / 1000
+
+    def clear_of_ropes(self, places_m: Floats, clearance_m: float) -> Mask:
+        """Which of N x 2 places lie that far from every rope, or as far as close ropes allow."""
+        spacing_m = np.array(self.rope_spacing_m)
+        clear = np.abs(places_m % spacing_m - spacing_m / 2) > np.minimum(
+            clearance_m, spacing_m / 4
+        )
+        return np.asarray(clear.all(axis=1) | (self.rope_mm == 0))
+
+    @model_validator(mode="after")
+    def _holes_are_distinct(self) -> Self:
+        holes = [defect for defect in self.defects if defect.kind == "hole"]
+        for a, b in itertools.combinations(holes, 2):
+            needed_m = self.hole_clearance_m(a.broken_bars) + self.hole_clearance_m(b.broken_bars)
+            if math.hypot(a.along_m - b.along_m, a.depth_m - b.depth_m) < needed_m:
+                raise ValueError(
+                    f"defects: the holes at along_m {a.along_m:g} and {b.along_m:g} run together; "
+                    f"put them {needed_m + 0.005:.2f} m apart, or make them one larger hole"
+                )
+        return self
 
     @model_validator(mode="after")
     def _twine_leaves_an_opening(self) -> Self:

@@ -34,7 +34,7 @@ class Shape(Protocol):
         """The nearest places to these points."""
 
     def intersect(self, origin_m: Floats, directions: Floats) -> Hits:
-        """Where rays first meet the surface. Round a pen, `along_m` jumps only behind `origin_m`."""
+        """Where rays first meet it. Round a pen, `along_m` jumps only opposite `origin_m`."""
 
 
 class Flat:

@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from aquatwin.core.arrays import Floats, Floats32, Mask
+from aquatwin.sim.net.settings import tear_reach
 from aquatwin.sim.net.weave import Weave, lattice_from_places, places_from_lattice
 
 TEXELS_PER_MESH = 32
@@ -38,7 +39,7 @@ class Strand(NamedTuple):
 
 def tear(weave: Weave, place_m: Floats, broken_bars: int, rng: np.random.Generator) -> Tear:
     """Break the bars nearest to a place, and let the rest of the net pull the hole open."""
-    reach = 3 + math.ceil(1.3 * math.sqrt(broken_bars))
+    reach = tear_reach(broken_bars)
     knots, bars, families = _grid(reach)
     # Seen from a quarter of the way into a mesh, the two nearest bars meet at the knot.
     centre = rng.choice([-0.25, 0.25], 2)

@@ -1,0 +1,41 @@
+"""`dataset`."""
+
+from typing import Annotated
+
+import typer
+
+from aquatwin.cli.console import OutOption, finish, progress_bar
+from aquatwin.cli.options import SeedOption, SetOption
+
+app = typer.Typer()
+
+MAX_IMAGES = 200_000  # about 10 GB at 640x360
+
+
+@app.command()
+def dataset(
+    scenario: Annotated[
+        str, typer.Argument(metavar="NAME|FILE", help="A net or fish scenario to vary.")
+    ],
+    images: Annotated[
+        int, typer.Option(min=1, max=MAX_IMAGES, metavar="N", help="How many frames to render.")
+    ] = 1000,
+    one_class: Annotated[
+        bool, typer.Option("--one-class", help='Label all fish "fish", and invent more kinds.')
+    ] = False,
+    seed: SeedOption = None,
+    changes: SetOption = None,
+    out: OutOption = None,
+) -> None:
+    """Render randomised, exactly labelled frames for training, in YOLO's layout."""
+    from aquatwin.reporting.results import new_results_folder
+    from aquatwin.scenarios.loading import load_scenario, parse_overrides
+    from aquatwin.workflows.dataset.subjects import subject_of
+    from aquatwin.workflows.dataset.writing import write_dataset
+
+    loaded = load_scenario(scenario, seed=seed, overrides=parse_overrides(changes or ()))
+    subject = subject_of(loaded, one_class)
+    folder = new_results_folder(out, f"dataset-{loaded.name}")
+    with progress_bar("Rendering") as progress:
+        summary = write_dataset(subject, images, loaded.seed, folder, progress)
+    finish(summary, folder)

@@ -1,0 +1,16 @@
+"""Live fish."""
+
+from aquatwin.sim.wildlife.body import Fish, Stroke
+from aquatwin.sim.wildlife.school import School, SchoolSettings
+from aquatwin.sim.wildlife.species import SPECIES, Species, SpeciesName, invented_species
+
+__all__ = [
+    "SPECIES",
+    "Fish",
+    "School",
+    "SchoolSettings",
+    "Species",
+    "SpeciesName",
+    "Stroke",
+    "invented_species",
+]

@@ -1,0 +1,23 @@
+"""What a scenario's data set shows."""
+
+from aquatwin.core.errors import InputError
+from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.schema import Scenario
+from aquatwin.workflows.dataset.conditions import Subject
+from aquatwin.workflows.dataset.fish import Fishes
+from aquatwin.workflows.dataset.nets import Nets
+
+
+def subject_of(scenario: Scenario, one_class: bool = False) -> Subject:
+    """`one_class` labels every fish "fish", and adds invented kinds to the twin's species."""
+    if isinstance(scenario, FishScenario):
+        return Fishes(scenario.water, scenario.sensors.camera, one_class)
+    if one_class:
+        raise InputError(
+            f"{scenario.name}: --one-class needs a fish scenario, such as fish-habitat"
+        )
+    if isinstance(scenario, NetScenario):
+        camera, standoff_m = scenario.sensors.camera, scenario.mission.standoff_m
+        return Nets(scenario.water, scenario.world.net, camera, standoff_m)
+    raise InputError(f"{scenario.name}: kind: data sets come from net and fish scenarios")

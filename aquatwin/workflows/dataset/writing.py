@@ -1,0 +1,59 @@
+"""Render a subject's scenes into a YOLO folder, and report on what it holds."""
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from aquatwin.core.progress import Progress, silent
+from aquatwin.core.randomness import stream
+from aquatwin.perception.labels.dataset import Split
+from aquatwin.perception.labels.yolo import YoloWriter
+from aquatwin.reporting.blocks import Picture, Pictures, Table
+from aquatwin.reporting.page import Page, write_page
+from aquatwin.reporting.summary import Summary, summary_banner, write_summary
+from aquatwin.workflows.dataset.conditions import Frame, Subject
+
+# Scenes take these in turn, so that no two splits share one.
+SPLIT_CYCLE: tuple[Split, ...] = ("train", "valid", *["train"] * 4, "test", *["train"] * 3)
+SAMPLES_SHOWN = 12
+
+
+def write_dataset(
+    subject: Subject, images: int, seed: int, folder: Path, progress: Progress = silent
+) -> Summary:
+    """With the same seed, a larger set begins with the frames of a smaller one."""
+    started_s = time.perf_counter()
+    writer = YoloWriter(folder, subject.classes)
+    counts = Counter({"images": 0} | {f"boxes_{name}": 0 for name in subject.classes})
+    samples: list[Picture] = []
+    aborted = None
+    try:
+        for split, name, frame in itertools.islice(_frames(subject, seed), images):
+            writer.add(split, name, frame.image, frame.labels)
+            counts.update(["images", f"images_{split}", f"images_{frame.group}"])
+            counts.update(f"boxes_{label.label}" for label in frame.labels)
+            if len(samples) < SAMPLES_SHOWN:
+                samples.append(Picture.of(frame.image, name))
+            progress(counts["images"], images)
+    except KeyboardInterrupt:
+        aborted = "Interrupted; the frames written so far are kept."
+    summary = Summary(
+        command="dataset",
+        metrics=dict(sorted(counts.items())),
+        wall_time_s=round(time.perf_counter() - started_s, 2),
+        aborted=aborted,
+        seed=seed,
+    )
+    write_summary(folder, summary)
+    blocks = [Table(("What", "Count"), list(summary.metrics.items())), Pictures(samples)]
+    subtitle = f"Synthetic frames from seed {seed}"
+    write_page(folder, Page("Data set", subtitle, summary_banner(summary), blocks))
+    return summary
+
+
+def _frames(subject: Subject, seed: int) -> Iterator[tuple[Split, str, Frame]]:
+    for scene, split in enumerate(itertools.cycle(SPLIT_CYCLE)):
+        for number, frame in enumerate(subject.scene(stream(seed, f"data set scene {scene}"))):
+            yield split, f"{frame.group}_{scene:06}_{number}", frame
