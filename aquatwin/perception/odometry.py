@@ -37,7 +37,7 @@ class _View:
 
     grey: Floats32
     camera: CameraModel
-    axes: Floats  # rows: along the net, down it and into it, in the camera's frame
+    axes: Floats  # as `net_axes` gives them
     range_m: float
 
     @property
@@ -90,9 +90,7 @@ class NetOdometer:
         `attitude` is the camera's, tilt included; without it the camera is taken as level.
         `expected` settles a tie between whole cells, and defaults to the last shift.
         """
-        if pose is None or math.cos(pose.yaw_rad) * math.cos(pose.pitch_rad) < math.cos(
-            MAX_TILT_RAD
-        ):
+        if pose is None or _is_glancing(pose):
             self._previous = self._last_shift = None
             return None
         view = self._view(image, pose, attitude or Attitude(0.0, 0.0))
@@ -107,7 +105,7 @@ class NetOdometer:
     def _view(self, image: Image, pose: NetPose, attitude: Attitude) -> _View:
         # Shrunk to about the sheet's resolution, so that sampling it makes no moire.
         width = round(SHEET_WIDTH_PX / SHEET_SHARE)
-        height = round(width * image.shape[0] / image.shape[1])
+        height = math.ceil(width * image.shape[0] / image.shape[1])
         grey = cv2.resize(to_grey(image), (width, height), interpolation=cv2.INTER_AREA)
         camera = self._camera.resized(width, height)
         return _View(grey.astype(np.float32), camera, net_axes(pose, attitude), pose.range_m)
@@ -125,16 +123,8 @@ class NetOdometer:
     ) -> NetShift | None:
         """The shift in a correlation, less the swing of the aim that came from turning."""
         if (expected := expected or self._last_shift) is not None:
-            across, down = (
-                np.exp(
-                    -0.5
-                    * (((np.arange(side) - side // 2) * self._scale_m - at) / EXPECTATION_SPREAD_M)
-                    ** 2
-                )
-                for side, at in zip(surface.shape[::-1], swing_m + expected, strict=True)
-            )
-            favour = UNEXPECTED_WEIGHT + (1 - UNEXPECTED_WEIGHT) * np.outer(down, across)
-            surface = surface * favour.astype(np.float32)
+            spread_px = EXPECTATION_SPREAD_M / self._scale_m
+            surface = surface * _favour((swing_m + expected) / self._scale_m, spread_px)
         shift_px = clear_shift(surface)
         if shift_px is None:
             return None
@@ -142,6 +132,7 @@ class NetOdometer:
 
 
 def net_axes(pose: NetPose, attitude: Attitude) -> Floats:
+    """Rows: along the net, down it and into it, in the frame of a camera with this attitude."""
     yaw, pitch = pose.yaw_rad, pose.pitch_rad
     into = np.array(
         [-math.sin(yaw), math.cos(yaw) * math.sin(pitch), math.cos(yaw) * math.cos(pitch)]
@@ -150,6 +141,20 @@ def net_axes(pose: NetPose, attitude: Attitude) -> Floats:
     down = gravity - (gravity @ into) * into
     down /= np.linalg.norm(down)
     return np.array([np.cross(down, into), down, into])
+
+
+def _is_glancing(pose: NetPose) -> bool:
+    return math.cos(pose.yaw_rad) * math.cos(pose.pitch_rad) < math.cos(MAX_TILT_RAD)
+
+
+def _favour(shift_px: Floats, spread_px: float) -> Floats32:
+    """Weights for a correlation, which are highest around one shift."""
+    across, down = (
+        np.exp(-0.5 * ((np.arange(side) - side // 2 - shift) / spread_px) ** 2)
+        for side, shift in zip((SHEET_WIDTH_PX, SHEET_HEIGHT_PX), shift_px, strict=True)
+    )
+    weights = UNEXPECTED_WEIGHT + (1 - UNEXPECTED_WEIGHT) * np.outer(down, across)
+    return weights.astype(np.float32)
 
 
 def _centred(count: int) -> Floats:

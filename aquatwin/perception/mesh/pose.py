@@ -20,6 +20,9 @@ MIN_PATCHES = 6  # twice the plane's unknowns, so that the misfit means somethin
 MAX_TILT_ERROR_RAD = math.radians(5)  # one standard error; confidence falls to zero here
 MAX_TILT_RAD = math.radians(50)  # beyond this, the net's nearest point is far outside the picture
 MAX_BAR_RATIO = 1.3  # taking a diagonal for a bar makes it 1.41, and a harmonic 2
+# For a quarter of the patches. Very near, where the mesh's own period is too long for any patch,
+# a harmonic of it can be read instead, with a prominence of up to 8.
+MIN_PROMINENCE = 10.0
 CLEAR_PROMINENCE = 50.0  # above this, crooked twine limits a patch's accuracy more than noise does
 MIN_SPREAD = 0.002  # of the misfits, as a share: no net is more regular than this
 REWEIGHTINGS = 4
@@ -46,7 +49,7 @@ class MeshEstimator:
 
     def pose_from(self, reading: MeshReading) -> NetPose | None:
         """The same as `estimate`, for a picture that has been read already."""
-        if len(reading.centres_px) < MIN_PATCHES:
+        if not _is_measurable(reading):
             return None
         camera = self._camera.resized(reading.width, reading.height)
         centres, halves = reading.centres_px[:, None], reading.bars_px / 2
@@ -63,6 +66,11 @@ class MeshEstimator:
             return None
         confidence = 1 - plane.tilt_error_rad / MAX_TILT_ERROR_RAD
         return NetPose(self._mesh_m / bar_m, -math.asin(x), math.atan2(y, z), confidence)
+
+
+def _is_measurable(reading: MeshReading) -> bool:
+    clear = np.count_nonzero(reading.prominence >= MIN_PROMINENCE)
+    return len(reading.centres_px) >= MIN_PATCHES and clear >= len(reading.centres_px) / 4
 
 
 def _fit_plane(rays: Floats, sizes: Floats, trust: Floats) -> _Plane:

@@ -14,6 +14,8 @@ from aquatwin.perception.mesh.spectra import octaves, to_grey
 
 MAX_WORKING_PIXELS = 2560 * 1440  # a larger picture is halved until it fits
 AMPLE_EVIDENCE = 40.0  # with less than this in brightness, colour is tried as well
+SCANT_EVIDENCE = 10.0  # with less than this in either, more patches are tried
+QUICK_PATCHES, THOROUGH_PATCHES = 40, 100  # to an octave
 _SHARE_GRID = (48, 32)
 
 
@@ -62,11 +64,7 @@ def read_mesh(image: Image) -> MeshReading:
     scale = 1
     while image.shape[0] * image.shape[1] > MAX_WORKING_PIXELS:
         image, scale = np.asarray(cv2.pyrDown(image)), scale * 2
-    patches = _follow(to_grey(image).astype(np.float32))
-    if image.ndim == 3 and patches.evidence < AMPLE_EVIDENCE:
-        # Fouled twine can be just as bright as the water behind it, but it is still redder.
-        redness = np.subtract(image[..., 0], image[..., 2], dtype=np.float32)
-        patches = max(patches, _follow(redness), key=lambda found: found.evidence)
+    patches = _best_look(image)
     patches = patches.select(np.argsort(-patches.spans_px, kind="stable"))
     return MeshReading(
         width=width,
@@ -78,5 +76,18 @@ def read_mesh(image: Image) -> MeshReading:
     )
 
 
-def _follow(picture: Floats32) -> Patches:
-    return follow_mesh(find_peaks(octaves(picture)), math.hypot(*picture.shape))
+def _best_look(image: Image) -> Patches:
+    """A quick look at brightness serves for most frames. A hard one gets two more."""
+    grey = to_grey(image).astype(np.float32)
+    looks = [_look(grey, QUICK_PATCHES)]
+    if image.ndim == 3 and looks[0].evidence < AMPLE_EVIDENCE:
+        # Fouled twine can be just as bright as the water behind it, but it is still redder.
+        redness = np.subtract(image[..., 0], image[..., 2], dtype=np.float32)
+        looks.append(_look(redness, QUICK_PATCHES))
+    if all(look.evidence < SCANT_EVIDENCE for look in looks):
+        looks.append(_look(grey, THOROUGH_PATCHES))
+    return max(looks, key=lambda look: look.evidence)
+
+
+def _look(picture: Floats32, patch_count: int) -> Patches:
+    return follow_mesh(find_peaks(octaves(picture, patch_count)), math.hypot(*picture.shape))

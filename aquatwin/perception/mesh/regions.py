@@ -25,7 +25,11 @@ TOLERANCE, TOLERANCE_PER_DIAGONAL, MAX_TOLERANCE = 0.08, 1.3, 0.28
 CHANCE_PROMINENCE = 4.0  # a patch counts for a region by how far it exceeds this
 MIN_EVIDENCE = 4.0  # reef, weed, gravel and fish reach about 2.5
 MIN_PATCHES = 4  # fewer are a marker, a grating or the scales of a fish
+MIN_CLEAREST_AMPLITUDE = 0.9  # grey levels; the grids of JPEG and of enlarged video reach 0.7
 MAX_PERIOD_RATIO = 1.35  # in one place; a harmonic of one family makes it the root of 2
+
+_ODD_ORDERS = np.array([(2, 1), (2, -1), (1, 2), (1, -2)])
+_EVEN_ORDERS = np.array([(2, 0), (0, 2), (1, 1), (1, -1)])
 
 Indices = NDArray[np.int64]
 
@@ -63,11 +67,7 @@ def follow_mesh(peaks: Peaks, diagonal_px: float) -> Patches:
         pairs = _grow(peaks, seed, seeds[seed], free, diagonal_px)
         inside = pairs[:, 0] >= 0
         clarity[seed] = 0
-        if (
-            inside.sum() >= MIN_PATCHES
-            and _patches(peaks, pairs).evidence >= MIN_EVIDENCE
-            and not _is_chequered(peaks, seed, seeds[seed])
-        ):
+        if _is_mesh(peaks, pairs):
             kept[inside], clarity[inside] = pairs[inside], 0
     return _without_harmonics(_patches(peaks, kept))
 
@@ -84,17 +84,14 @@ def _patches(peaks: Peaks, pairs: Indices) -> Patches:
     )
 
 
-def _is_chequered(peaks: Peaks, patch: int, pair: Indices) -> bool:
-    """A chessboard is as much dark as light, so it has only odd overtones. Twine has even ones."""
-    waves = peaks.waves[patch]
-
-    def strength(orders: list[tuple[int, int]]) -> float:
-        matches = [_match(overtone, waves, TOLERANCE) for overtone in np.dot(orders, waves[pair])]
-        return float(sum(peaks.amplitudes[patch, match] for match in matches if match >= 0))
-
-    odd = strength([(2, 1), (2, -1), (1, 2), (1, -2)])
-    even = strength([(2, 0), (0, 2), (1, 1), (1, -1)])
-    return odd > 2 * even + peaks.amplitudes[patch, pair].mean() / 2
+def _is_mesh(peaks: Peaks, pairs: Indices) -> bool:
+    region = _patches(peaks, pairs)
+    if len(region.spans_px) < MIN_PATCHES or region.evidence < MIN_EVIDENCE:
+        return False
+    # A chessboard is as much dark as light, so it has only odd overtones. Twine has even ones.
+    odd, even = (_overtones(peaks, pairs, orders) for orders in (_ODD_ORDERS, _EVEN_ORDERS))
+    chequered = odd > 2 * even + region.amplitudes.sum() / 5
+    return not chequered and np.quantile(region.amplitudes, 0.9) >= MIN_CLEAREST_AMPLITUDE
 
 
 def _without_harmonics(patches: Patches) -> Patches:
@@ -168,6 +165,23 @@ def _grow(peaks: Peaks, seed: int, seed_pair: Indices, free: Mask, diagonal_px: 
                 )
         here = _pop_highest(frontier)
     return pairs
+
+
+@kernel
+def _overtones(peaks: Peaks, pairs: Indices, orders: Indices) -> float:
+    """The summed amplitude, over a region, at these whole combinations of its two waves."""
+    total, overtone = 0.0, np.zeros(2)
+    for patch in range(len(pairs)):
+        if pairs[patch, 0] < 0:
+            continue
+        first, second = peaks.waves[patch, pairs[patch, 0]], peaks.waves[patch, pairs[patch, 1]]
+        for order in orders:
+            for axis in range(2):
+                overtone[axis] = order[0] * first[axis] + order[1] * second[axis]
+            match = _match(overtone, peaks.waves[patch], TOLERANCE)
+            if match >= 0:
+                total += peaks.amplitudes[patch, match]
+    return total
 
 
 @inlined

@@ -9,12 +9,11 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from aquatwin.core.arrays import Floats, Floats32, Image
+from aquatwin.core.arrays import Floats32, Image
 from aquatwin.core.compiled import kernel
 
 PATCH_PX = 64
 OVERHANG_PX = 8  # the window has all but faded here, so a patch may stick out of the picture
-PATCHES_PER_OCTAVE = 40  # small octaves overlap their patches to come near this
 MIN_STRIDE_PX = 20  # patches that are closer than this only repeat each other
 SHADING_PX = 27  # what is smoother than the coarsest mesh that a patch can hold is lighting
 # Grey levels. Contrast beyond this is squeezed, so that ropes, glints and the edges of the vehicle
@@ -39,11 +38,14 @@ def to_grey(image: Image) -> Image:
     return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
 
 
-def octaves(picture: Floats32) -> Iterator[Octave]:
-    """From full resolution down to where one patch spans the picture's shorter side."""
+def octaves(picture: Floats32, patch_count: int) -> Iterator[Octave]:
+    """From full resolution down to where one patch spans the picture's shorter side.
+
+    Patches cover each octave, and overlap where that brings their number nearer `patch_count`.
+    """
     scale = 1
     while scale == 1 or min(picture.shape) > PATCH_PX / 2:
-        corners = _spread_patches(*picture.shape)
+        corners = _spread_patches(*picture.shape, patch_count)
         shading = np.asarray(cv2.blur(picture, (SHADING_PX, SHADING_PX)))
         yield Octave(
             scale, corners, scipy.fft.rfft2(_cut_patches(picture, shading, corners, _WINDOW))
@@ -51,8 +53,8 @@ def octaves(picture: Floats32) -> Iterator[Octave]:
         picture, scale = np.asarray(cv2.pyrDown(picture)), scale * 2
 
 
-def _spread_patches(height: int, width: int) -> NDArray[np.int64]:
-    stride = min(max(math.sqrt(height * width / PATCHES_PER_OCTAVE), MIN_STRIDE_PX), PATCH_PX)
+def _spread_patches(height: int, width: int, patch_count: int) -> NDArray[np.int64]:
+    stride = min(max(math.sqrt(height * width / patch_count), MIN_STRIDE_PX), PATCH_PX)
 
     def starts(side: int) -> list[int]:
         room = side - PATCH_PX
