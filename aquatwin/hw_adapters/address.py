@@ -11,7 +11,7 @@ from aquatwin.core.errors import InputError, suggestion
 # Up to the last @, because people do not escape the @, / and # in their passwords.
 _LOGIN = re.compile(r"(?<=:/)(/?)(?:(?!://).)*@")
 _SECRET_OPTION = re.compile(r"((?:pass\w*|pwd|token|key|auth)=)[^&]*", re.IGNORECASE)
-_VIDEO_OPTION = re.compile(r"[?&]video=")
+_VIDEO_OPTION = re.compile(r"[,?&]video=")
 
 
 def redacted(url: str) -> str:
@@ -20,7 +20,10 @@ def redacted(url: str) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Address:
-    """`scheme://host:port/path?option=value&video=URL`. The camera's URL comes last, as it is."""
+    """`scheme://host:port/path?option=value,video=URL`.
+
+    The camera's URL comes last, as it is. A comma before it needs no quotes in a shell.
+    """
 
     scheme: str
     host: str

@@ -1,12 +1,14 @@
 """Serving any robot behind a device's wire protocol, in real time."""
 
 import socket
+from dataclasses import replace
 from typing import Protocol, Self
 
 from aquatwin.core.commands import Command
 from aquatwin.core.observation import Observation
-from aquatwin.core.step import Status, Step
-from aquatwin.hw_adapters.link import shifted
+from aquatwin.core.protocols import Mission
+from aquatwin.core.step import Step
+from aquatwin.hw_adapters.link import readings_of, shifted
 from aquatwin.hw_adapters.pacing import Pacer
 
 LOOPBACK = "127.0.0.1"
@@ -39,11 +41,29 @@ class Emulator(Protocol):
         """What the device does now, after its own gains and failsafes."""
 
 
-class Relay:
-    """Stands where a mission would in the run loop, and passes on a client's commands instead."""
+class News:
+    """Lets an emulator send each reading once, so that a failed sensor falls silent."""
 
-    def __init__(self, emulator: Emulator) -> None:
-        self._emulator = emulator
+    def __init__(self) -> None:
+        self._stamps: dict[str, float] = {}
+
+    def since_last(self, observation: Observation) -> Observation:
+        readings = readings_of(observation)
+        news = {name: new for name, new in readings.items() if new.time_s != self._stamps.get(name)}
+        self._stamps = {name: reading.time_s for name, reading in readings.items()}
+        return Observation(observation.time_s, **news)
+
+
+class Relay:
+    """Stands where a mission would in the run loop, and passes on a client's commands instead.
+
+    Scoring needs to know what was wanted when, and a client does not say. So the scenario's own
+    mission looks on as a `witness`: its status and findings are recorded, its commands dropped.
+    """
+
+    def __init__(self, emulator: Emulator, witness: Mission) -> None:
+        self._emulator, self._witness = emulator, witness
+        self._testimony = Step(emulator.takes())
         self._pacer = Pacer()
         self._time_s = 0.0
         self._stood_by_s = 0.0  # by which the device's clock leads the robot's
@@ -51,7 +71,7 @@ class Relay:
     def stand_by(self, observation: Observation) -> None:
         """Show one moment over and over, until a client arms the device."""
         while not self._emulator.driven:
-            self._emulator.publish(shifted(observation, self._stood_by_s))
+            self._emulator.publish(shifted(observation, self._stood_by_s - observation.time_s))
             self._pacer.wait(STANDBY_PERIOD_S)
             self._stood_by_s += STANDBY_PERIOD_S
 
@@ -59,9 +79,14 @@ class Relay:
         self._pacer.wait(observation.time_s - self._time_s)
         self._time_s = observation.time_s
         self._emulator.publish(shifted(observation, self._stood_by_s))
+        if self._testimony.status.outcome == "running":
+            self._testimony = self._witness.step(observation)
+        else:
+            self._testimony = replace(self._testimony, findings=())
+        status = replace(self._testimony.status, outcome="running")
         if not self._emulator.driven:
-            return Step(self._emulator.takes(), (), Status("let go", {}, "done", "the client left"))
-        return Step(self._emulator.command(), (), Status("driven"))
+            status = replace(status, outcome="done", reason="the client let go")
+        return Step(self._emulator.command(), self._testimony.findings, status)
 
 
 def free_port(kind: socket.SocketKind = socket.SOCK_STREAM) -> int:

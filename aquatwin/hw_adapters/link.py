@@ -1,8 +1,10 @@
 """What an adapter implements: one device's wire protocol, and no decisions about safety."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any, Protocol
+import math
+from dataclasses import astuple, dataclass, fields, replace
+from typing import Any, Protocol, SupportsFloat
 
+from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import Command
 from aquatwin.core.observation import Observation, Reading
 
@@ -18,6 +20,7 @@ class DeviceState:
     readings: Observation
     pilot: str | None = None  # the sign, since `arm`, that a pilot wants the vehicle
     fault: str | None = None  # why it cannot be driven, such as having disarmed itself
+    camera: CameraModel | None = None  # the calibration that the device holds, if any
 
 
 class Link(Protocol):
@@ -59,6 +62,25 @@ class Link(Protocol):
 def readings_of(observation: Observation) -> dict[str, Reading[Any]]:
     values = {field.name: getattr(observation, field.name) for field in fields(observation)}
     return {name: value for name, value in values.items() if isinstance(value, Reading)}
+
+
+def updated(observation: Observation, time_s: float, **values: object) -> Observation:
+    """The observation with these new readings, by their names. None is no news."""
+    news: dict[str, Any] = {
+        name: Reading(time_s, value)
+        for name, value in values.items()
+        if value is not None and is_finite(value)
+    }
+    return replace(observation, time_s=time_s, **news)
+
+
+def is_finite(value: object) -> bool:
+    """Whether a command or a reading is free of NaN and infinity."""
+    if isinstance(value, Command):
+        return is_finite(astuple(value))
+    if isinstance(value, tuple):
+        return all(map(is_finite, value))
+    return not isinstance(value, SupportsFloat) or math.isfinite(value)
 
 
 def shifted(observation: Observation, by_s: float) -> Observation:

@@ -1,6 +1,9 @@
 """Keeping a loop to real time."""
 
 import time
+from collections.abc import Callable
+
+POLL_S = 0.01
 
 
 class Pacer:
@@ -16,3 +19,13 @@ class Pacer:
         now_s = time.monotonic()
         self._due_s = max(self._due_s + period_s, now_s - self.MAX_ARREARS_S)
         time.sleep(max(0.0, self._due_s - now_s))
+
+
+def happens(condition: Callable[[], object], within_s: float) -> bool:
+    """Wait until the condition holds, or the time is up."""
+    deadline_s = time.monotonic() + within_s
+    while not condition():
+        if time.monotonic() > deadline_s:
+            return False
+        time.sleep(POLL_S)
+    return True

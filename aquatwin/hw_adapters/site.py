@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.settings import Settings
 
+SITE_FILE = "site.toml"
+
 
 class GradientSample(Settings):
     """The special mean gradient of this net, in this water."""
@@ -17,12 +19,12 @@ class GradientSample(Settings):
 
 
 class NetSite(Settings):
-    mesh_mm: float = Field(ge=2, le=200)
+    mesh_mm: float = Field(ge=5, le=200)
     """Bar length, knot to knot. Twice the true size would halve the real stand-off."""
     blind_limit_m: float = Field(ge=0, le=20)
     """How far the vehicle may go forward before it has seen the net."""
-    vehicle: str
-    """The preset or vehicle file from which that distance is reckoned."""
+    vehicle: str | None = None
+    """The preset or vehicle file from which that distance is reckoned. Unset, the scenario's."""
     gradient: GradientSample | None = None
     """Needed only to hold distance by the gradient."""
 
@@ -32,6 +34,8 @@ class Site(Settings):
     """Version of this file format."""
     robot: str
     """The URL scheme of the robot that was checked."""
+    emulator: str | None = None
+    """Set where the values are simulated: the one URL that they may be used with."""
     min_depth_m: float = Field(ge=0)
     """The run ends above this depth. 0 allows the surface."""
     max_depth_m: float = Field(gt=0, le=300)

@@ -41,6 +41,7 @@ class Bench:
         self.values = STEADY | values
         self.frozen = set()
         self.silent = False
+        self.each_tick = lambda: None  # for what a pilot's station repeats
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
@@ -60,6 +61,7 @@ class Bench:
     def _serve(self):
         observation, started_s = Observation(0.0), time.monotonic()
         while not self._done.wait(PERIOD_S):
+            self.each_tick()
             now_s = time.monotonic() - started_s
             live = {k: Reading(now_s, v) for k, v in self.values.items() if k not in self.frozen}
             observation = replace(observation, time_s=now_s, **live)

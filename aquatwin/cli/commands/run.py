@@ -1,12 +1,17 @@
 """`run`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aquatwin.cli.console import OutOption, progress_bar, show_result
 from aquatwin.cli.options import GainsOption, ModelOption, SeedOption, SetOption
+from aquatwin.core.errors import InputError
+
+if TYPE_CHECKING:
+    from aquatwin.scenarios.schema import Scenario
+    from aquatwin.workflows.run_report import RunResult
 
 app = typer.Typer()
 
@@ -20,27 +25,62 @@ def run(
     changes: SetOption = None,
     gains: GainsOption = None,
     model: ModelOption = None,
+    robot: Annotated[
+        str | None, typer.Option(metavar="URL", help="A real robot, such as blueye://HOST.")
+    ] = None,
+    site: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Its site file, from `aquatwin check`.")
+    ] = None,
+    arm: Annotated[bool, typer.Option("--arm", help="Let the real robot move.")] = False,
     window: Annotated[bool, typer.Option("--window", help="Open PyBullet's 3-D view.")] = False,
     out: OutOption = None,
 ) -> None:
-    """Run scenarios and check their expectations."""
-    from aquatwin.reporting.results import new_results_folder
+    """Run scenarios and check their expectations: simulated, unless --robot is given."""
     from aquatwin.scenarios.loading import load_scenario, parse_overrides
+
+    if robot is None and (site or arm):
+        raise InputError("--site and --arm are for a real robot; add --robot URL")
+    if robot is not None and (window or len(scenarios) > 1):
+        raise InputError("--robot runs one scenario, and has no --window")
+    overrides = parse_overrides(changes or ()) | ({"detector.model": model} if model else {})
+    loaded = [load_scenario(s, seed=seed, overrides=overrides, gains=gains) for s in scenarios]
+    if robot is None:
+        results = _simulate(loaded, out, window=window)
+    else:
+        results = [_run_in_the_field(loaded[0], robot, site, out, arm=arm)]
+    raise typer.Exit(0 if all(result.summary.passed for result in results) else 1)
+
+
+def _simulate(scenarios: list["Scenario"], out: Path | None, *, window: bool) -> list["RunResult"]:
+    from aquatwin.reporting.results import new_results_folder
     from aquatwin.scenarios.loop import INTERRUPTED
     from aquatwin.workflows.run import folders_for, run_scenario
 
-    overrides = parse_overrides(changes or ()) | ({"detector.model": model} if model else {})
-    loaded = [load_scenario(s, seed=seed, overrides=overrides, gains=gains) for s in scenarios]
     folders: list[Path | None] = [out]
-    if len(loaded) > 1:
-        folders = [*folders_for(loaded, new_results_folder(out, "scenarios"))]
-    passed = True
-    for scenario, folder in zip(loaded, folders, strict=True):
+    if len(scenarios) > 1:
+        folders = [*folders_for(scenarios, new_results_folder(out, "scenarios"))]
+    results = []
+    for scenario, folder in zip(scenarios, folders, strict=True):
         with progress_bar(scenario.name) as progress:
             twin = scenario.build_twin(window=window)
             result = run_scenario(scenario, folder, robot=twin, progress=progress)
         show_result(result.summary, result.folder, result.banner)
-        passed &= result.summary.passed
+        results.append(result)
         if result.summary.aborted == INTERRUPTED.reason:
             break
-    raise typer.Exit(0 if passed else 1)
+    return results
+
+
+def _run_in_the_field(
+    scenario: "Scenario", url: str, site: Path | None, out: Path | None, *, arm: bool
+) -> "RunResult":
+    from aquatwin.cli.helm import Helm
+    from aquatwin.workflows.field.run import NO_SITE, prepare_field_run
+    from aquatwin.workflows.run import run_scenario
+
+    sited, robot = prepare_field_run(scenario, url, site, arm=arm)
+    if site is None:
+        typer.echo(NO_SITE, err=True)
+    result = run_scenario(sited, out, robot=robot, listeners=[Helm(robot)])
+    show_result(result.summary, result.folder, result.banner)
+    return result

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import RobotFault
-from aquatwin.hw_adapters.link import Link
+from aquatwin.hw_adapters.link import Link, is_finite
 from aquatwin.hw_adapters.safety import limits
 from aquatwin.hw_adapters.site import Site
 
@@ -31,6 +31,9 @@ class Control(NamedTuple):
     mode: Mode
     reason: str = ""
 
+    def __str__(self) -> str:
+        return f"{self.mode}: {self.reason}" if self.reason else self.mode
+
 
 class Guard:
     """Any thread may call any method. With no site, nothing is ever sent."""
@@ -49,7 +52,7 @@ class Guard:
         with self._lock:
             if not isinstance(command, self._link.takes):
                 self.end(f"this robot does not take a {type(command).__name__}")
-            elif not limits.is_finite(command):
+            elif not is_finite(command):
                 self.end(f"the mission's command is not a number: {command}")
             elif self._site is not None:
                 self._command = limits.clamped(command, self._site)
@@ -87,6 +90,7 @@ class Guard:
             except (RobotFault, OSError) as refusal:
                 self.control = Control(Mode.PILOT, f"cannot resume: {refusal}")
             else:
+                self._command, self._commanded_s = limits.made_safe(self._command), self._clock()
                 self.control = Control(Mode.DRIVING)
 
     def end(self, reason: str) -> None:
@@ -106,7 +110,8 @@ class Guard:
             self._link.arm()
         except (RobotFault, OSError) as refusal:
             self.end(f"cannot arm: {refusal}")
-        self._commanded_s = self._clock()
+        # Arming takes a while, and the command that asked for it is out of date.
+        self._command, self._commanded_s = limits.made_safe(self._command), self._clock()
 
     def _send(self) -> None:
         now_s = self._clock()

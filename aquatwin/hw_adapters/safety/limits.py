@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import astuple, replace
-from typing import SupportsFloat
+from dataclasses import replace
 
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.fish import FishCommand, Syringes
@@ -13,15 +12,6 @@ from aquatwin.hw_adapters.site import Site
 
 MAX_AGE_S = 1.5  # longer than a stream takes to recover from a lost key frame
 MAX_TILT_RAD = math.pi / 2
-
-
-def is_finite(value: object) -> bool:
-    """Whether a command, or a part of one, is free of NaN and infinity."""
-    if isinstance(value, Command):
-        return is_finite(astuple(value))
-    if isinstance(value, tuple):
-        return all(map(is_finite, value))
-    return not isinstance(value, SupportsFloat) or math.isfinite(value)
 
 
 def clamped(command: Command, site: Site) -> Command:

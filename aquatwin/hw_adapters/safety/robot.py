@@ -8,16 +8,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Self
 
-import cv2
-import numpy as np
-
-from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError, RobotFault
+from aquatwin.core.images import resized
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.hw_adapters.link import Link, shifted
-from aquatwin.hw_adapters.pacing import Pacer
+from aquatwin.hw_adapters.link import Link, shifted, updated
+from aquatwin.hw_adapters.pacing import Pacer, happens
 from aquatwin.hw_adapters.safety.guard import Control, Guard, Mode
 from aquatwin.hw_adapters.safety.limits import staleness
 from aquatwin.hw_adapters.site import Site
@@ -29,16 +26,25 @@ _ENDING_SIGNALS = [sig for sig in signal.Signals if sig.name in ("SIGTERM", "SIG
 
 
 class SafeRobot:
-    """Unless `arm` is set it only listens. It arms at the first command, not on entering."""
+    """Unless `arm` is set it only listens. It arms at the first command, not on entering.
+
+    Frames are scaled to the size of `camera`.
+    """
 
     def __init__(
-        self, link: Link, site: Site | None = None, *, arm: bool = False, rate_hz: float = 10.0
+        self,
+        link: Link,
+        site: Site | None = None,
+        *,
+        arm: bool = False,
+        rate_hz: float = 10.0,
+        camera: CameraModel | None = None,
     ) -> None:
         if arm and site is None:
             raise InputError("--arm needs --site FILE; `aquatwin check URL` writes one")
         self._link = link
         self._guard = Guard(link, site if arm else None)
-        self._camera = site.camera if site else None
+        self._camera = camera
         self._period_s = 1 / rate_hz
 
     def __enter__(self) -> Self:
@@ -62,10 +68,10 @@ class SafeRobot:
         self._pacer.wait(self._period_s)
         self._raise_if_ended()
         readings = self._link.state().readings
-        frame = readings.image
-        if frame is not None and self._camera is not None:
-            frame = Reading(frame.time_s, _fitted(frame.value, self._camera))
-        return shifted(replace(readings, time_s=time.monotonic(), image=frame), -self._started_s)
+        overruled = "" if self.control.mode in (Mode.READY, Mode.DRIVING) else str(self.control)
+        readings = updated(readings, time.monotonic(), overruled=overruled)
+        observation = shifted(readings, -self._started_s)
+        return fitted(observation, self._camera) if self._camera else observation
 
     def act(self, command: Command) -> None:
         self._guard.command(command)
@@ -87,13 +93,12 @@ class SafeRobot:
             self._link.connect()
         except OSError as error:
             raise RobotFault(f"cannot connect: {error.strerror or error}") from error
-        deadline_s = time.monotonic() + FIRST_READINGS_S
-        while missing := staleness(
-            replace(self._link.state().readings, time_s=time.monotonic()), self._link.vital
-        ):
-            if time.monotonic() > deadline_s:
-                raise RobotFault(f"cannot start: {self._link.state().fault or missing}")
-            time.sleep(SUPERVISION_PERIOD_S)
+        if not happens(lambda: not self._missing(), FIRST_READINGS_S):
+            raise RobotFault(f"cannot start: {self._link.state().fault or self._missing()}")
+
+    def _missing(self) -> str | None:
+        readings = replace(self._link.state().readings, time_s=time.monotonic())
+        return staleness(readings, self._link.vital)
 
     @contextmanager
     def _supervision(self) -> Iterator[None]:
@@ -132,14 +137,16 @@ def interrupting_signals() -> Iterator[None]:
         yield
 
 
-def _fitted(image: Image, camera: CameraModel) -> Image:
-    height, width = image.shape[:2]
-    if (width, height) == (camera.width, camera.height):
-        return image
+def fitted(observation: Observation, camera: CameraModel) -> Observation:
+    """The observation with its frame at the size that the camera was calibrated for."""
+    frame = observation.image
+    if frame is None or frame.value.shape[:2] == (camera.height, camera.width):
+        return observation
+    height, width = frame.value.shape[:2]
     if abs(width / height * camera.height / camera.width - 1) > SAME_SHAPE:
         raise RobotFault(
-            f"the video is {width} x {height}, which is not the shape of the site's camera "
-            f"({camera.width} x {camera.height}); run `aquatwin check` again"
+            f"the video is {width} x {height}, which is not the shape of the calibrated camera "
+            f"({camera.width} x {camera.height})"
         )
-    size = (camera.width, camera.height)
-    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+    image = resized(frame.value, camera.width, camera.height)
+    return replace(observation, image=Reading(frame.time_s, image))

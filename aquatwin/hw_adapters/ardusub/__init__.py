@@ -1,0 +1,1 @@
+"""ArduSub vehicles, such as the BlueROV2, over MAVLink."""

@@ -1,0 +1,1 @@
+"""Blueye drones, through the maker's SDK."""

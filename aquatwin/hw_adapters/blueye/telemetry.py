@@ -1,0 +1,95 @@
+"""What a Blueye drone's messages say."""
+
+import math
+import time
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+from blueye import protocol
+from google.protobuf.message import DecodeError
+from pydantic import ValidationError
+
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.observation import Attitude, BodyVector, Observation
+from aquatwin.hw_adapters.link import updated
+
+Message: TypeAlias = Any  # the protocol has a class for each kind
+
+MAX_DVL_ERROR_M_S = 0.1  # a DVL that has lost its lock states a far larger one
+HEARD = (
+    protocol.AttitudeTel,
+    protocol.BatteryTel,
+    protocol.CalibratedImuTel,
+    protocol.ConnectedClientsTel,
+    protocol.ControlModeTel,
+    protocol.DepthTel,
+    protocol.DroneInfoTel,
+    protocol.DvlVelocityTel,
+    protocol.TiltAngleTel,
+    protocol.WaterTemperatureTel,
+)
+
+
+class Telemetry:
+    """The SDK's own getters repeat old values for ever, so arrivals are stamped here."""
+
+    def __init__(self) -> None:
+        self.readings = Observation(0.0)
+        self.client_in_control = 0  # nobody
+        self.modes: frozenset[str] = frozenset()  # the automatic ones that are on
+        self.camera: CameraModel | None = None
+
+    def take(self, name: str, payload: bytes) -> None:
+        # An exception here would end the SDK's telemetry thread.
+        with suppress(DecodeError, ValidationError):
+            message = getattr(protocol, name).deserialize(payload)
+            self._note_status(message)
+            self.readings = updated(self.readings, time.monotonic(), **_measurements(message))
+
+    def _note_status(self, message: Message) -> None:
+        match message:
+            case protocol.ConnectedClientsTel():
+                self.client_in_control = message.client_id_in_control
+            case protocol.ControlModeTel():
+                modes = protocol.ControlMode.meta.fields
+                self.modes = frozenset(m for m in modes if getattr(message.state, m) is True)
+            case protocol.DroneInfoTel():
+                self.camera = _camera(message.drone_info.main_camera_calibration)
+
+
+def _measurements(message: Message) -> dict[str, object]:
+    match message:
+        case protocol.DepthTel():
+            return {"depth_m": message.depth.value}
+        case protocol.AttitudeTel(attitude=degrees):
+            return {
+                "attitude": Attitude(math.radians(degrees.roll), math.radians(degrees.pitch)),
+                "heading_rad": math.radians(degrees.yaw),
+            }
+        case protocol.CalibratedImuTel():
+            gyro = message.imu.gyroscope
+            return {"turn_rate_rad_s": BodyVector(gyro.x, gyro.y, gyro.z)}
+        case protocol.DvlVelocityTel(dvl_velocity=dvl) if dvl.fom <= MAX_DVL_ERROR_M_S:
+            # The protocol documents y as left.
+            return {"velocity_m_s": BodyVector(dvl.velocity.x, -dvl.velocity.y, dvl.velocity.z)}
+        case protocol.TiltAngleTel():
+            return {"camera_tilt_rad": math.radians(message.angle.value)}
+        case protocol.BatteryTel():
+            return {"battery": message.battery.level}
+        case protocol.WaterTemperatureTel():
+            return {"temperature_c": message.temperature.value}
+    return {}
+
+
+def _camera(calibration: Message) -> CameraModel | None:
+    if not calibration.fx:
+        return None
+    return CameraModel(
+        width=calibration.image_width,
+        height=calibration.image_height,
+        fx=calibration.fx,
+        fy=calibration.fy,
+        cx=calibration.cx,
+        cy=calibration.cy,
+        distortion=(*calibration.distortion_coefficients, 0, 0, 0, 0, 0)[:5],
+    )

@@ -1,0 +1,1 @@
+"""Work with real robots, and with their emulators."""

@@ -1,0 +1,122 @@
+"""Serve a scenario's twin over a device's own protocol, and score whoever drives it."""
+
+import itertools
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from aquatwin.core.observation import Observation
+from aquatwin.core.protocols import Twin
+from aquatwin.hw_adapters.emulation import Emulator, Relay
+from aquatwin.hw_adapters.safety.robot import interrupting_signals
+from aquatwin.hw_adapters.schemes import DEVICES, make_emulator
+from aquatwin.hw_adapters.site import SITE_FILE, GradientSample, NetSite, Site
+from aquatwin.reporting.recording.recorder import Recorder
+from aquatwin.reporting.results import new_results_folder
+from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.loading import builtin_names, load_scenario
+from aquatwin.scenarios.loop import INTERRUPTED, run_loop
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.printing import scenario_toml
+from aquatwin.scenarios.schema import MAX_DURATION_S, Scenario
+from aquatwin.workflows.field.rehearsal import rehearse
+from aquatwin.workflows.field.siting import refuse_wrong_robot, told_camera
+from aquatwin.workflows.run import detector_worker
+from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, RunResult, report_run
+
+FIRST_READINGS_S = 1.0  # by when every simulated sensor has reported
+
+
+@dataclass(frozen=True)
+class Emulation:
+    emulator: Emulator
+    scenario: Scenario
+    folder: Path
+    opening: Observation  # what the device shows until it is armed
+
+    @property
+    def site_file(self) -> Path:
+        return self.folder / SITE_FILE
+
+    def sessions(self) -> Iterator[RunResult]:
+        """Each lasts from arming until the client lets go, on a fresh twin. Ctrl-C ends them."""
+        for number in itertools.count(1):
+            twin = self.scenario.build_twin()
+            relay = Relay(self.emulator, self.scenario.build_mission())
+            try:
+                relay.stand_by(self.opening)
+            except KeyboardInterrupt:
+                return
+            folder = self.folder if number == 1 else self.folder / f"session-{number}"
+            result = self._record(twin, relay, folder)
+            yield result
+            if result.summary.aborted == INTERRUPTED.reason:
+                return
+
+    def _record(self, twin: Twin, relay: Relay, folder: Path) -> RunResult:
+        started_s = time.perf_counter()
+        folder.mkdir(exist_ok=True)
+        (folder / SCENARIO_FILE).write_text(scenario_toml(self.scenario), "utf-8")
+        detection = detector_worker(self.scenario, twin)
+        with Recorder(folder / RECORDING_FILE) as recorder:
+            recorder.end(run_loop(twin, relay, MAX_DURATION_S, [recorder], detection))
+        return report_run(folder, wall_time_s=time.perf_counter() - started_s)
+
+
+@contextmanager
+def emulate(
+    device: str,
+    source: str,
+    out: Path | None = None,
+    *,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Iterator[Emulation]:
+    """A built-in scenario is given the device's own vehicle; a file keeps the one that it names."""
+    emulator = make_emulator(device)
+    refuse_wrong_robot(load_scenario(source), emulator.takes, device)
+    changes = dict(overrides or {})
+    preset = DEVICES[device].vehicle
+    if preset and source in builtin_names() and not any(k.startswith("vehicle") for k in changes):
+        changes["vehicle"] = preset
+    scenario = load_scenario(source, seed=seed, overrides=changes)
+    rehearse(scenario)
+    opening = _opening(scenario, emulator)
+    with interrupting_signals(), emulator:
+        folder = new_results_folder(out, f"emulate-{device}")
+        site = _simulated_site(scenario, device, emulator.url, changes.get("vehicle"))
+        (folder / SITE_FILE).write_text(scenario_toml(site), "utf-8")
+        yield Emulation(emulator, scenario, folder, opening)
+
+
+def _opening(scenario: Scenario, emulator: Emulator) -> Observation:
+    with scenario.build_twin() as twin:
+        while (observation := twin.observe()).time_s < FIRST_READINGS_S:
+            twin.act(emulator.takes())
+    return observation
+
+
+def _simulated_site(scenario: Scenario, device: str, url: str, vehicle: str | None) -> Site:
+    if isinstance(scenario, NetScenario):
+        mission, max_depth_m = scenario.mission, scenario.world.net.depth_m
+        net = NetSite(
+            mesh_mm=round(1000 * scenario.told_mesh_m, 6),
+            blind_limit_m=mission.blind_limit_m,
+            vehicle=vehicle,
+            gradient=GradientSample(range_m=mission.standoff_m, value=mission.gradient_setpoint),
+        )
+    else:
+        assert isinstance(scenario, FishScenario)
+        net, max_depth_m = None, scenario.mission.max_depth_m
+    return Site(
+        robot=device,
+        emulator=url,
+        min_depth_m=0,
+        max_depth_m=max_depth_m,
+        thrust_cap=1,
+        camera=told_camera(scenario),
+        net=net,
+    )

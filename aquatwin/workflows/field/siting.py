@@ -1,0 +1,97 @@
+"""Replaces what a scenario knows only by simulation with what a site file knows of the sea."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.commands import Command, RovCommand
+from aquatwin.core.errors import InputError
+from aquatwin.core.fish import FishCommand
+from aquatwin.core.settings import load_settings, merged, validate
+from aquatwin.hw_adapters.address import Address
+from aquatwin.hw_adapters.site import NetSite, Site
+from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.schema import Scenario
+from aquatwin.sim.rov.vehicle import PRESETS
+
+GRADIENT_RANGE_TOLERANCE = 0.15  # of the stand-off
+_COMMANDS: dict[str, type[Command]] = {"net": RovCommand, "fish": FishCommand}
+
+
+def load_site(path: Path, address: Address) -> Site:
+    site = load_settings(Site, path)
+    if site.robot != address.scheme:
+        raise InputError(
+            f"{path}: robot: written for {site.robot}://, not {address.scheme}://; "
+            "`aquatwin check URL` writes one for this robot"
+        )
+    if site.emulator not in (None, address.shown):
+        raise InputError(
+            f"{path}: emulator: its values are simulated, and only for {site.emulator}; "
+            "`aquatwin check URL` writes one for a real robot"
+        )
+    return site
+
+
+def refuse_wrong_robot(scenario: Scenario, takes: type[Command], robot: object) -> None:
+    if _COMMANDS[scenario.kind] is not takes:
+        raise InputError(f"{scenario.name}: kind: {robot} cannot run a {scenario.kind} scenario")
+
+
+def told_camera(scenario: Scenario) -> CameraModel | None:
+    """The camera that the mission takes its frames to be from."""
+    if isinstance(scenario, NetScenario):
+        return scenario.told_camera
+    assert isinstance(scenario, FishScenario)
+    return scenario.sensors.camera.model if scenario.sensors.camera.enabled else None
+
+
+def at_site(scenario: Scenario, site: Site, path: Path) -> Scenario:
+    table = scenario.model_dump()
+    if told_camera(scenario) and not site.camera:
+        raise InputError(f"{path}: camera: {scenario.name} needs this table")
+    if isinstance(scenario, NetScenario):
+        if site.net is None:
+            raise InputError(f"{path}: net: {scenario.name} needs this table")
+        table = merged(table, {"mission": _net_mission(scenario, site, site.net, path)})
+        if vehicle := site.net.vehicle:
+            table["vehicle"] = vehicle if vehicle in PRESETS else str(path.parent / vehicle)
+    else:
+        assert isinstance(scenario, FishScenario)
+        table = merged(table, _fish_changes(scenario, site))
+    return validate(type(scenario), table, f"{scenario.name} at {path}")
+
+
+def _net_mission(scenario: NetScenario, site: Site, net: NetSite, path: Path) -> dict[str, Any]:
+    mission = scenario.mission
+    sweep = mission.sweep
+    if sweep and not site.min_depth_m <= sweep.top_m < sweep.bottom_m <= site.max_depth_m:
+        raise InputError(
+            f"{scenario.name}: mission.sweep: {sweep.top_m:g} to {sweep.bottom_m:g} m leaves the "
+            f"depth band of {path}, {site.min_depth_m:g} to {site.max_depth_m:g} m"
+        )
+    changes = {
+        "mesh_mm": net.mesh_mm,
+        "camera": site.camera,
+        "blind_limit_m": min(mission.blind_limit_m, net.blind_limit_m),
+    }
+    if mission.estimator != "gradient":
+        return changes
+    sample = net.gradient
+    if not sample or abs(sample.range_m / mission.standoff_m - 1) > GRADIENT_RANGE_TOLERANCE:
+        raise InputError(
+            f"{path}: net.gradient: the gradient estimator needs one measured in this water, "
+            f"{mission.standoff_m:g} m from the net; run `aquatwin check` from there"
+        )
+    return changes | {"gradient_setpoint": sample.value}
+
+
+def _fish_changes(scenario: FishScenario, site: Site) -> dict[str, Any]:
+    limit = {"mission": {"max_depth_m": min(scenario.mission.max_depth_m, site.max_depth_m)}}
+    if (camera := site.camera) is None:
+        return limit
+    hfov_deg = math.degrees(2 * math.atan(camera.width / 2 / camera.fx))
+    lens = camera.model_dump(include={"width", "height", "distortion"}) | {"hfov_deg": hfov_deg}
+    return limit | {"sensors": {"camera": lens}}

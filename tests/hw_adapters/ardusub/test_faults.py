@@ -1,0 +1,72 @@
+import socket
+
+import numpy as np
+import pytest
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from aquatwin.hw_adapters.ardusub.emulator import ArduSubEmulator
+from aquatwin.hw_adapters.safety.guard import Mode
+from tests.hw_adapters.bench import PATIENCE_S, Bench, wait_until
+from tests.hw_adapters.fault_suite import FaultSuite
+
+ALT_HOLD = 2
+
+
+def datagrams(to, *payloads):
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
+        sender.bind(("127.0.0.1", 0))
+        for payload in payloads:
+            sender.sendto(payload, to)
+
+
+def from_pilot(bench, message):
+    """Straight to the vehicle, as a router would send it: the adapter never sees the message."""
+    datagrams(bench.emulator.port.local, message.pack(mavlink.MAVLink(None, 255, 190)))
+
+
+def hold(bench, sideways):
+    from_pilot(bench, mavlink.MAVLink_manual_control_message(1, 0, sideways, 500, 0, 0))
+
+
+def order(number, first, second=0):
+    return mavlink.MAVLink_command_long_message(1, 1, number, 0, first, second, 0, 0, 0, 0, 0)
+
+
+class TestArduSub(FaultSuite):
+    @pytest.fixture
+    def bench(self):
+        with Bench(ArduSubEmulator()) as bench:
+            yield bench
+
+    def send_garbage(self, bench):
+        noise = np.random.default_rng(0).bytes(3000)
+        whole = mavlink.MAVLink_attitude_message(0, 0, 0, 0, 0, 0, 0).pack(
+            mavlink.MAVLink(None, 1, 1)
+        )
+        datagrams(
+            bench.emulator.topside, noise[:1000], whole[:7], whole[7:], noise[1000:], whole[:9]
+        )
+
+    def take_over(self, bench):
+        bench.each_tick = lambda: hold(bench, 800)
+
+    def give_back(self, bench):
+        bench.each_tick = lambda: hold(bench, 0)
+
+    def test_a_mode_change_silences_us_and_leaves_it_armed(self, bench, dive):
+        from_pilot(bench, order(mavlink.MAV_CMD_DO_SET_MODE, 1, ALT_HOLD))
+        wait_until(lambda: dive.robot.control.mode is Mode.PILOT)
+        dive.robot.resume()
+        assert dive.robot.control == (
+            Mode.PILOT,
+            "cannot resume: the flight mode is ALT_HOLD, not STABILIZE",
+        )
+        dive.mission.finished = True
+        assert "pilot in control" in dive.ending.result(PATIENCE_S).reason
+        assert bench.emulator.driven
+        assert self.is_safe(bench.emulator.command())
+
+    def test_being_disarmed_is_lost_control(self, bench, dive):
+        from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 0))
+        reason = dive.ending.result(PATIENCE_S).reason
+        assert reason == "lost control: the vehicle has been disarmed"
