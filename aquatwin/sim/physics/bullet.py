@@ -7,7 +7,7 @@ belongs to the force model.
 import math
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.compiled import inlined
-from aquatwin.core.errors import InputError
+from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.core.frames import ENU_FROM_NED
 from aquatwin.sim.physics.body import Record
 from aquatwin.sim.physics.vectors import (
@@ -33,6 +33,7 @@ from aquatwin.sim.physics.vectors import (
 )
 
 BASE_LINK = -1
+_DISTANCE, _NORMAL_FORCE = 8, 9  # fields of a contact point
 # core.frames.swap_up_and_down, for quaternions (x, y, z, w).
 _SWAP_QUATERNION = math.sqrt(0.5) * np.array(
     [[1, 1, 0, 0], [1, -1, 0, 0], [0, 0, -1, 1], [0, 0, 1, 1]]
@@ -53,7 +54,7 @@ def _silenced(descriptor: int) -> Iterator[None]:
 
 
 with _silenced(2):
-    import pybullet
+    import pybullet  # type: ignore[import-not-found]
 
 
 class Bullet:
@@ -64,13 +65,13 @@ class Bullet:
             raise InputError("the 3-D window needs a display, and DISPLAY is not set")
         with _silenced(1):
             self._client = pybullet.connect(pybullet.GUI if window else pybullet.DIRECT)
-        self.setTimeStep(step_s)
-        self.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, False)
+            self.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, False)
+            self.setTimeStep(step_s)
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(pybullet, name)
         if callable(member):
-            member = partial(member, physicsClientId=self._client)
+            member = partial(self._call, member)
         setattr(self, name, member)
         return member
 
@@ -78,6 +79,14 @@ class Bullet:
         if self.isConnected():
             with _silenced(1):
                 self.disconnect()
+
+    def _call(self, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options, physicsClientId=self._client)
+        except pybullet.error as error:
+            if self.isConnected():
+                raise
+            raise RobotFault("the simulation or its 3-D window has been closed") from error
 
 
 class BulletBody:
@@ -121,7 +130,7 @@ class BulletBody:
     def touches(self, other_id: int) -> bool:
         """Whether the last step found the two in contact. Bullet lists near misses too."""
         points = self._bullet.getContactPoints(self.id, other_id)
-        return any(distance_m <= 0 or force_n > 0 for *_, distance_m, force_n, _, _, _, _ in points)
+        return any(point[_DISTANCE] <= 0 or point[_NORMAL_FORCE] > 0 for point in points)
 
 
 @inlined

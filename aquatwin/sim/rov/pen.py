@@ -13,6 +13,7 @@ from aquatwin.sim.rov.vehicle import Hull
 CYLINDER_PANELS = 360  # on a 50 m pen, flat panels then stay within 1 mm of the circle
 APART_S = 0.5  # a hull that scrapes along a net chatters; only a longer gap ends the touch
 HULL_RGBA, NET_RGBA = (0.1, 0.4, 0.8, 1.0), (0.3, 0.5, 0.4, 0.5)
+TRACK_RGB, TRACK_PIECE_M = (1.0, 0.8, 0.0), 0.2
 
 
 class Pen:
@@ -23,14 +24,12 @@ class Pen:
         self._step_s = step_s
         self._apart_s = math.inf
         self._body = body
-        self._window = window
+        self._track_end_m = ENU_FROM_NED @ body["position_m"]
         self._bullet = Bullet(step_s, window)
         self._net_id = _add_net(self._bullet, net)
         self._hull = BulletBody(self._bullet, _add_hull(self._bullet, hull), body)
 
     def step(self) -> None:
-        if self._window:
-            self._follow_with_window()
         self._hull.push()
         self._bullet.stepSimulation()
         self._hull.pull()
@@ -40,14 +39,17 @@ class Pen:
         else:
             self._apart_s += self._step_s
 
-    def close(self) -> None:
-        self._bullet.close()
-
-    def _follow_with_window(self) -> None:
-        """Keep the vehicle in the middle, from whichever side the user has dragged the view to."""
+    def update_window(self) -> None:
+        """Draw the vehicle's track, and keep it in view from the side that the user chose."""
         *_, yaw_deg, pitch_deg, distance_m, _ = self._bullet.getDebugVisualizerCamera()
         target_m = ENU_FROM_NED @ self._body["position_m"]
         self._bullet.resetDebugVisualizerCamera(distance_m, yaw_deg, pitch_deg, target_m)
+        if math.dist(self._track_end_m, target_m) > TRACK_PIECE_M:
+            self._bullet.addUserDebugLine(self._track_end_m, target_m, TRACK_RGB)
+            self._track_end_m = target_m
+
+    def close(self) -> None:
+        self._bullet.close()
 
 
 def _add_hull(bullet: Bullet, hull: Hull) -> int:

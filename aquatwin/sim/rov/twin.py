@@ -104,6 +104,8 @@ class SimulatedRov:
             self._tilt_toward(command.camera_tilt_rad)
             self._steps_done += 1
             self._instruments.sample(self._time_s)
+        if self._window:
+            self._pen.update_window()
 
     def truth(self) -> dict[str, float]:
         """Places are the camera's; roll, pitch and heading are the hull's.

@@ -81,7 +81,8 @@ class Hull(Settings):
     def inertia(self) -> Floats:
         """On each of the six axes, with the water's share."""
         own = (self.mass_kg,) * 3 + self.inertia_kg_m2
-        return np.array(own) + np.array(self.added_mass_kg + self.added_inertia_kg_m2)
+        added = self.added_mass_kg + self.added_inertia_kg_m2
+        return np.asarray(np.add(own, added))
 
     @property
     def linear_drag(self) -> Floats:

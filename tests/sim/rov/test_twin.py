@@ -202,6 +202,13 @@ def test_a_window_with_no_display_is_refused(monkeypatch):
         pass
 
 
+def test_a_twin_that_has_been_closed_says_so():
+    with new_rov() as rov:
+        pass
+    with pytest.raises(RobotFault, match="closed"):
+        rov.act(RovCommand())
+
+
 def test_pybullet_prints_nothing():
     program = "from aquatwin.sim.physics.bullet import Bullet; Bullet(0.02).close()"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
