@@ -22,6 +22,7 @@ Cell: TypeAlias = str | float | None
 MAX_TABLE_BYTES = 100_000_000
 MAX_LINES_ABOVE_HEADER = 50
 DELIMITERS = ",;\t"
+UNKNOWN_CELLS = frozenset({"", "-", "nan", "na", "n/a", "#n/a"})
 
 # A spreadsheet runs text that starts like this, unless an apostrophe stands before it.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
@@ -71,7 +72,7 @@ class Row:
         return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
     def optional_number(self, column: str) -> float | None:
-        return self.number(column) if self.cells[column] else None
+        return None if self.cells[column].casefold() in UNKNOWN_CELLS else self.number(column)
 
     def number(self, column: str) -> float:
         cell = " ".join(self.text(column).replace("\N{MINUS SIGN}", "-").split())

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
 from aquatwin.core.arrays import Floats
@@ -31,7 +32,7 @@ _STYLE: Any = {
     "axes.formatter.useoffset": False,
     "axes.grid": True,
     "axes.labelcolor": GREY,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=[BLUE, AMBER, GREEN, VIOLET, RED, GREY]),
+    "axes.prop_cycle": cycler(color=[BLUE, AMBER, GREEN, VIOLET, RED, GREY]),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.xmargin": 0.01,
@@ -40,6 +41,7 @@ _STYLE: Any = {
     "grid.linewidth": 0.6,
     "legend.frameon": False,
     "lines.linewidth": 1.4,
+    "lines.markersize": 3,
     "svg.hashsalt": "aquatwin",  # the same plot gives the same bytes
     "text.color": INK,
     "text.parse_math": False,  # a dollar sign in a user's label is only a dollar sign
@@ -92,8 +94,10 @@ def time_series(
             axes.axhspan(*band, color=GREEN, alpha=0.1, linewidth=0)
         for line in lines:
             x, y = thinned(np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float))
-            dots = {"marker": ".", "markersize": 3, "markevery": _isolated(y)}
-            axes.plot(x, y, label=line.label, **dots, **_ROLE_STYLES[line.role])
+            style = _ROLE_STYLES[line.role]
+            axes.plot(x, y, label=line.label, marker=".", markevery=_isolated(y), **style)
+            # Left to itself, the axis would hide a stretch of unknowns at either end.
+            axes.update_datalim(np.column_stack([x, np.zeros_like(x)]), updatey=False)
         axes.set(xlabel=x_label, ylabel=y_label)
         if len(lines) > 1:
             figure.legend(loc="outside upper right", ncols=min(len(lines), 4))

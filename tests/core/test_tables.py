@@ -72,8 +72,9 @@ def test_other_numbers_settle_what_a_mark_means(read):
     assert read("name;size_mm\na;1.234\nb;0.5\n")[0].number("size_mm") == 1.234
 
 
-def test_an_absent_column_or_cell_is_unknown(read):
-    (row,) = read("name,size_mm\nrope\n", optional=["depth_m"])
+@pytest.mark.parametrize("line", ["rope", "rope,", "rope,NaN", "rope,#N/A"])
+def test_an_absent_column_or_value_is_unknown(read, line):
+    (row,) = read(f"name,size_mm\n{line}\n", optional=["depth_m"])
     assert (row.optional_number("size_mm"), row.optional_number("depth_m")) == (None, None)
 
 

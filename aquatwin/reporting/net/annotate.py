@@ -31,18 +31,19 @@ MIN_CLOSE_UP_PX = 240  # of the source, or it would be enlarged to a blur
 
 
 def annotated(image: Image, source: Source, row: int) -> Image:
-    """A small copy of a frame, with what was sighted boxed and a strip of readings below."""
+    """A small copy of a frame, with what was sighted boxed and a strip of readings above."""
     small = shrunk(image, VIDEO_SIDE_PX)
     height, width = small.shape[:2]
     canvas = np.empty((height + STRIP_PX, width, 3), dtype=np.uint8)
-    canvas[:height] = small
+    strip, picture = canvas[:STRIP_PX], canvas[STRIP_PX:]
+    picture[:] = small
     scale = width / image.shape[1]
     for sighting in source.sightings.get(row, ()):
-        _draw_box(canvas, Box(*(edge * scale for edge in sighting.box)), AMBER)
+        _draw_box(picture, Box(*(edge * scale for edge in sighting.box)), AMBER)
     for defect in source.defects.values():
         if math.isclose(defect.time_s, source.frames.time_s[row]):
-            _draw_box(canvas, Box(*(edge * scale for edge in defect.box)), RED, str(defect.id))
-    _draw_readings(canvas[height:], source, row)
+            _draw_box(picture, Box(*(edge * scale for edge in defect.box)), RED, str(defect.id))
+    _draw_readings(strip, source, row)
     return canvas
 
 

@@ -29,7 +29,7 @@ Fetch: TypeAlias = Callable[[str, Sequence[FramePlace]], Iterable[Image]]
 
 OVERVIEW_FILE = "annotated.mp4"
 OVERVIEW_FRAMES = 400  # a few megabytes in the page
-OVERVIEW_QUALITY = 30
+OVERVIEW_QUALITY = 28
 MAX_OVERVIEW_STEP_S = 1.5  # with frames further apart, the eye loses its place on the net
 MIN_OVERVIEW_FPS = 4.5
 CLIP_REACH_S = 2.0  # before and after a defect's best frame

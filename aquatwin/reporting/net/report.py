@@ -1,6 +1,6 @@
 """The net report: the tables beside the page, and the page's sections in order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,13 +11,14 @@ from aquatwin.reporting.blocks import (
     Heading,
     Legend,
     Notice,
+    Picture,
     Pictures,
     Table,
     Text,
 )
 from aquatwin.reporting.net.evidence import Evidence, Fetch
 from aquatwin.reporting.net.figures import NetTruth, measurement_plots, net_map, timeline
-from aquatwin.reporting.net.stretches import Stretch, stretches, typical_row
+from aquatwin.reporting.net.stretches import longest_first, typical_row
 from aquatwin.reporting.net.survey import FoundDefect, NetSurvey, Source
 from aquatwin.reporting.net.tables import write_net_tables
 from aquatwin.reporting.net.verdict import Verdict, judge, verdict_banner, verdict_facts
@@ -30,7 +31,8 @@ MAX_PICTURED_DEFECTS = 60
 MAX_LISTED_STRETCHES = 20
 MAX_LISTED_STILLS = 100
 MAX_NOTICES = 10
-MIN_LISTED_STRETCH_S = 1.0  # the frames on either side of a shorter one show the same net
+SAMPLES = 3
+MIN_LISTED_S = 1.0  # the frames on either side of a shorter one show the same net
 
 NO_TRUTH = NetTruth()
 
@@ -50,13 +52,14 @@ def write_net_report(
     write_net_tables(folder, survey)
     verdict, evidence = judge(survey), Evidence(folder, survey, fetch)
     overview, the_map = evidence.overview(), net_map(survey, truth)
+    samples = [] if verdict.word == "defects" else _samples(survey, evidence)
     blocks = [
         *_notices(survey),
         verdict_facts(verdict),
         *([the_map] if the_map else []),
         *_section("Defects", _defects(survey, evidence)),
-        *_section("What was judged", [*_timelines(survey), *_stills(survey)]),
-        *_section("What could not be judged", _unjudged(survey, evidence)),
+        *_section("What was judged", [*_timelines(survey), *samples, *_stills(survey)]),
+        *_section("What could not be judged", [*_unjudged(survey), *_examples(survey, evidence)]),
         *_section("Video", [overview] if overview else []),
         *_section("Measurements", measurement_plots(survey.videos, truth)),
     ]
@@ -91,8 +94,8 @@ def _notices(survey: NetSurvey) -> list[Block]:
 
 def _defects(survey: NetSurvey, evidence: Evidence) -> list[Block]:
     """The largest come first, as they are the first to mend."""
-    defects = sorted(survey.defects, key=lambda found: -(found.size_mm or 0))
-    shown = []
+    defects = sorted(survey.defects, key=lambda found: -round(found.size_mm or 0))
+    shown: list[Picture] = []
     for found in defects:
         picture = evidence.defect_picture(found, defect_title(found), _whereabouts(found))
         if len(shown) < MAX_PICTURED_DEFECTS:
@@ -111,6 +114,16 @@ def _whereabouts(found: FoundDefect) -> str:
 def _timelines(survey: NetSurvey) -> list[Block]:
     key = Legend([Badge("Judged", "good"), Badge("Not judged", "warning"), Badge("Defect", "bad")])
     return [key, *map(timeline, survey.videos)] if survey.videos else []
+
+
+def _samples(survey: NetSurvey, evidence: Evidence) -> list[Block]:
+    """A few judged frames, so that a page without defects still shows the net."""
+    judged = [(source, part) for source, part in longest_first(survey) if part.reason is None]
+    pictures = []
+    for source, part in judged[:SAMPLES]:
+        row = typical_row(source.frames, part)
+        pictures.append(evidence.frame_picture(source, row, "Judged", f"{moment(source, row)}."))
+    return [Pictures(pictures)] if pictures else []
 
 
 def _stills(survey: NetSurvey) -> list[Block]:
@@ -137,36 +150,29 @@ def _result(still: Source) -> Badge:
     return Badge("no defects", "good") if hindrance is None else Badge(hindrance, "warning")
 
 
-def _unjudged(survey: NetSurvey, evidence: Evidence) -> list[Block]:
-    """The longest stretches in the order filmed, and an example of each cause."""
-    found = [
-        (source, part)
-        for source in survey.sources
-        for part in stretches(source)
-        if part.reason is not None
-    ]
-    of_video = [(source, part) for source, part in found if not source.is_still]
-    notable = [pair for pair in of_video if pair[1].duration_s >= MIN_LISTED_STRETCH_S]
-    longest = sorted(notable, key=lambda pair: -pair[1].duration_s)[:MAX_LISTED_STRETCHES]
+def _unjudged(survey: NetSurvey) -> list[Block]:
+    """The longest stretches of video, in the order filmed."""
+    found = [(s, part) for s, part in longest_first(survey) if part.reason and not s.is_still]
+    listed = [pair for pair in found[:MAX_LISTED_STRETCHES] if pair[1].duration_s >= MIN_LISTED_S]
+    listed.sort(key=lambda pair: (survey.sources.index(pair[0]), pair[1].start_s))
     rows = [
         (source.name, clock(part.start_s), clock(part.end_s), length(part.duration_s), part.reason)
-        for source, part in sorted(longest, key=notable.index)
+        for source, part in listed
     ]
     blocks: list[Block] = [Table(("Video", "From", "To", "Length", "Why"), rows)] if rows else []
-    if shorter := len(of_video) - len(rows):
+    if shorter := len(found) - len(rows):
         blocks.append(Text(f"unjudged.csv also lists {counted(shorter, 'short gap')}."))
-    return [*blocks, *_examples(found, evidence)]
+    return blocks
 
 
-def _examples(found: Iterable[tuple[Source, Stretch]], evidence: Evidence) -> list[Block]:
-    shortest_first = sorted(found, key=lambda pair: pair[1].duration_s)
-    longest = {part.reason: (source, part) for source, part in shortest_first}
+def _examples(survey: NetSurvey, evidence: Evidence) -> list[Block]:
+    """A frame from the longest stretch of each cause, and what to do about it."""
+    longest = {part.reason: (source, part) for source, part in reversed(longest_first(survey))}
     pictures = []
     for reason, advice in ADVICE.items():
-        if reason not in longest:
-            continue
-        source, part = longest[reason]
-        row = typical_row(source.frames, part)
-        caption = f"{moment(source, row)}. {advice}"
-        pictures.append(evidence.frame_picture(source, row, reason.capitalize(), caption))
+        if reason in longest:
+            source, part = longest[reason]
+            row = typical_row(source.frames, part)
+            caption = f"{moment(source, row)}. {advice}"
+            pictures.append(evidence.frame_picture(source, row, reason.capitalize(), caption))
     return [Pictures(pictures)] if pictures else []

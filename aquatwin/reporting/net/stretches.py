@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aquatwin.reporting.net.survey import Frames, Source
+from aquatwin.reporting.net.survey import Frames, NetSurvey, Source
 
 STILL_S = 1.0  # what a still weighs beside video: about as long as it takes to confirm a defect
 LONE_FRAME_S = 0.1
@@ -39,18 +39,24 @@ def stretches(source: Source) -> list[Stretch]:
     """The whole of a source, as stretches that are judged and not judged by turns."""
     if source.is_still:
         return [Stretch(0.0, STILL_S, source.frames.hindrance(0) if len(source) else NOT_READ)]
-    pieces = _pieces(source)
-    joined = [_joined(run) for _, run in groupby(pieces, key=lambda piece: piece.reason is None)]
+    joined = [_joined(run) for _, run in groupby(_pieces(source), lambda p: p.reason is None)]
     end_s = joined[-1].end_s if joined else 0.0
-    if source.duration_s is not None and source.duration_s - end_s > (GAP_S if joined else 0.0):
+    slack_s = GAP_S if joined and source.problem is None else 0.0
+    if source.duration_s is not None and source.duration_s > end_s + slack_s:
         joined.append(Stretch(end_s, source.duration_s, NOT_READ))
     return joined
+
+
+def longest_first(survey: NetSurvey) -> list[tuple[Source, Stretch]]:
+    """The stretches of every source."""
+    pairs = [(source, part) for source in survey.sources for part in stretches(source)]
+    return sorted(pairs, key=lambda pair: -pair[1].duration_s)
 
 
 def typical_row(frames: Frames, part: Stretch) -> int:
     """The middle one of the frames that gave a stretch its reason."""
     within = np.flatnonzero((frames.time_s >= part.start_s) & (frames.time_s <= part.end_s))
-    rows = [int(row) for row in within if frames.hindrance(row) == part.reason]
+    rows = [row for row in map(int, within) if frames.hindrance(row) == part.reason]
     return rows[len(rows) // 2]
 
 
@@ -68,14 +74,20 @@ def seconds_by_reason(parts: Iterable[Stretch]) -> dict[str | None, float]:
 
 
 def _pieces(source: Source) -> Iterator[Stretch]:
-    """One for each frame, and one for each gap between frames."""
+    """One for each run of frames that fared alike, and one for each gap between frames."""
+    if not len(source):
+        return
     frames, step_s = source.frames, frame_step_s(source)
-    for row, start_s in enumerate(map(float, frames.time_s)):
-        next_s = float(frames.time_s[row + 1]) if row + 1 < len(source) else start_s + step_s
-        is_gap = next_s - start_s > max(GAP_STEPS * step_s, GAP_S)
-        yield Stretch(start_s, start_s + step_s if is_gap else next_s, frames.hindrance(row))
-        if is_gap:
-            yield Stretch(start_s + step_s, next_s, NO_PICTURE)
+    next_s = np.append(frames.time_s[1:], frames.time_s[-1] + step_s)
+    before_gap = next_s - frames.time_s > max(GAP_STEPS * step_s, GAP_S)
+    ends_s = np.where(before_gap, frames.time_s + step_s, next_s)
+    before_change = np.diff(frames.hindrance_code, append=-1) != 0
+    first = 0
+    for last in map(int, np.flatnonzero(before_gap | before_change)):
+        yield Stretch(float(frames.time_s[first]), float(ends_s[last]), frames.hindrance(last))
+        if before_gap[last]:
+            yield Stretch(float(ends_s[last]), float(next_s[last]), NO_PICTURE)
+        first = last + 1
 
 
 def _joined(run: Iterable[Stretch]) -> Stretch:

@@ -137,7 +137,7 @@ def verdict_facts(verdict: Verdict) -> Facts:
             Fact(
                 f"{verdict.subject.capitalize()} judged",
                 percent(verdict.judged_share),
-                "" if share is None else f"in {percent(share)} of the picture",
+                "" if share is None else f"{percent(share)} of a typical frame",
             ),
             Fact(
                 "Smallest visible hole",

@@ -1,12 +1,12 @@
 """Feeding the footage to the net inspector, from wherever the journal's bookmark lies."""
 
 import itertools
+import threading
 import time
 from collections.abc import Iterator
 
 from aquatwin.core.detection import Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.interrupts import deferred_interrupt
 from aquatwin.core.observation import Reading
 from aquatwin.core.progress import Progress
 from aquatwin.core.protocols import Detector
@@ -30,18 +30,17 @@ class Analysis:
         self._inspector = journal.saved_inspector() if self._bookmark.last_frame else None
         self._saved_at_s = time.monotonic()
 
-    def run(self, progress: Progress) -> None:
-        """Go on until the footage ends or the user presses Ctrl-C."""
+    def run(self, progress: Progress, stop: threading.Event) -> None:
+        """Go on until the footage ends or `stop` is set."""
         lengths_s = (footage.duration_s or 1 / ANALYSIS_HZ for footage in self._journal.job.footage)
         starts_s = [0.0, *itertools.accumulate(lengths_s)]
-        with deferred_interrupt() as interrupt:
-            for within_s in self._steps():
-                progress(starts_s[self._bookmark.source] + within_s, starts_s[-1])
-                if interrupt.is_set():
-                    break
-                if time.monotonic() - self._saved_at_s >= SAVE_EVERY_S:
-                    self._save()
-            self._save()
+        for within_s in self._steps():
+            progress(starts_s[self._bookmark.source] + within_s, starts_s[-1])
+            if stop.is_set():
+                break
+            if time.monotonic() - self._saved_at_s >= SAVE_EVERY_S:
+                self._save()
+        self._save()
 
     def _save(self) -> None:
         now_s = time.monotonic()

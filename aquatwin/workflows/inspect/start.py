@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
+from aquatwin.core.interrupts import deferred_interrupt
 from aquatwin.core.progress import Progress, silent
 from aquatwin.perception.detectors.detector import OnnxDetector
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
@@ -27,8 +28,8 @@ def inspect_footage(
     """Inspect videos, stills and folders of them. Ctrl-C gives a report of what was done."""
     detector = None if model is None else _plastic_detector(model)
     job = plan_job(inputs, options, [detector.model.path] if detector else [])
-    with Journal(_folder_for(job, out)) as journal:
-        Analysis(journal, detector).run(progress)
+    with Journal(_folder_for(job, out)) as journal, deferred_interrupt() as ctrl_c:
+        Analysis(journal, detector).run(progress, stop=ctrl_c)
         return write_report(journal)
 
 

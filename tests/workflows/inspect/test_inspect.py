@@ -10,6 +10,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import cv2
@@ -115,7 +116,7 @@ def test_open_water_is_inconclusive_and_an_intact_net_is_clear(cli, tmp_path):
     assert (intact.status, intact.out.split(".")[0]) == (0, "No defects found")
 
 
-def test_bad_files_in_a_folder_are_named_and_lose_nothing(cli, dive, tmp_path):
+def test_bad_files_in_a_folder_are_named_and_lose_nothing(cli, tmp_path):
     photo(tmp_path / "pens/=<b>sør.PNG", net(torn=True))
     (tmp_path / "pens/0.mp4").write_text("dive notes")
     (tmp_path / "pens/z.jpg").touch()
@@ -126,7 +127,7 @@ def test_bad_files_in_a_folder_are_named_and_lose_nothing(cli, dive, tmp_path):
     assert "=&lt;b&gt;sør.PNG" in (tmp_path / "out/report.html").read_text("utf-8")
 
 
-def test_a_truncated_video_gives_the_results_up_to_the_cut(cli, dive, whole, tmp_path):
+def test_a_truncated_video_gives_the_results_up_to_the_cut(cli, dive, tmp_path):
     shutil.copy(dive / "a.mp4", tmp_path)
     result = cli("inspect", cut(tmp_path / "a.mp4", 0.45), "--out", "out")
     assert "a.mp4: truncated" in result.err
@@ -241,7 +242,7 @@ def test_a_detector_sees_two_frames_a_second_and_its_plastic_is_one_defect(dive,
     detector = Bag()
     create_journal(tmp_path, plan_job([dive / "a.mp4"], OPTIONS, []))
     with Journal(tmp_path) as journal:
-        analysis.Analysis(journal, detector).run(silent)
+        analysis.Analysis(journal, detector).run(silent, threading.Event())
         write_report(journal)
     assert detector.calls == 4
     assert sorted(row["kind"] for row in rows(tmp_path / "defects.csv")) == ["hole", "plastic"]
