@@ -19,11 +19,13 @@ MAX_CYCLES = 20  # a period of 3.2 px
 MAX_COARSE_CYCLES = 14  # above the finest octave; more are left to the next finer one
 MIN_AMPLITUDE = 0.15  # grey levels; rounding and compression leave fainter patterns in plain water
 MIN_PROMINENCE = 3.0
+MIN_RING_CYCLES = 5.0  # a smaller ring has no room between the peaks of a mesh
 PEAKS_PER_PATCH = 10
 
 _MIDDLE = PATCH_PX // 2
 # Cosines and sines of the turns at which a peak's ring is sampled, clear of the peak itself.
 _RING = tuple((math.cos(turn), math.sin(turn)) for turn in np.linspace(0.45, math.pi - 0.45, 8))
+_MEAN_PER_TYPICAL = 1.5  # the arithmetic mean of noise power over its geometric mean, interpolated
 
 Spectra = NDArray[np.complex64]
 
@@ -125,11 +127,13 @@ def _surroundings(power: Floats32, x: float, y: float) -> float:
     out too. A harmonic has its fundamental half-way in. Those two count for a quarter, because
     perspective spreads a true peak along the same line.
     """
+    widening = max(MIN_RING_CYCLES / math.hypot(x, y), 1.0)
     product = 1.0
     for cos, sin in _RING:
-        product *= _at(power, x * cos - y * sin, x * sin + y * cos)
+        product *= _at(power, widening * (x * cos - y * sin), widening * (x * sin + y * cos))
     inner, outer = _at(power, x / 2, y / 2), _at(power, x * 1.5, y * 1.5)
-    ring = 1.5 * math.sqrt(math.sqrt(math.sqrt(product)))
+    typical = math.sqrt(math.sqrt(math.sqrt(product)))  # the eighth root, but faster than a power
+    ring = _MEAN_PER_TYPICAL * typical * widening**2  # texture falls with the frequency squared
     return max(ring, math.sqrt(inner * outer) / 4, inner / 4, MIN_AMPLITUDE**2 / 100)
 
 

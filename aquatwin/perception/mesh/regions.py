@@ -23,7 +23,7 @@ REACH_SPANS = 1.5  # the eight patches around one
 # and a part for perspective that grows with their distance in picture diagonals.
 TOLERANCE, TOLERANCE_PER_DIAGONAL, MAX_TOLERANCE = 0.08, 1.3, 0.28
 CHANCE_PROMINENCE = 4.0  # a patch counts for a region by how far it exceeds this
-MIN_EVIDENCE = 4.0  # reef, weed, gravel and fish reach about 2.5
+MIN_EVIDENCE = 3.0  # about 1 real picture in 300 with no net reaches this
 MIN_PATCHES = 4  # fewer are a marker, a grating or the scales of a fish
 MIN_CLEAREST_AMPLITUDE = 0.9  # grey levels; the grids of JPEG and of enlarged video reach 0.7
 MAX_PERIOD_RATIO = 1.35  # in one place; a harmonic of one family makes it the root of 2

@@ -1,0 +1,53 @@
+import cv2
+import numpy as np
+import pytest
+
+from aquatwin.perception.gradient import GradientEstimator, special_mean_gradient
+from tests.perception.mesh.scenes import reference
+
+
+def frame(range_m, yaw=0.0, lights=0.5):
+    return reference().shoot(reference().stand(range_m, yaw=yaw), lights=lights)
+
+
+@pytest.fixture(scope="module")
+def estimator():
+    return GradientEstimator(standoff_m=1.0, setpoint=special_mean_gradient(frame(1.0)).mean)
+
+
+def test_a_step_gives_four_times_its_height_however_sparse_the_steps():
+    for band_px in (6, 30):
+        picture = np.zeros((180, 320), np.uint8)
+        picture[np.arange(180) // band_px % 2 == 1] = [50] * 160 + [40] * 160
+        gradient = special_mean_gradient(picture)
+        assert gradient[:3] == pytest.approx((180, 200, 160), rel=0.01)
+        assert gradient.balance == pytest.approx(1 / 9, rel=0.05)
+
+
+def test_the_gradient_does_not_depend_on_the_resolution():
+    larger = cv2.resize(frame(1.0), (1920, 1080), interpolation=cv2.INTER_LANCZOS4)
+    expected = special_mean_gradient(frame(1.0)).mean
+    assert special_mean_gradient(larger).mean == pytest.approx(expected, rel=0.05)
+
+
+def test_the_gradient_falls_from_30_cm_to_3_m():
+    means = [special_mean_gradient(frame(r)).mean for r in (0.3, 0.5, 0.7, 1, 1.5, 2, 2.5, 3)]
+    assert np.all(np.diff(means) < 0)
+
+
+def test_the_range_is_the_standoff_at_the_set_point_and_grows_through_it(estimator):
+    near, held, far = (estimator.estimate(frame(r)).range_m for r in (0.7, 1.0, 1.5))
+    assert near < 0.9
+    assert held == pytest.approx(1.0)
+    assert far > 1.2
+
+
+@pytest.mark.parametrize("yaw", [-0.3, 0.0, 0.3])
+def test_the_sharper_half_gives_the_yaw(estimator, yaw):
+    assert estimator.estimate(frame(1.0, yaw)).yaw_rad == pytest.approx(yaw, abs=0.1)
+
+
+def test_lit_particles_noise_and_darkness_are_no_net(estimator):
+    noise = np.random.default_rng(0).normal(100, 15, (360, 640)).astype(np.uint8)
+    pictures = frame(30.0, lights=1.0), noise, np.zeros((360, 640, 3), np.uint8)
+    assert [estimator.estimate(picture) for picture in pictures] == [None] * 3
