@@ -25,7 +25,7 @@ class Viewpoint:
 
     def locate(self, camera: CameraModel | None, pixels: Floats) -> tuple[NetPlace, ...]:
         """Where N x 2 pixels lie on the net; nothing when that cannot be told."""
-        if camera is None or self.pose is None or self.place is None:
+        if camera is None or self.pose is None or self.place is None or not len(pixels):
             return ()
         axes = net_axes(self.pose, Attitude(self.roll_rad, self.pose.pitch_rad))
         rays = camera.rays(pixels) @ axes.T

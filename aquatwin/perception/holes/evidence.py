@@ -8,17 +8,17 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from aquatwin.core.arrays import Floats, Floats32, Mask
-from aquatwin.perception.holes.gaps import disc
+from aquatwin.perception.holes.gaps import disc, quantile
 from aquatwin.perception.holes.lattice import Cells
-from aquatwin.perception.holes.mesh import TracedMesh
+from aquatwin.perception.holes.mesh import TWINE_PITCHES, TracedMesh
 from aquatwin.perception.holes.openings import Labels
 
 RIM_POINTS = 32
 NEAR_CELLS = 6
-TWINE_PITCHES = 0.09  # assumed: 2.5 mm twine in a 27.5 mm mesh
 SQUARED_PITCH_PX = 16  # a gap is measured on a drawing with square cells of this side
 MESHED_REACH_CELLS = 1.8  # a tear pulls the first row of cells out of shape, but not the second
 HEMMED_REACH_CELLS = 1.2
+TOUCHING_PITCHES = 0.6
 CELL_LIKE_AREAS = (0.25, 2.5)  # of a regular opening's
 
 
@@ -30,17 +30,18 @@ class Gap:
         self.outline_px = outline_px
         self._rim_px = outline_px[np.arange(RIM_POINTS) * len(outline_px) // RIM_POINTS]
         self._cells = self._nearest_cells()
-        self.pitch_px = math.sqrt(np.median(self._cells.tile_px))
-        self.bar_ridge = float(np.median(self._cells.bar_ridge))
+        self.pitch_px = math.sqrt(quantile(self._cells.tile_px, 0.5))
+        self.bar_ridge = float(quantile(self._cells.bar_ridge, 0.5))
 
-    def overlaps(self, other: "Gap") -> bool:
-        shared_area, _ = cv2.intersectConvexConvex(self._hull_px, other._hull_px)
-        return shared_area > 0
+    def touches(self, other: "Gap") -> bool:
+        """Whether no more than a strand of twine parts the two."""
+        apart_px = cdist(self._rim_px, other.outline_px).min()
+        return bool(apart_px < TOUCHING_PITCHES * self.pitch_px)
 
     @cached_property
     def solidity(self) -> float:
         """Its area over its hull's. Tension rounds a hole; a patch of faint twine is ragged."""
-        return cv2.contourArea(self.outline_px) / cv2.contourArea(self._hull_px)
+        return cv2.contourArea(self.outline_px) / cv2.contourArea(cv2.convexHull(self.outline_px))
 
     @cached_property
     def cut_share(self) -> float:
@@ -85,13 +86,15 @@ class Gap:
         """
         crest = cv2.dilate(self._mesh.openings.ridge[self._window], disc(0.6 * self.pitch_px))
         x, y = (self.outline_px - self._origin_px).T
-        return float(np.percentile(crest[y, x], 20)) / self.bar_ridge
+        return float(quantile(crest[y, x], 0.2)) / self.bar_ridge
 
     @cached_property
     def texture(self) -> float:
         """The detail inside, in any colour, against that of the mesh outside. Water has none."""
         detail = np.linalg.norm(cv2.Laplacian(self._colour, -1), axis=2)
-        return float(np.median(detail[self._core]) / np.percentile(detail[self._depth_px == 0], 75))
+        return float(
+            quantile(detail[self._core], 0.5) / quantile(detail[self._depth_px == 0], 0.75)
+        )
 
     @cached_property
     def colour_shift(self) -> float:
@@ -104,10 +107,10 @@ class Gap:
         deep_px = np.argwhere(self._depth_px > min(0.8 * self.pitch_px, 0.7 * self._depth_px.max()))
         water = self._colour[*cells_px.T]
         inside = self._colour[*deep_px[cdist(cells_px, deep_px).argmin(axis=1)].T]
-        low, high = np.percentile(inside - water, (25, 75), axis=0)
+        low, high = quantile(inside - water, 0.25), quantile(inside - water, 0.75)
         ridge = self._mesh.openings.ridge[self._window]
-        twine = np.median(self._colour[ridge >= np.percentile(ridge, 85)], axis=0)
-        contrast = np.linalg.norm(twine - np.median(water, axis=0)) + 1
+        twine = quantile(self._colour[ridge >= quantile(ridge.ravel(), 0.85)], 0.5)
+        contrast = np.linalg.norm(twine - quantile(water, 0.5)) + 1
         return float(np.linalg.norm(np.clip(0, low, high)) / contrast)
 
     def _nearest_cells(self) -> Cells:
@@ -120,13 +123,9 @@ class Gap:
         return float((distance < reach_cells).any(axis=1).mean())
 
     @cached_property
-    def _hull_px(self) -> cv2.typing.MatLike:
-        return cv2.convexHull(self.outline_px)
-
-    @cached_property
     def _opening_px(self) -> float:
         """The area of a cell's opening here, where growth has not narrowed it."""
-        return float(np.percentile(self._cells.open_px, 75))
+        return float(quantile(self._cells.open_px, 0.75))
 
     @cached_property
     def _to_cells(self) -> Floats:

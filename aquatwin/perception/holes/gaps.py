@@ -1,13 +1,19 @@
 """Find the gaps in a mesh: stretches with no twine that are larger than a cell."""
 
+import math
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from aquatwin.core.arrays import Floats
 from aquatwin.perception.holes.mesh import TracedMesh
 from aquatwin.perception.holes.openings import Labels
 
 LEAK_PITCHES = 0.15  # a channel narrower than this is a faint spot in a bar
-MIN_AREA_CELLS = 0.9
+MIN_AREA_CELLS = 1.2
+MIN_AREA_TO_RIM_PITCHES = 0.2  # half the width of a long slit
+MIN_SOLIDITY = 0.65
 
 
 def find_gaps(mesh: TracedMesh, quiet_share: float) -> list[Labels]:
@@ -19,9 +25,24 @@ def find_gaps(mesh: TracedMesh, quiet_share: float) -> list[Labels]:
     free = cv2.subtract(quiet.view(np.uint8), is_cell.take(mesh.openings.labels))
     free = cv2.morphologyEx(free, cv2.MORPH_OPEN, disc(LEAK_PITCHES * mesh.pitch_px))
     outlines, _ = cv2.findContours(free, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    min_area = MIN_AREA_CELLS * np.percentile(mesh.cells.tile_px, 25)
+    small_pitch_px = math.sqrt(quantile(mesh.cells.tile_px, 0.25))
+    return [outline[:, 0] for outline in outlines if _is_roomy(outline, small_pitch_px)]
+
+
+def _is_roomy(outline: cv2.typing.MatLike, pitch_px: float) -> bool:
+    """A quick test that leaves out slivers and mazes, of which faint mesh has hundreds."""
     # OpenCV walks round a region one way, and round an island in it the other.
-    return [o[:, 0] for o in outlines if -cv2.contourArea(o, oriented=True) > min_area]
+    area_px = -cv2.contourArea(outline, oriented=True)
+    return (
+        area_px > MIN_AREA_CELLS * pitch_px**2
+        and area_px > MIN_AREA_TO_RIM_PITCHES * pitch_px * cv2.arcLength(outline, closed=True)
+        and area_px > MIN_SOLIDITY * cv2.contourArea(cv2.convexHull(outline))
+    )
+
+
+def quantile(values: NDArray[np.floating], share: float) -> Floats:
+    """Along the first axis, by rank. On a few dozen values it is ten times as fast as NumPy's."""
+    return np.sort(values, axis=0)[round(share * (len(values) - 1))].astype(np.float64)
 
 
 def disc(diameter_px: float) -> cv2.typing.MatLike:

@@ -23,6 +23,7 @@ MIN_SINE = 0.55  # of the angle between rows and columns
 OPEN_SHARES = (0.15, 1.1)  # of its tile, that an opening may fill
 CLEAN_OPEN_SHARE = 0.4  # four openings this full, and shaped like their tiles, are seldom chance
 MAX_SHAPE_ERROR = 0.35
+SHEARED = 1.3  # steps this much longer (squared) than a cell's best run along a diagonal
 
 # Rock, weed and noise form blocks by chance, but only in small groups of ragged openings. A group's
 # weight is its number of cells, times the square of how well their openings fill their tiles.
@@ -137,7 +138,9 @@ def _blocks(
                 if beside == 0:
                     break
                 column = centre[beside] - centre[cell]
-                if not _spans_tile(row, column, area[cell]):
+                tightest = _squared(steps[cell, 0]) + _squared(steps[cell, 1])
+                loose = 0 < SHEARED * tightest < _squared(row) + _squared(column)
+                if loose or not _spans_tile(row, column, area[cell]):
                     continue
                 corner = _neighbour_at(centre, neighbours, ahead, column)
                 block = (np.int32(cell), ahead, beside, corner if corner else beside)
@@ -181,8 +184,8 @@ def _neighbour_at(centre: Points, neighbours: Labels, label: int, step: complex)
 
 @inlined
 def _spans_tile(row: complex, column: complex, area: float) -> bool:
-    """Whether two steps span a tile that this opening could fill."""
-    tile = abs(_cross(row, column))
+    """Whether two steps, turning clockwise, span a tile that this opening could fill."""
+    tile = _cross(row, column)
     square_enough = tile * tile > MIN_SINE**2 * _squared(row) * _squared(column)
     return square_enough and OPEN_SHARES[0] * tile < area < OPEN_SHARES[1] * tile
 

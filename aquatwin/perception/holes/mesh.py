@@ -1,6 +1,7 @@
 """Find the scale and the colour at which a picture's mesh shows best."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,16 +21,18 @@ BROWN_TWINE: Tint = (0.8, -0.3, -0.5)  # growth as bright as the water is still 
 TINTS = (LIGHT_TWINE, DARK_TWINE, BROWN_TWINE)
 COLOUR_TRUST = 0.8  # video keeps colour at half the resolution of brightness, and white has none
 
+TWINE_PITCHES = 0.09  # assumed: 2.5 mm twine in a 27.5 mm mesh
 THICK_TWINE, THIN_TWINE = 0.095, 0.06  # the smoothing that suits each, in pitches
 MIN_SMOOTHING_PX = 0.8  # less lets sensor noise and compression through
 THIN_TWINE_GAIN = 1.15  # less smoothing lets in specks too, so it must find this much more mesh
 
 MAX_WORKING_PIXELS = 1280 * 800
 MIN_WORKING_SIDE_PX = 40
-SEARCH_PITCH_PX = 12.0  # tracing tuned to this finds cells from half to twice as wide
+GLANCE_PITCH_PX = 12.0  # tracing tuned to this finds cells from half to twice as wide
 WORKING_PITCH_PX = 20.0  # a coarser mesh is shrunk to this; thin twine is then about a pixel wide
+SAME_PITCH = 0.25  # as a log ratio
 AMPLE_MERIT = 0.25  # no other focus would show much more of the mesh
-RESEARCH_S, RESEARCH_POOR_S = 5.0, 1.0  # between searches, with an ample mesh and without
+RESEARCH_S, RESEARCH_POOR_S = 5.0, 2.0  # between searches, with an ample mesh and without
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class TracedMesh:
     def pitch_px(self) -> float:
         """The side of a typical cell, in working pixels."""
         if not len(self.cells):
-            return SEARCH_PITCH_PX
+            return GLANCE_PITCH_PX
         return math.sqrt(np.average(self.cells.tile_px, weights=self.cells.open_px))
 
     @property
@@ -97,20 +100,36 @@ def trace_mesh(image: Image, focus: Focus) -> TracedMesh:
     return _trace(_shrunk(image, scale), scale, focus)
 
 
-def search_mesh(image: Image) -> TracedMesh:
-    """Try the octaves of scale in every tint, then each tint again at the pitch that was found."""
-    traced = []
-    for picture, scale in _octaves(image):
-        traced += [_trace(picture, scale, Focus(SEARCH_PITCH_PX / scale, tint)) for tint in TINTS]
-        rough = max(traced, key=_merit)
-        if rough.merit > AMPLE_MERIT:
-            break
-    if not len(rough.cells):
-        return rough
-    best = max((trace_mesh(image, Focus(rough.focus.pitch_px, tint)) for tint in TINTS), key=_merit)
-    thin = trace_mesh(image, replace(rough.focus, smoothing=THIN_TWINE))
-    best = thin if thin.merit > best.merit and thin.share > THIN_TWINE_GAIN * best.share else best
-    return best if len(best.cells) else rough
+def search_mesh(image: Image, likely_pitch_px: float | None = None) -> TracedMesh:
+    """Trace a mesh of unknown colour, and of unknown size if the likely one shows too little."""
+    tried = [] if likely_pitch_px is None else [_best_at_pitch(image, likely_pitch_px)]
+    if not tried or tried[0].merit < AMPLE_MERIT:
+        tried += _search_octaves(image)
+    return max(tried, key=_merit)
+
+
+def _search_octaves(image: Image) -> list[TracedMesh]:
+    """Glance at every octave, then trace at each pitch that showed well. Moire fails that step."""
+    glances = [
+        max((_trace(picture, scale, Focus(GLANCE_PITCH_PX / scale, t)) for t in TINTS), key=_merit)
+        for picture, scale in _octaves(image)
+    ]
+    glances.sort(key=_merit, reverse=True)
+    pitches_px: list[float] = []
+    for glance in glances:
+        new = all(abs(math.log(glance.focus.pitch_px / p)) > SAME_PITCH for p in pitches_px)
+        if new and glance.merit > glances[0].merit / 2:
+            pitches_px.append(glance.focus.pitch_px)
+    return [_best_at_pitch(image, pitch_px) for pitch_px in pitches_px] or glances
+
+
+def _best_at_pitch(image: Image, pitch_px: float) -> TracedMesh:
+    tinted = [trace_mesh(image, Focus(pitch_px, tint)) for tint in TINTS]
+    best = max(tinted, key=_merit)
+    if best.smoothing_px == MIN_SMOOTHING_PX:
+        return best
+    thin = trace_mesh(image, replace(best.traced_with, smoothing=THIN_TWINE))
+    return thin if thin.share > THIN_TWINE_GAIN * best.share else best
 
 
 class MeshFollower:
@@ -121,11 +140,12 @@ class MeshFollower:
         self._searched_s = -math.inf
         self._searched_merit = 0.0
 
-    def trace(self, image: Image, time_s: float) -> TracedMesh:
+    def trace(self, image: Image, time_s: float, likely_pitch_px: float | None) -> TracedMesh:
         age_s = abs(time_s - self._searched_s)
         mesh = None if self._focus is None else trace_mesh(image, self._focus)
         if mesh is None or self._search_due(mesh.merit, age_s):
-            mesh = search_mesh(image)
+            found = search_mesh(image, likely_pitch_px)
+            mesh = found if mesh is None else max(mesh, found, key=_merit)
             self._searched_s, self._searched_merit = time_s, mesh.merit
         self._focus = mesh.focus
         return mesh
@@ -139,14 +159,14 @@ def _merit(mesh: TracedMesh) -> float:
     return mesh.merit
 
 
-def _octaves(image: Image) -> list[tuple[Image, float]]:
-    """The picture halved again and again, with its scale; the smallest and cheapest first."""
+def _octaves(image: Image) -> Iterator[tuple[Image, float]]:
+    """The picture halved again and again, with its scale."""
     scale = _largest_scale(image)
-    octaves = [(_shrunk(image, scale), scale)]
-    while min(octaves[0][0].shape[:2]) >= 2 * MIN_WORKING_SIDE_PX:
-        picture, scale = octaves[0]
-        octaves.insert(0, (_shrunk(picture, 0.5), scale / 2))
-    return octaves
+    picture = _shrunk(image, scale)
+    yield picture, scale
+    while min(picture.shape[:2]) >= 2 * MIN_WORKING_SIDE_PX:
+        picture, scale = np.asarray(cv2.pyrDown(picture)), scale / 2
+        yield picture, scale
 
 
 def _trace(picture: Image, scale: float, focus: Focus) -> TracedMesh:

@@ -1,6 +1,6 @@
 """Everything that the cells of one picture say: its holes, its fouling, and how much was judged."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -24,7 +24,7 @@ class Survey:
     mesh_share: float = 0.0  # with regular cells, however faint or small
     pitch_px: float | None = None
     judged_share: float = 0.0
-    judged_outline_px: Floats | None = None  # N x 2, convex
+    judged_outline_px: Floats = field(default_factory=lambda: np.empty((0, 2)))  # convex
     fouling: float | None = None
     holes: tuple[Hole, ...] = ()
 
@@ -35,9 +35,9 @@ class Surveyor:
     def __init__(self) -> None:
         self._follower = MeshFollower()
 
-    def survey(self, image: Image, time_s: float = 0.0) -> Survey:
+    def survey(self, image: Image, time_s: float, likely_pitch_px: float | None) -> Survey:
         x, y, width, height = _inside_black_bars(image)
-        mesh = self._follower.trace(image[y : y + height, x : x + width], time_s)
+        mesh = self._follower.trace(image[y : y + height, x : x + width], time_s, likely_pitch_px)
         if not len(mesh.cells):
             return Survey()
         judged = _judged_grid(mesh)
@@ -46,8 +46,8 @@ class Surveyor:
             mesh_share=min(mesh.share, 1.0),
             pitch_px=mesh.focus.pitch_px,
             judged_share=float(judged.mean()),
-            judged_outline_px=_outline(judged) * (width, height) + (x, y) if judged.any() else None,
-            fouling=blocked_share(mesh, judged),
+            judged_outline_px=_outline(judged) * (width, height) + (x, y),
+            fouling=blocked_share(mesh) if judged.any() else None,
             holes=tuple(holes),
         )
 
@@ -68,12 +68,18 @@ def _judged_grid(mesh: TracedMesh) -> Mask:
     cells = mesh.cells
     clear = (cells.bar_ridge >= MIN_BAR_RIDGE) & (cells.tile_px >= MIN_JUDGED_PITCH_PX**2)
     tiles = mesh.gather(cells.tile_px * clear)
-    covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.4 * mesh.shade.size / tiles.size
-    return cv2.morphologyEx(covered.view(np.uint8), cv2.MORPH_CLOSE, disc(BRIDGED_CELLS)) > 0
+    covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.5 * mesh.shade.size / tiles.size
+    margin = BRIDGED_CELLS  # without it, the picture's edge would count as mesh to bridge to
+    bridged = cv2.morphologyEx(
+        np.pad(covered, margin).view(np.uint8), cv2.MORPH_CLOSE, disc(margin)
+    )
+    return bridged[margin:-margin, margin:-margin] > 0
 
 
 def _outline(grid: Mask) -> Floats:
     """The hull of a grid's true squares, in shares of its width and height."""
+    if not grid.any():
+        return np.empty((0, 2))
     hull = cv2.convexHull(cv2.findNonZero(grid.view(np.uint8)))
     corners = cv2.approxPolyDP(hull, 1.0, closed=True).reshape(-1, 2)
     return np.asarray((corners + 0.5) / grid.shape[::-1])

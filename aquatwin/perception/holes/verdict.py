@@ -1,5 +1,6 @@
 """Decide which gaps are holes: wide, inside the mesh, sharply rimmed and full of plain water."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,23 +48,25 @@ class Hole:
 
 
 def find_holes(mesh: TracedMesh) -> list[Hole]:
-    return [_as_hole(gap, mesh.scale) for gap in hole_gaps(mesh)]
-
-
-def hole_gaps(mesh: TracedMesh) -> list[Gap]:
-    close_up = min(mesh.shade.shape) < CLOSE_UP_CELLS * mesh.pitch_px
+    """The holes in a mesh, which must have cells. Boxes are in source pixels."""
     holes: list[Gap] = []
-    for quiet_share in (CLOSE_UP_QUIET_SHARE, QUIET_SHARE) if close_up else (QUIET_SHARE,):
-        gaps = (Gap(mesh, outline) for outline in find_gaps(mesh, quiet_share))
-        holes += [
-            gap
-            for gap in gaps
-            if _is_large(gap)
-            and (_is_plain(gap, close_up) or (quiet_share == QUIET_SHARE and _is_enclosed(gap)))
-            and _shows_water(gap, quiet_share)
-            and not any(hole.overlaps(gap) for hole in holes)
-        ]
-    return holes
+    for gap in sorted(_open_gaps(mesh), key=lambda gap: -gap.width_cells):
+        if not any(gap.touches(wider) for wider in holes):
+            holes.append(gap)
+    return [_as_hole(gap, mesh.scale) for gap in holes]
+
+
+def _open_gaps(mesh: TracedMesh) -> Iterator[Gap]:
+    close_up = min(mesh.shade.shape) < CLOSE_UP_CELLS * mesh.pitch_px
+    for outline in find_gaps(mesh, QUIET_SHARE):
+        gap = Gap(mesh, outline)
+        in_mesh = _is_large(gap) and (_is_enclosed(gap) or _is_plain(gap, close_up))
+        if in_mesh and _shows_water(gap, QUIET_SHARE):
+            yield gap
+    for outline in find_gaps(mesh, CLOSE_UP_QUIET_SHARE) if close_up else ():
+        gap = Gap(mesh, outline)
+        if _is_large(gap) and _is_plain(gap, close_up) and _shows_water(gap, CLOSE_UP_QUIET_SHARE):
+            yield gap
 
 
 def _is_large(gap: Gap) -> bool:

@@ -1,0 +1,129 @@
+"""What one frame shows: the state of the net, and sightings of defects."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats, Image
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.detection import Box, Detection
+from aquatwin.core.net import Defect, DefectKind, Hindrance, NetPlace, NetView
+from aquatwin.missions.inspector.viewpoint import Viewpoint
+from aquatwin.perception.gradient import special_mean_gradient
+from aquatwin.perception.holes.survey import Survey, Surveyor
+from aquatwin.perception.holes.verdict import MIN_WIDTH_CELLS
+from aquatwin.perception.mesh.pose import MeshEstimator
+from aquatwin.perception.mesh.reading import MeshReading, read_mesh
+
+MIN_MESH_SHARE = 0.05  # a smaller patch of pattern is a marker or a grating
+MIN_JUDGED_SHARE = 0.15  # a lamp at close range lights little more of the picture than this
+FAR_PITCH_PX = 8.0  # twine is under a pixel wide in a finer mesh
+AMPLE_MESH_SHARE = 0.3  # with this much mesh in view, only its sharpness can be lacking
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A defect as one frame showed it."""
+
+    kind: DefectKind
+    time_s: float
+    box: Box
+    confidence: float
+    clarity: float  # ranks the views of one defect: large, central and sure is best
+    centre_px: Floats  # in the newest frame, which a detector's source frame is not
+    place: NetPlace | None
+    size_m: float | None
+
+    def as_defect(self, number: int) -> Defect:
+        return Defect(
+            number, self.kind, self.time_s, self.box, self.confidence, self.size_m, self.place
+        )
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What it takes to place a box in a frame, after its picture is gone."""
+
+    time_s: float
+    size_px: tuple[int, int]
+    camera: CameraModel | None
+    viewpoint: Viewpoint
+    net_visible: bool
+
+    def sighting(
+        self, kind: DefectKind, box: Box, confidence: float, size_m: float | None = None
+    ) -> Sighting:
+        centre_px = np.array(box.centre)
+        off_centre = math.hypot(*(centre_px / self.size_px - 0.5))
+        clarity = confidence * math.hypot(box.width, box.height) * (1 - off_centre)
+        place = next(iter(self.viewpoint.locate(self.camera, centre_px[None])), None)
+        return Sighting(kind, self.time_s, box, confidence, clarity, centre_px, place, size_m)
+
+    def detected(self, kind: DefectKind, detections: Iterable[Detection]) -> list[Sighting]:
+        """A learned detector's boxes of one kind. With no net in view, they are no defects."""
+        boxes = (d for d in detections if d.label == kind and self.net_visible)
+        return [self.sighting(kind, d.box, d.confidence) for d in boxes]
+
+
+class Examination(NamedTuple):
+    frame: Frame
+    view: NetView
+    holes: list[Sighting]
+    reading: MeshReading
+
+
+class Examiner:
+    """Examines one still, or the frames of one video in order."""
+
+    def __init__(self, camera: CameraModel | None, mesh_m: float | None) -> None:
+        self._camera = camera
+        self._mesh_m = mesh_m
+        self._surveyor = Surveyor()
+
+    def examine(self, image: Image, time_s: float, viewpoint: Viewpoint | None) -> Examination:
+        reading = viewpoint.reading if viewpoint and viewpoint.reading else read_mesh(image)
+        viewpoint = replace(viewpoint, reading=None) if viewpoint else self._estimate(reading)
+        pitch_px = float(np.median(reading.periods_px)) if reading.found else None
+        survey = self._surveyor.survey(image, time_s, pitch_px)
+        if not reading.found and survey.mesh_share < MIN_MESH_SHARE:
+            survey = Survey()
+        hindrance = _hindrance(survey, reading.share, survey.pitch_px or pitch_px)
+        size_px = image.shape[1], image.shape[0]
+        frame = Frame(time_s, size_px, self._camera, viewpoint, hindrance != "no net")
+        holes = [
+            frame.sighting("hole", hole.box, hole.confidence, self._metres(hole.width_cells))
+            for hole in survey.holes
+        ]
+        view = NetView(
+            time_s=time_s,
+            net_visible=frame.net_visible,
+            gradient=special_mean_gradient(image).mean,
+            pose=viewpoint.pose,
+            fouling=survey.fouling,
+            judged_share=survey.judged_share,
+            hindrance=hindrance,
+            smallest_hole_m=None if hindrance else self._metres(MIN_WIDTH_CELLS),
+            footprint=viewpoint.locate(self._camera, survey.judged_outline_px),
+        )
+        return Examination(frame, view, holes, reading)
+
+    def _estimate(self, reading: MeshReading) -> Viewpoint:
+        if self._camera is None or self._mesh_m is None:
+            return Viewpoint(pose=None)
+        return Viewpoint(MeshEstimator(self._camera, self._mesh_m).pose_from(reading))
+
+    def _metres(self, cells: float) -> float | None:
+        return None if self._mesh_m is None else cells * self._mesh_m
+
+
+def _hindrance(survey: Survey, periodic_share: float, pitch_px: float | None) -> Hindrance | None:
+    if pitch_px is None:
+        return "no net"
+    if survey.judged_share >= MIN_JUDGED_SHARE:
+        return None
+    if pitch_px < FAR_PITCH_PX:
+        return "too far"
+    return "blurred" if max(survey.mesh_share, periodic_share) > AMPLE_MESH_SHARE else "blocked"
