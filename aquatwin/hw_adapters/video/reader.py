@@ -60,7 +60,7 @@ class VideoFile:
             if first is None:
                 raise InputError(f"{path}: this video holds no readable picture")
             self.fps = float(stream.guessed_rate or stream.average_rate or ASSUMED_FPS)
-            # AVI stamps pictures in the order stored, which B-frames make another than that shown.
+            # AVI stamps pictures in the order stored; with B-frames, they are shown in another.
             shuffled = container.format.name == "avi" and stream.codec_context.has_b_frames
             self._origin_s = None if first.pts is None or shuffled else first.time
             self.duration_s = _stated_duration_s(container)
@@ -109,8 +109,8 @@ class VideoFile:
             raise InputError(f"{self.path}: {error.strerror}") from error
         except av.FFmpegError as error:
             raise InputError(
-                f"{self.path}: not a video, or one whose recording was cut off before its index "
-                "was written; check that it plays in a video player"
+                f"{self.path}: not a video, or one that was truncated before its index was "
+                "written; copy it from the camera again, or repair it with a tool such as untrunc"
             ) from error
 
     def _decode(self, container: InputContainer) -> Iterator[av.VideoFrame]:
@@ -150,7 +150,7 @@ class VideoFile:
         except av.FFmpegError:
             return None
         known_damage = self.damage
-        pictures = self._decode(container)
+        pictures = itertools.dropwhile(lambda p: not p.key_frame, self._decode(container))
         first = next((p for p in pictures if self._stamp_s(p) > time_s - SAME_TIME_S), None)
         self.damage = known_damage  # landing between key frames is no fault of the file's
         if first is None or self._stamp_s(first) > time_s + SAME_TIME_S:
@@ -168,9 +168,7 @@ class VideoFile:
             yield FramePlace(number, time_s), picture
         end_s = time_s + last_frame_s
         if self.duration_s is not None and end_s < self.duration_s - MISSING_END_S:
-            self.damage = (
-                f"truncated: read up to the cut at {end_s:.1f} s of {self.duration_s:.1f} s"
-            )
+            self.damage = f"truncated: read to the cut at {end_s:.1f} s of {self.duration_s:.1f} s"
 
     def _stamp_s(self, picture: av.VideoFrame) -> float:
         """NaN where the file has no stamp to go by."""

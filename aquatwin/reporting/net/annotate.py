@@ -2,27 +2,26 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box
 from aquatwin.core.images import resized, shrunk
+from aquatwin.reporting.drawing import (
+    AMBER,
+    DARK,
+    GREEN,
+    RED,
+    WHITE,
+    draw_box,
+    text_width,
+    write_text,
+)
 from aquatwin.reporting.net.survey import Source
 from aquatwin.reporting.net.wording import clock
 
-Colour = tuple[int, int, int]
-
-WHITE: Colour = (255, 255, 255)
-DARK: Colour = (22, 40, 47)
-RED: Colour = (255, 59, 48)
-AMBER: Colour = (255, 190, 60)
-GREEN: Colour = (120, 220, 170)
-
 VIDEO_SIDE_PX = 640
 STRIP_PX = 24
-BOX_MARGIN_PX = 5  # keeps the line off the rim of the hole
-FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.45
 MAX_NAME_LETTERS = 28
 
 CLOSE_UP_SIZE_PX = (720, 480)
@@ -39,10 +38,10 @@ def annotated(image: Image, source: Source, row: int) -> Image:
     picture[:] = small
     scale = width / image.shape[1]
     for sighting in source.sightings.get(row, ()):
-        _draw_box(picture, Box(*(edge * scale for edge in sighting.box)), AMBER)
+        draw_box(picture, Box(*(edge * scale for edge in sighting.box)), AMBER)
     for defect in source.defects.values():
         if math.isclose(defect.time_s, source.frames.time_s[row]):
-            _draw_box(picture, Box(*(edge * scale for edge in defect.box)), RED, str(defect.id))
+            draw_box(picture, Box(*(edge * scale for edge in defect.box)), RED, str(defect.id))
     _draw_readings(strip, source, row)
     return canvas
 
@@ -58,20 +57,8 @@ def close_up(image: Image, box: Box) -> Image:
     scale = min(CLOSE_UP_SIZE_PX[0] / across, CLOSE_UP_SIZE_PX[1] / down)
     crop = image[top : top + down, left : left + across].copy()
     canvas = resized(crop, math.ceil(across * scale), math.ceil(down * scale))
-    _draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), RED)
+    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), RED)
     return canvas
-
-
-def _draw_box(canvas: Image, box: Box, colour: Colour, label: str = "") -> None:
-    left, top = round(box.x0) - BOX_MARGIN_PX, round(box.y0) - BOX_MARGIN_PX
-    right, bottom = round(box.x1) + BOX_MARGIN_PX, round(box.y1) + BOX_MARGIN_PX
-    # A dark edge lets the line show on any water.
-    cv2.rectangle(canvas, (left, top), (right, bottom), DARK, 4)
-    cv2.rectangle(canvas, (left, top), (right, bottom), colour, 2)
-    if label:
-        left, top = max(left, 0), max(top - 18, 0)
-        cv2.rectangle(canvas, (left, top), (left + _width(label) + 10, top + 18), colour, -1)
-        _write(canvas, label, left + 5, top + 14, WHITE)
 
 
 def _draw_readings(strip: Image, source: Source, row: int) -> None:
@@ -81,16 +68,8 @@ def _draw_readings(strip: Image, source: Source, row: int) -> None:
     readings = [clock(frames.time_s[row]), source.name[-MAX_NAME_LETTERS:]]
     if math.isfinite(frames.range_m[row]):
         readings.insert(1, f"{frames.range_m[row]:.2f} m")
-    state_left = max(strip.shape[1] - _width(state) - 8, 0)
+    state_left = max(strip.shape[1] - text_width(state) - 8, 0)
     strip[:] = DARK
-    _write(strip, "    ".join(readings), 8, 16, WHITE)
+    write_text(strip, "    ".join(readings), 8, 16, WHITE)
     strip[:, max(state_left - 8, 0) :] = DARK
-    _write(strip, state, state_left, 16, GREEN if hindrance is None else AMBER)
-
-
-def _width(text: str) -> int:
-    return cv2.getTextSize(text, FONT, FONT_SCALE, 1)[0][0]
-
-
-def _write(canvas: Image, text: str, left: int, baseline: int, colour: Colour) -> None:
-    cv2.putText(canvas, text, (left, baseline), FONT, FONT_SCALE, colour, 1, cv2.LINE_AA)
+    write_text(strip, state, state_left, 16, GREEN if hindrance is None else AMBER)

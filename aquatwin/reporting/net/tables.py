@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from aquatwin.core.tables import Cell, write_table
-from aquatwin.reporting.net.stretches import stretches
+from aquatwin.reporting.net.stretches import NOT_READ, stretches
 from aquatwin.reporting.net.survey import FoundDefect, NetSurvey
 
 FRAME_DECIMALS = {
@@ -58,6 +58,9 @@ def _defect_row(found: FoundDefect) -> Sequence[Cell]:
 
 def _unjudged_rows(survey: NetSurvey) -> Iterator[Sequence[Cell]]:
     for source in survey.sources:
+        if not len(source):
+            yield (source.name, None, None, NOT_READ)
+            continue
         for start_s, end_s, reason in stretches(source):
             if reason is not None:
                 times = (None, None) if source.is_still else (round(start_s, 3), round(end_s, 3))

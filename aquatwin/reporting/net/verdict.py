@@ -144,8 +144,10 @@ def verdict_facts(verdict: Verdict) -> Facts:
                 UNKNOWN if smallest is None else f"{smallest:.0f} mm",
                 size_note if share else "",
             ),
-            Fact("Fouling", UNKNOWN)
-            if fouling is None
-            else Fact("Fouling", f"{fouling:.0%}", "of the openings blocked"),
+            Fact(
+                "Fouling",
+                UNKNOWN if fouling is None else f"{fouling:.0%}",
+                "" if fouling is None else "of the openings blocked",
+            ),
         ]
     )

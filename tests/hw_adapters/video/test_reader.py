@@ -10,6 +10,7 @@ from aquatwin.hw_adapters.video.writer import VideoWriter
 from tests.hw_adapters.video.films import cut, film, number_of, numbered
 
 SIXTY = [numbered(number) for number in range(60)]
+NOISE = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), dtype=np.uint8)
 CONTAINERS = ["a.mp4", "a.mkv", "a.ts", "a.avi", "a.h264"]
 
 
@@ -74,11 +75,16 @@ def test_any_kind_of_pixel_becomes_8_bit_colour(tmp_path, pixels):
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
 def test_a_truncated_video_is_read_up_to_the_cut_and_says_so(tmp_path, name):
-    noise = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), dtype=np.uint8)
-    video = VideoFile(cut(film(tmp_path / name, noise), 0.5))
+    video = VideoFile(cut(film(tmp_path / name, NOISE), 0.5))
     assert 22 <= len(list(video.frames())) <= 32
     assert video.damage.startswith("truncated")
     assert video.damage.endswith("of 6.0 s")
+
+
+def test_a_cut_stream_that_states_no_length_still_says_so(tmp_path):
+    video = VideoFile(cut(film(tmp_path / "a.ts", NOISE), 0.5))
+    assert 22 <= len(list(video.frames())) <= 32
+    assert "truncated" in video.damage
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """`aquatwin inspect` on a drawn net: 20 px meshes, of which one patch of 3 x 3 is torn out."""
 
 import csv
+import hashlib
 import json
 import math
 import os
@@ -27,6 +28,7 @@ from aquatwin.workflows.inspect.journal import Journal, create_journal
 from aquatwin.workflows.inspect.report import rebuild_report, write_report
 from aquatwin.workflows.inspect.start import inspect_footage
 from tests.hw_adapters.video.films import cut, film
+from tests.perception.detectors.test_detector import foreign_model
 
 WIDTH, HEIGHT, MESH_PX, PAN_PX = 480, 320, 20, 3
 HOLE = Box(260, 120, 320, 180)
@@ -246,3 +248,13 @@ def test_a_detector_sees_two_frames_a_second_and_its_plastic_is_one_defect(dive,
         write_report(journal)
     assert detector.calls == 4
     assert sorted(row["kind"] for row in rows(tmp_path / "defects.csv")) == ["hole", "plastic"]
+
+
+def test_a_users_model_finds_plastic_and_is_named_in_the_summary(cli, tmp_path):
+    model = foreign_model(tmp_path / "bags.onnx", [[320, 320, 80, 80, 0.9]], "{0: 'plastic'}")
+    cli("inspect", photo(tmp_path / "n.png", net(torn=False)), "--model", model, "--out", "out")
+    (bag,) = rows(tmp_path / "out/defects.csv")
+    assert (bag["kind"], bag["x0"], bag["x1"]) == ("plastic", "210", "270")
+    checksum = hashlib.sha256(model.read_bytes()).hexdigest()
+    summary = json.loads((tmp_path / "out/summary.json").read_text())
+    assert summary["models"] == [{"name": "bags.onnx", "sha256": checksum}]
