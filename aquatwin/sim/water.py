@@ -9,6 +9,8 @@ from pydantic import Field
 from aquatwin.core.arrays import Floats
 from aquatwin.core.settings import Settings
 
+MAX_PARTICLES = 10
+
 JerlovType = Literal["I", "IA", "IB", "II", "III", "1C", "3C", "5C", "7C", "9C"]
 
 
@@ -47,7 +49,7 @@ class Water(Settings):
     """Optical type: I to III are oceanic, 1C to 9C coastal."""
     turbidity_ntu: float = Field(0.0, ge=0, le=100)
     """Suspended sediment on top of the type's own."""
-    particles: float = Field(1.0, ge=0, le=10)
+    particles: float = Field(1.0, ge=0, le=MAX_PARTICLES)
     """Drifting specks, as a multiple of a typical farm's."""
     daylight: float = Field(1.0, ge=0, le=2)
     """Light at the surface: 1 is a bright day, 0 is night."""
@@ -61,7 +63,7 @@ class Water(Settings):
     @property
     def current_world_m_s(self) -> Floats:
         toward = math.radians(self.current_toward_deg)
-        return np.array([math.cos(toward), math.sin(toward), 0.0]) * self.current_m_s
+        return np.multiply(self.current_m_s, [math.cos(toward), math.sin(toward), 0.0])
 
     @property
     def coefficients(self) -> Coefficients:

@@ -43,7 +43,7 @@ class Lens:
         past = np.maximum(np.hypot(flat[:, :1], flat[:, 1:]) / self.widest, 1)
         centre = np.array([self.model.cx, self.model.cy])
         pixels = self.model.project(np.hstack([flat, past]))
-        return centre + (pixels - centre) * past
+        return np.asarray(centre + (pixels - centre) * past)
 
     def blur_px(self, range_m: Floats, scattering_per_m: float) -> Floats:
         """The standard deviation of a still point's image."""

@@ -43,10 +43,6 @@ class Lighting(NamedTuple):
     glow: Floats  # the radiance of open water, looking level
     sky: Floats  # the radiance that Snell's window adds
 
-    def clarity(self, range_m: float) -> float:
-        """As the function of that name, for this frame's water."""
-        return math.exp(-self.fading_per_m.min() * range_m)
-
 
 def clarity(water: Water, range_m: float) -> float:
     """The share of its contrast that a thing keeps at this range, in the clearest colour."""

@@ -17,6 +17,7 @@ from aquatwin.sim.camera.lens import NODE_SPACING_PX, Lens
 from aquatwin.sim.camera.light import OPEN_WATER_M, Lighting, illuminate
 from aquatwin.sim.camera.scene import View
 from aquatwin.sim.net import Net
+from aquatwin.sim.net.shapes import Hits
 
 _MOMENT_S = 1e-3  # for finding how fast the net moves through each pixel
 
@@ -31,13 +32,14 @@ class NetSight(NamedTuple):
 
 def sight(net: Net, lens: Lens, view: View, light: Lighting) -> NetSight:
     origin_m, directions = view.pose.position_m, lens.node_rays @ view.pose.rotation.T
-    along_m, depth_m, reach = net.shape.intersect(origin_m, directions)
-    z_m = np.minimum(reach, OPEN_WATER_M)
-    places_m = np.array([along_m, depth_m])
+    hits = net.shape.intersect(origin_m, directions)
+    z_m = np.minimum(hits.reach, OPEN_WATER_M)
+    ahead_m = hits.along_m[z_m.shape[0] // 2, z_m.shape[1] // 2]
+    places_m = _unrolled(net, hits, ahead_m)
 
     turned = directions @ cv2.Rodrigues(_MOMENT_S * view.turn_rate_rad_s)[0].T
     later = net.shape.intersect(origin_m + _MOMENT_S * view.velocity_m_s, turned)
-    smear_m = (np.array(later[:2]) - places_m) * (lens.exposure_s / _MOMENT_S)
+    smear_m = (_unrolled(net, later, ahead_m) - places_m) * (lens.exposure_s / _MOMENT_S)
     blur_px = lens.blur_px(z_m / lens.node_directions[..., 2], light.scattering_per_m)
     footprints = _footprints(net, places_m, smear_m, blur_px)
 
@@ -57,9 +59,17 @@ def draw_net(layers: Layers, net: Net, seen: NetSight, lens: Lens, view: View) -
         if extent_m[:, 2].max() > 0:
             pixels = lens.project(extent_m).clip(0).astype(int)
             (left, top), (right, bottom) = pixels.min(axis=0), pixels.max(axis=0)
-            twine.open_tear(lattice, tear.gaps, *tear.middle, top, bottom, left, right)
+            twine.open_tear(lattice, tear.gaps, tear.middle, (top, bottom), (left, right))
     shading = lens.widened(seen.shading)
     twine.shade(layers.radiance, layers.hidden, lattice, shading, net.weave, look)
+
+
+def _unrolled(net: Net, hits: Hits, ahead_m: float) -> Floats:
+    """Along and depth, with a pen cut open opposite `ahead_m` so that they vary smoothly."""
+    along_m, lap_m = hits.along_m, net.settings.length_m
+    if net.settings.shape == "cylinder":
+        along_m = along_m - lap_m * np.rint((along_m - ahead_m) / lap_m)
+    return np.array([along_m, hits.depth_m])
 
 
 def _footprints(net: Net, places_m: Floats, smear_m: Floats, blur_px: Floats) -> Floats:

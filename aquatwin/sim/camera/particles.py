@@ -10,7 +10,7 @@ from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NEAREST_M, Lens
 from aquatwin.sim.camera.light import Lighting, illuminate
 from aquatwin.sim.camera.scene import View
-from aquatwin.sim.water import Water
+from aquatwin.sim.water import MAX_PARTICLES, Water
 
 # All assumed, from farm footage.
 SPECKS_PER_M3 = 250
@@ -18,20 +18,21 @@ MEDIAN_RADIUS_M, RADIUS_SPREAD = 0.0005, 0.6  # log-normal
 REFLECTANCE = 0.6
 SINKING_M_S, WANDER_M_S = 0.004, 0.004
 REACH_M = 1.0  # a speck beyond it is too small to see
+_SPECKS_PER_CUBE = round(SPECKS_PER_M3 * (2 * REACH_M) ** 3)
 
 
 class Particles:
     """One cube of specks, repeated without end so that some always surround the camera."""
 
-    def __init__(self, rng: np.random.Generator, amount: float) -> None:
-        count = round(amount * SPECKS_PER_M3 * (2 * REACH_M) ** 3)
+    def __init__(self, rng: np.random.Generator) -> None:
+        count = MAX_PARTICLES * _SPECKS_PER_CUBE
         self._starts_m = rng.uniform(-REACH_M, REACH_M, (count, 3))
         self._own_m_s = rng.normal((0, 0, SINKING_M_S), WANDER_M_S, (count, 3))
         self._radii_m = rng.lognormal(math.log(MEDIAN_RADIUS_M), RADIUS_SPREAD, count)
 
     def draw(self, layers: Layers, water: Water, lens: Lens, view: View, light: Lighting) -> None:
-        current_m_s = water.current_world_m_s
-        offsets_m = self._starts_m + (self._own_m_s + current_m_s) * view.time_s
+        current_m_s, count = water.current_world_m_s, round(water.particles * _SPECKS_PER_CUBE)
+        offsets_m = self._starts_m[:count] + (self._own_m_s[:count] + current_m_s) * view.time_s
         offsets_m -= view.pose.position_m
         offsets_m -= 2 * REACH_M * np.rint(offsets_m / (2 * REACH_M))
         x, y, z = (offsets_m @ view.pose.rotation).T
@@ -39,7 +40,7 @@ class Particles:
         points_m = np.column_stack([x[seen], y[seen], z[seen]])
 
         range_m = np.linalg.norm(points_m, axis=1)
-        radius_px = self._radii_m[seen] * lens.model.fx / range_m
+        radius_px = self._radii_m[:count][seen] * lens.model.fx / range_m
         spread_px = np.hypot(lens.blur_px(range_m, light.scattering_per_m), radius_px / 2)
         area_px = np.pi * radius_px**2 * np.clip(4 * (1 - range_m / REACH_M), 0, 1)
         half_way_m = view.drift(points_m, current_m_s) * lens.exposure_s / 2

@@ -17,7 +17,7 @@ from aquatwin.sim.camera.scene import View
 from aquatwin.sim.procedural import sample
 from aquatwin.sim.solids import Solid
 
-INVISIBLE = 0.002  # the clarity below which a solid changes no pixel
+INVISIBLE = 6.0  # e-foldings of contrast, after which a solid changes no pixel
 OCCLUDING = 0.3  # the opacity from which a solid owns a pixel
 MAX_BLUR_PX = 24.0
 
@@ -29,7 +29,7 @@ class Drawn(NamedTuple):
     label: str | None
     window: tuple[slice, slice]
     area_px: int  # before anything hid it
-    clarity: float
+    range_m: float
 
 
 def draw_solids(
@@ -49,7 +49,7 @@ def _draw(
     vertices_m, triangles, skin_places = solid.surface
     points_m = view.pose.to_local(vertices_m)
     ahead = points_m[points_m[:, 2] > NEAREST_M]
-    if not len(ahead) or light.clarity(ahead[:, 2].min()) < INVISIBLE:
+    if not len(ahead) or light.fading_per_m.min() * ahead[:, 2].min() > INVISIBLE:
         return None
     pixels = lens.project(points_m)
     size = layers.owner.shape[::-1]
@@ -73,8 +73,7 @@ def _draw(
     frame = (layers.radiance, layers.solid_z_m, layers.owner, layers.hidden, layers.net_z_m)
     _lay_in(*frame, blurred, sprite_z_m, low[0], low[1], number)
     window = slice(low[1], high[1]), slice(low[0], high[0])
-    clarity = light.clarity(float(np.linalg.norm(centre_m)))
-    return Drawn(number, solid.label, window, int(area_px), clarity)
+    return Drawn(number, solid.label, window, int(area_px), float(np.linalg.norm(centre_m)))
 
 
 def _blur_kernel(

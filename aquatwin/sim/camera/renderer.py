@@ -21,22 +21,23 @@ class Renderer:
         self._seed = seed
         self._lens = Lens(settings)
         self._layers = Layers(settings.height, settings.width)
-        self._particles: dict[float, Particles] = {}
+        self._particles = Particles(stream(seed, "particles"))
 
     def render(self, scene: Scene, view: View) -> Image:
-        self._expose(scene, view, lighting(scene.water, view))
+        self._expose(scene, view)
         return self._develop(view)
 
     def render_labelled(self, scene: Scene, view: View) -> tuple[Image, tuple[Detection, ...]]:
         """The picture, and a box for each hole and labelled solid that shows in it."""
-        light = lighting(scene.water, view)
-        found = list(boxes.solid_boxes(self._expose(scene, view, light), self._layers))
+        drawn = self._expose(scene, view)
+        found = list(boxes.solid_boxes(drawn, self._layers, scene.water))
         if scene.net:
-            found += boxes.hole_boxes(scene.net, self._layers, self._lens, view, light)
+            found += boxes.hole_boxes(scene.net, self._layers, self._lens, view, scene.water)
         return self._develop(view), tuple(found)
 
-    def _expose(self, scene: Scene, view: View, light: Lighting) -> list[raster.Drawn]:
+    def _expose(self, scene: Scene, view: View) -> list[raster.Drawn]:
         lens, layers, net = self._lens, self._layers, scene.net
+        light = lighting(scene.water, view)
         self._fill_with_open_water(light)
         if net:
             seen = netting.sight(net, lens, view, light)
@@ -45,7 +46,7 @@ class Renderer:
             netting.draw_net(layers, net, seen, lens, view)
         else:
             drawn = raster.draw_solids(layers, scene.solids, lens, view, light)
-        self._specks(scene.water.particles).draw(layers, scene.water, lens, view, light)
+        self._particles.draw(layers, scene.water, lens, view, light)
         return drawn
 
     def _fill_with_open_water(self, light: Lighting) -> None:
@@ -53,11 +54,6 @@ class Renderer:
         far_m = OPEN_WATER_M * directions.reshape(-1, 3)
         veil = illuminate(light, far_m, far_m, 0.0)[3:].reshape(3, *directions.shape[:2])
         self._lens.fill(self._layers.radiance, veil)
-
-    def _specks(self, amount: float) -> Particles:
-        if amount not in self._particles:
-            self._particles = {amount: Particles(stream(self._seed, "particles"), amount)}
-        return self._particles[amount]
 
     def _develop(self, view: View) -> Image:
         key = new_key(stream(self._seed, f"sensor noise at {view.time_s:.6f}"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
-from aquatwin.core.arrays import Floats32
+from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.compiled import inlined, kernel
 from aquatwin.sim.camera.lens import fill_row
 from aquatwin.sim.net import Net
@@ -85,23 +85,16 @@ def trace(lattice: Floats32, places_m: Floats32, weave: Weave, look: Look) -> No
 
 @kernel
 def open_tear(
-    lattice: Floats32,
-    gaps: Floats32,
-    middle_u: float,
-    middle_v: float,
-    top: int,
-    bottom: int,
-    left: int,
-    right: int,
+    lattice: Floats32, gaps: Floats32, knot: Floats, rows: tuple[int, int], columns: tuple[int, int]
 ) -> None:
-    """Where pixels of this window look at a tear, give them its gaps for those of whole netting."""
+    """Give the pixels that look at a tear round `knot` its gaps, for those of whole netting."""
     middle = gaps.shape[1] // 2
     # The outer ring of meshes is whole, and leaving it out lets two tears lie nearer each other.
     reach = middle - TEXELS_PER_MESH
-    for y in range(top, min(bottom, lattice.shape[1])):
-        for x in range(left, min(right, lattice.shape[2])):
-            across = (lattice[0, y, x] - middle_u) * TEXELS_PER_MESH
-            down = (lattice[1, y, x] - middle_v) * TEXELS_PER_MESH
+    for y in range(rows[0], min(rows[1], lattice.shape[1])):
+        for x in range(columns[0], min(columns[1], lattice.shape[2])):
+            across = (lattice[0, y, x] - knot[0]) * TEXELS_PER_MESH
+            down = (lattice[1, y, x] - knot[1]) * TEXELS_PER_MESH
             if abs(across) < reach and abs(down) < reach:
                 lattice[2, y, x] = sample(gaps, 0, middle + down, middle + across)
                 lattice[3, y, x] = sample(gaps, 1, middle + down, middle + across)

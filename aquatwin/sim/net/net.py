@@ -84,8 +84,8 @@ class Net:
         piece = litter.plastic(self.shape, place, size_m, rng)
         self.plastic.append(piece)
         covered_m = np.column_stack(self.locate(piece.surface.vertices_m)[:2])
-        corners = cv2.convexHull(covered_m.astype(np.float32), returnPoints=False).ravel()
-        return NetDefect("plastic", place, size_m, covered_m[corners])
+        outline_m = cv2.convexHull(covered_m.astype(np.float32))[:, 0].astype(float)
+        return NetDefect("plastic", place, size_m, outline_m)
 
 
 def _shape(settings: NetSettings) -> Shape:

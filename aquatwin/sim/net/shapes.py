@@ -34,7 +34,7 @@ class Shape(Protocol):
         """The nearest places to these points."""
 
     def intersect(self, origin_m: Floats, directions: Floats) -> Hits:
-        """Where rays first meet it. Round a pen, `along_m` jumps only opposite `origin_m`."""
+        """Where rays first meet the surface."""
 
 
 class Flat:
@@ -42,7 +42,7 @@ class Flat:
         return _vectors(0.0, along_m, depth_m)
 
     def normal(self, along_m: ArrayLike, depth_m: ArrayLike) -> Floats:
-        return np.zeros_like(self.point(along_m, depth_m)) + np.array([1.0, 0.0, 0.0])
+        return _vectors(1.0, np.zeros(np.shape(along_m)), np.zeros(np.shape(depth_m)))
 
     def locate(self, points_m: Floats) -> Located:
         return Located(points_m[..., 1], points_m[..., 2], -points_m[..., 0])
@@ -78,10 +78,7 @@ class Cylinder:
         with np.errstate(divide="ignore", invalid="ignore"):
             half_chord = np.sqrt(outward**2 - level_squared * beyond)
             reach = (-outward - np.sign(beyond) * half_chord) / level_squared
-        hits = _hits(self, origin_m, directions, reach)
-        lap_m = 2 * np.pi * abs(self.radius_m)
-        laps = np.round((hits.along_m - self.locate(origin_m).along_m) / lap_m)
-        return hits._replace(along_m=hits.along_m - laps * lap_m)
+        return _hits(self, origin_m, directions, reach)
 
 
 def _vectors(north: ArrayLike, east: ArrayLike, down: ArrayLike) -> Floats:

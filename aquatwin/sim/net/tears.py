@@ -48,7 +48,7 @@ def tear(weave: Weave, place_m: Floats, broken_bars: int, rng: np.random.Generat
     knots += rng.uniform(*RECOIL) * _recoil(knots, bars[whole], reach)
 
     strands = [
-        Strand(_hanging(*knots[bar], rng), family)
+        Strand(_hanging(knots[bar], rng), family)
         for bar, family in zip(bars[whole], families[whole], strict=True)
     ]
     strands += _frayed_rim(knots, bars, families, whole, rng)
@@ -94,13 +94,13 @@ def _recoil(knots: Floats, bars: NDArray[np.int64], reach: int) -> Floats:
     return moves
 
 
-def _hanging(start: Floats, end: Floats, rng: np.random.Generator, slack: float = 0.0) -> Floats:
+def _hanging(ends: Floats, rng: np.random.Generator, slack: float = 0.0) -> Floats:
     """A bar between two knots. One that is longer than the gap bows to a side."""
-    chord = end - start
+    chord = ends[1] - ends[0]
     spare = max(1 - math.hypot(*chord), 0) + slack
     bow = rng.uniform(-2, 2) * spare * np.array([chord[1], -chord[0]])
     t = _ALONG_A_STRAND
-    return start + t * chord + t * (1 - t) * bow
+    return np.asarray(ends[0] + t * chord + t * (1 - t) * bow)
 
 
 def _frayed_rim(
@@ -120,8 +120,8 @@ def _frayed_rim(
     bunching = 1 - 2 / np.count_nonzero(~whole)  # a larger hole has more spare twine
     for index in np.flatnonzero(whole & np.isin(bars, on_rim).any(axis=1)):
         if rng.random() < bunching * np.isin(bars[index], on_rim).mean() ** 2:
-            start, end = knots[bars[index]] + rng.normal(0, 0.06, (2, 2))
-            strands.append(Strand(_hanging(start, end, rng, slack=0.4), families[index]))
+            ends = knots[bars[index]] + rng.normal(0, 0.06, (2, 2))
+            strands.append(Strand(_hanging(ends, rng, slack=0.4), families[index]))
     return strands
 
 

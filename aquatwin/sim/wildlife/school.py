@@ -72,5 +72,5 @@ class School:
         return solids
 
     def _bearings(self, time_s: float) -> Floats:
-        turned_rad: Floats = self._clockwise * self._speeds_m_s / self._radii_m * time_s
-        return self._bearings_rad + turned_rad
+        turned_rad = self._clockwise * self._speeds_m_s / self._radii_m * time_s
+        return np.asarray(self._bearings_rad + turned_rad)

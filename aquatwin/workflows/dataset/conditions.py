@@ -40,7 +40,7 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 
 
 def one_of(rng: np.random.Generator, options: Sequence[Option]) -> Option:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def new_seed(rng: np.random.Generator) -> int:

@@ -96,7 +96,7 @@ def _school(
 ) -> list[Solid]:
     """One fish or several that swim the same way, most often across the view."""
     share = log_uniform(rng, *LENGTHS_IN_VIEW)
-    count = 1 if rng.random() < 0.45 else int(rng.integers(1, 2 + 1.1 / share))
+    count = 1 if rng.random() < 0.45 else int(rng.uniform(1, 2 + 1.1 / share))
     z_m = back_m * rng.uniform(0.4, 0.85)
     length_m = share * 2 * half_view[0] * z_m
     heading = rng.choice([-1, 1]) * np.pi / 2 + rng.normal(0, one_of(rng, (0.15, 0.15, 0.6)))

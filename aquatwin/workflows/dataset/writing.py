@@ -15,8 +15,8 @@ from aquatwin.reporting.page import Page, write_page
 from aquatwin.reporting.summary import Summary, summary_banner, write_summary
 from aquatwin.workflows.dataset.conditions import Frame, Subject
 
-# Scenes take these in turn, so that no two splits share one.
-SPLIT_CYCLE: tuple[Split, ...] = ("train", "valid", *["train"] * 4, "test", *["train"] * 3)
+# Of every ten scenes, these are held out. No two splits share a scene.
+HELD_OUT: dict[int, Split] = {1: "valid", 6: "test"}
 SAMPLES_SHOWN = 12
 
 
@@ -47,13 +47,14 @@ def write_dataset(
         seed=seed,
     )
     write_summary(folder, summary)
-    blocks = [Table(("What", "Count"), list(summary.metrics.items())), Pictures(samples)]
+    blocks = (Table(("What", "Count"), list(summary.metrics.items())), Pictures(samples))
     subtitle = f"Synthetic frames from seed {seed}"
     write_page(folder, Page("Data set", subtitle, summary_banner(summary), blocks))
     return summary
 
 
 def _frames(subject: Subject, seed: int) -> Iterator[tuple[Split, str, Frame]]:
-    for scene, split in enumerate(itertools.cycle(SPLIT_CYCLE)):
+    for scene in itertools.count():
+        split = HELD_OUT.get(scene % 10, "train")
         for number, frame in enumerate(subject.scene(stream(seed, f"data set scene {scene}"))):
             yield split, f"{frame.group}_{scene:06}_{number}", frame

@@ -1,0 +1,98 @@
+"""The complete camera against PyBullet's CPU renderer drawing one textured wall, at 640x360.
+
+Run it as `python benchmarks/camera.py`. It exits with 1 if the camera is not 5 times as fast.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pybullet
+
+from aquatwin.core.frames import BODY_FROM_CAMERA, Pose
+from aquatwin.sim.camera import CameraSettings, Renderer, Scene, View
+from aquatwin.sim.net import Net, NetSettings
+from aquatwin.sim.water import Water
+from aquatwin.sim.wildlife import School, SchoolSettings
+
+REQUIRED_RATIO = 5.0
+ROUNDS, FRAMES_PER_ROUND = 12, 10
+CAMERA = CameraSettings()
+
+Draw = Callable[[int], object]
+
+
+def sweep(frame: int) -> View:
+    """Passes at 1 m from the net, which between them see the whole inspected section."""
+    row, step = divmod(frame, 30)
+    position_m = np.array([-1.0, step * 8 / 30, 1.4 + 0.75 * row])
+    sideways_m_s = np.array([0, 0.2, 0])
+    return View(Pose(position_m, BODY_FROM_CAMERA), sideways_m_s, lights=0.5, time_s=frame / 10)
+
+
+def net_camera() -> Draw:
+    scene = Scene(Water(), Net(NetSettings(random_holes=5, random_plastic=2), seed=0))
+    renderer = Renderer(CAMERA, seed=0)
+    return lambda frame: renderer.render(scene, sweep(frame))
+
+
+def school_camera() -> Draw:
+    school = School(SchoolSettings(species="nile_tilapia", centre_m=(1.6, 0, 2)), seed=0)
+    renderer, pose = Renderer(CAMERA, seed=0), Pose(np.array([0, 0, 2.0]), BODY_FROM_CAMERA)
+    return lambda frame: renderer.render(Scene(Water(), None, school.solids(frame)), View(pose))
+
+
+def pybullet_wall(folder: Path) -> Draw:
+    """Two triangles that fill the view, with no shadows and no segmentation mask."""
+    texture = folder / "wall.png"
+    cv2.imwrite(str(texture), np.random.default_rng(0).integers(0, 256, (512, 512, 3), np.uint8))
+    pybullet.connect(pybullet.DIRECT)
+    shape = pybullet.createVisualShape(
+        pybullet.GEOM_MESH,
+        vertices=[(1, -1, -0.5), (1, 1, -0.5), (1, 1, 0.5), (1, -1, 0.5)],
+        indices=[0, 2, 1, 0, 3, 2],
+        uvs=[(0, 0), (1, 0), (1, 1), (0, 1)],
+        normals=[(-1, 0, 0)] * 4,
+    )
+    wall = pybullet.createMultiBody(baseVisualShapeIndex=shape)
+    pybullet.changeVisualShape(wall, -1, textureUniqueId=pybullet.loadTexture(str(texture)))
+    view = pybullet.computeViewMatrix((0, 0, 0), (1, 0, 0), (0, 0, 1))
+    vfov_deg = 2 * np.degrees(np.arctan(CAMERA.height / 2 / CAMERA.model.fy))
+    lens = pybullet.computeProjectionMatrixFOV(vfov_deg, CAMERA.width / CAMERA.height, 0.05, 20)
+    options = {"renderer": pybullet.ER_TINY_RENDERER, "flags": pybullet.ER_NO_SEGMENTATION_MASK}
+    return lambda _: pybullet.getCameraImage(CAMERA.width, CAMERA.height, view, lens, **options)
+
+
+def milliseconds_per_frame(draws: dict[str, Draw]) -> dict[str, float]:
+    """Mean processor time. They take turns, so that other load weighs on all alike."""
+    rounds: dict[str, list[float]] = {name: [] for name in draws}
+    for draw in draws.values():
+        for frame in range(0, ROUNDS * FRAMES_PER_ROUND, FRAMES_PER_ROUND // 2):
+            draw(frame)  # compiles whatever these frames need
+    for first in range(0, ROUNDS * FRAMES_PER_ROUND, FRAMES_PER_ROUND):
+        for name, draw in draws.items():
+            started_s = time.process_time()
+            for frame in range(first, first + FRAMES_PER_ROUND):
+                draw(frame)
+            rounds[name].append(1000 * (time.process_time() - started_s) / FRAMES_PER_ROUND)
+    return {name: statistics.mean(times) for name, times in rounds.items()}
+
+
+def main() -> int:
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as folder:
+        wall = pybullet_wall(Path(folder))
+        draws = {"PyBullet wall": wall, "net": net_camera(), "school of 12": school_camera()}
+        times_ms = milliseconds_per_frame(draws)
+    for name, time_ms in times_ms.items():
+        print(f"{name:14} {time_ms:5.1f} ms  {times_ms['PyBullet wall'] / time_ms:4.1f} x")
+    return int(times_ms["PyBullet wall"] / times_ms["net"] < REQUIRED_RATIO)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
