@@ -78,8 +78,7 @@ class OnnxModel:
     def run(self, image: Image) -> Floats32:
         """The first output, without its batch axis."""
         precision = np.float16 if "float16" in self._input.type else np.float32
-        planes = np.ascontiguousarray(image.transpose(2, 0, 1)[None], precision)
-        planes /= 255
+        planes = np.divide(image.transpose(2, 0, 1)[None], 255, dtype=precision, order="C")
         try:
             outputs = self._session.run(None, {self._input.name: planes})
         except Exception as error:

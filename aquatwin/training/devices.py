@@ -1,0 +1,31 @@
+"""Where training runs, and in what precision."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from aquatwin.core.arrays import Image
+
+Module = TypeVar("Module", bound=nn.Module)
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def placed(module: Module) -> Module:
+    return module.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+
+
+def as_batch(images: Sequence[Image]) -> Tensor:
+    return torch.from_numpy(np.stack(images)).to(DEVICE).permute(0, 3, 1, 2) / 255
+
+
+def mixed_precision() -> torch.autocast:
+    """bfloat16 where the hardware has it. Where it is emulated, it is slower than float32."""
+    if DEVICE.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)

@@ -1,0 +1,1 @@
+"""The networks, each block written from its paper's mathematics."""

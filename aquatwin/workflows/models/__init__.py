@@ -1,0 +1,1 @@
+"""Training a model, scoring it against labels, and running it on footage."""

@@ -1,0 +1,60 @@
+"""A training job, as its folder stores it so that it can be resumed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+import tomli_w
+
+from aquatwin.core.errors import InputError, suggestion
+from aquatwin.core.settings import Settings, load_settings, validate
+from aquatwin.training.architectures import ARCHITECTURES, DISTANCE, MOBILENET, Architecture
+from aquatwin.training.recipe import Recipe
+
+JOB_FILE = "training.toml"
+
+
+class TrainingJob(Settings):
+    format: Literal[1] = 1
+    data: tuple[Path, ...]
+    """The data sets, which are trained on together."""
+    classes: tuple[str, ...] = ()
+    """The classes to learn, each a name or `name=label,label`. Empty: all, as labelled."""
+    architecture: Architecture | None = None
+    """Of a detector. Without it, the distance classifier is trained."""
+    backbone: str = MOBILENET
+    """Of the distance classifier, by its name in timm."""
+    start: str | None = None
+    """The model whose weights training starts from."""
+    recipe: Recipe = Recipe()
+
+    def save(self, folder: Path) -> None:
+        table = self.model_dump(mode="json", exclude_none=True)
+        table["data"] = [str(path.absolute()) for path in self.data]
+        (folder / JOB_FILE).write_text(tomli_w.dumps(table), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return load_settings(cls, folder / JOB_FILE)
+
+
+def choose_architecture(
+    name: str, added: Sequence[str] = (), removed: Sequence[str] = (), box_loss: str | None = None
+) -> Architecture | None:
+    """The detector of that name with some changes switched, or None for the distance classifier."""
+    if name == DISTANCE:
+        if added or removed or box_loss:
+            raise InputError(f"--arch {DISTANCE}: leave out --with, --without and --box-loss")
+        return None
+    if name not in ARCHITECTURES:
+        raise InputError(f"--arch {name}: {suggestion(name, [*ARCHITECTURES, DISTANCE])}")
+    named = ARCHITECTURES[name]
+    for change in removed:
+        if change not in named.changes:
+            raise InputError(f"--without {change}: {name} has {', '.join(named.changes) or 'none'}")
+    table = {
+        "baseline": named.baseline,
+        "changes": sorted({*named.changes, *added} - {*removed}),
+        "box_loss": (box_loss or named.box_loss).lower(),
+    }
+    return validate(Architecture, table, f"--arch {name}")

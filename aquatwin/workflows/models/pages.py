@@ -1,0 +1,142 @@
+"""The parts of the `train` and `eval` pages that show how a model fared."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.images import shrunk
+from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.perception.labels.dataset import scaled
+from aquatwin.reporting import drawing
+from aquatwin.reporting.blocks import (
+    Block,
+    Fact,
+    Facts,
+    Heading,
+    Picture,
+    Pictures,
+    Plot,
+    Table,
+    Text,
+)
+from aquatwin.reporting.plots import INK, plot
+from aquatwin.training.scores import Outcome, Pair, Scores
+from aquatwin.workflows.models.judging import Judgement
+
+WORST_IMAGES = 12
+PICTURE_SIDE_PX = 640
+MAX_MATRIX_CLASSES = 30  # beyond this, its cells are too small to read
+METRIC_NAMES = {
+    "map50": "mAP@0.5",
+    "map50_95": "mAP@0.5:0.95",
+    "precision": "Precision",
+    "recall": "Recall",
+    "accuracy": "Accuracy",
+    "params_m": "Million parameters",
+    "gflops": "GFLOPs at 640 px",
+}
+
+
+def headline(metrics: dict[str, float]) -> str:
+    name = next((name for name in ("map50", "accuracy") if name in metrics), None)
+    return f"{METRIC_NAMES[name]} is {metrics[name]:.3f}" if name else "No labels to score against"
+
+
+def metric_facts(metrics: dict[str, float]) -> Facts:
+    known = (name for name in METRIC_NAMES if name in metrics)
+    return Facts([Fact(METRIC_NAMES[name], f"{metrics[name]:.3g}") for name in known])
+
+
+def notes_table(notes: Sequence[str]) -> Table:
+    return Table(("What was done, and how often",), [(note,) for note in notes], "Labels")
+
+
+def score_blocks(judgement: Judgement, scores: Scores) -> list[Block]:
+    blocks: list[Block] = [Heading("By class"), *_class_table(judgement, scores)]
+    if len(judgement.classes) <= MAX_MATRIX_CLASSES:
+        blocks.append(_confusion_matrix(judgement, scores))
+    if pictures := _worst_pictures(judgement):
+        blocks.append(Heading("The worst mistakes"))
+        if not judgement.classifies:
+            blocks.append(Text("Green is right, red a label that was missed, amber a wrong find."))
+        blocks.append(Pictures(pictures))
+    return blocks
+
+
+def _class_table(judgement: Judgement, scores: Scores) -> list[Block]:
+    rows: list[list[str | float]] = [
+        [name, x.labels, *np.round(x[1:], 3)] for name, x in scores.classes.items()
+    ]
+    if judgement.classifies:
+        return [Table(("Class", "Images", "Precision", "Recall"), [x[:2] + x[4:] for x in rows])]
+    return [
+        Table(("Class", "Labels", "AP@0.5", "AP@0.5:0.95", "Precision", "Recall"), rows),
+        Text(
+            "Precision, recall and all that follows count the detections with a confidence of "
+            f"{judgement.min_confidence:g} or more."
+        ),
+    ]
+
+
+def _confusion_matrix(judgement: Judgement, scores: Scores) -> Plot:
+    names = [*judgement.classes] if judgement.classifies else [*judgement.classes, None]
+    counts = np.array([[scores.confusion[label, found] for found in names] for label in names])
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
+    ticks = range(len(names)), [name or "(nothing)" for name in names]
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect=0.6)
+        for row, column in np.argwhere(counts):
+            colour = "white" if shares[row, column] > 0.6 else INK
+            axes.text(column, row, counts[row, column], ha="center", va="center", color=colour)
+        axes.set_xticks(*ticks, rotation=35, ha="right")
+        axes.set_yticks(*ticks)
+        axes.set(xlabel="Found as", ylabel="Labelled as")
+        axes.grid(visible=False)
+
+    return plot("Confusion matrix", draw, height_in=1.6 + 0.3 * len(names))
+
+
+def _worst_pictures(judgement: Judgement) -> list[Picture]:
+    paired = [(each, list(each.pairs(judgement.min_confidence))) for each in judgement.outcomes]
+    paired.sort(key=lambda item: -_blame(item[1]))
+    return [
+        Picture.of(
+            _marked(outcome, [] if judgement.classifies else pairs),
+            outcome.image.path.name,
+            _mistakes(pairs),
+        )
+        for outcome, pairs in paired[:WORST_IMAGES]
+        if _blame(pairs)
+    ]
+
+
+def _blame(pairs: Sequence[Pair]) -> float:
+    return sum(pair.found.confidence if pair.found else 1.0 for pair in pairs if not pair.right)
+
+
+def _mistakes(pairs: Sequence[Pair]) -> str:
+    def describe(label: str | None, found: str | None) -> str:
+        if label and found:
+            return f"{label} taken for {found}"
+        return f"{label} missed" if label else f"false {found}"
+
+    counts = Counter(describe(*pair.classes) for pair in pairs if not pair.right)
+    return ", ".join(f"{mistake} ({count})" for mistake, count in counts.most_common())
+
+
+def _marked(outcome: Outcome, pairs: Sequence[Pair]) -> Image:
+    image = read_still(outcome.image.path)
+    canvas = shrunk(image, PICTURE_SIDE_PX).copy()
+    scale = canvas.shape[1] / image.shape[1]
+    for pair in pairs:
+        if pair.found is not None:
+            colour, name = (drawing.GREEN, "") if pair.right else (drawing.AMBER, pair.found.label)
+            drawing.draw_box(canvas, scaled(pair.found, scale, scale).box, colour, name)
+        elif pair.label is not None:
+            drawing.draw_box(canvas, scaled(pair.label, scale, scale).box, drawing.RED)
+    return canvas

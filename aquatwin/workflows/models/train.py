@@ -1,0 +1,157 @@
+"""`aquatwin train`: from labelled images to a model file, resumable after any epoch."""
+
+import math
+import shlex
+import time
+from pathlib import Path
+from threading import Event
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.interrupts import deferred_interrupt
+from aquatwin.core.progress import Progress, silent
+from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.perception.detectors.model import ModelInfo, OnnxModel
+from aquatwin.perception.labels.dataset import Dataset
+from aquatwin.perception.labels.splits import with_validation
+from aquatwin.reporting.blocks import Banner
+from aquatwin.reporting.page import Page
+from aquatwin.reporting.results import new_results_folder
+from aquatwin.reporting.summary import ModelUsed
+from aquatwin.training.complexity import measure_complexity
+from aquatwin.training.export import ModelWriter, load_matching, read_weights
+from aquatwin.training.tasks import ClassifierTask, DetectorTask
+from aquatwin.training.trainer import Task, Trainer
+from aquatwin.workflows.models import pages
+from aquatwin.workflows.models.history import History
+from aquatwin.workflows.models.job import TrainingJob
+from aquatwin.workflows.models.judging import Judge, Judgement, read_labels, repair_notes
+from aquatwin.workflows.models.result import ModelSummary, Result, publish
+
+MODEL_FILE = "model.onnx"
+CHECKPOINT_FILE = "checkpoint.safetensors"
+VALIDATION_SHARE = 0.03  # of the time, at most, goes on the points of the validation curve
+
+
+def train(job: TrainingJob, out: Path | None = None, progress: Progress = silent) -> Result:
+    training = Training(job)
+    folder = new_results_folder(out, "train")
+    job.save(folder)
+    return training.run(folder, progress)
+
+
+def resume(folder: Path, progress: Progress = silent) -> Result:
+    return Training(TrainingJob.load(folder)).run(folder, progress)
+
+
+class Training:
+    """Making one checks every input, so that hours of work do not end in a bad file."""
+
+    def __init__(self, job: TrainingJob) -> None:
+        self._job = job
+        self._started_s = time.monotonic()
+        self._dataset = _read_data(job)
+        task = _task(job, self._dataset)
+        trained_on = {image.fingerprint() for image in self._dataset.splits["train"]}
+        if job.start is not None:
+            start = OnnxModel(job.start)
+            load_matching(task.network, read_weights(start.path), start.path)
+            trained_on.update(start.info.trained_on if start.info else ())
+        info = ModelInfo(
+            task="detect" if job.architecture else "classify",
+            classes=self._dataset.classes,
+            size_px=job.recipe.size,
+            trained_on=tuple(sorted(trained_on)),
+        )
+        self._steps_per_epoch = task.steps_per_epoch
+        self._trainer = Trainer(task, job.recipe)
+        self._writer = ModelWriter(self._trainer.averaged, info)
+
+    def run(self, folder: Path, progress: Progress) -> Result:
+        trainer, checkpoint = self._trainer, folder / CHECKPOINT_FILE
+        if checkpoint.exists():
+            trainer.load(checkpoint)
+        history = History(folder, trainer.epochs_done)
+        next_validation_s = 0.0
+        with deferred_interrupt() as interrupted:
+            while trainer.epochs_done < self._job.recipe.epochs:
+                losses = self._epoch(progress, interrupted)
+                if losses is None:
+                    break
+                history.record(trainer.epochs_done, losses)
+                trainer.save(checkpoint)
+                now_s = time.monotonic()
+                if now_s > next_validation_s and trainer.epochs_done < self._job.recipe.epochs:
+                    judgement = self._validate(folder)
+                    history.record(trainer.epochs_done, judgement.metrics(judgement.scores()))
+                    next_validation_s = now_s + (time.monotonic() - now_s) / VALIDATION_SHARE
+        return self._report(folder, history)
+
+    def _epoch(self, progress: Progress, interrupted: Event) -> dict[str, float] | None:
+        """The mean losses, or None if Ctrl-C cut it short."""
+        first_step = self._trainer.epochs_done * self._steps_per_epoch
+        for step, losses in enumerate(self._trainer.run_epoch(), first_step + 1):
+            progress(step, self._job.recipe.epochs * self._steps_per_epoch)
+            if not math.isfinite(sum(losses.values())):
+                raise InputError("training has diverged; start again with a lower --learning-rate")
+            if interrupted.is_set():
+                return None
+        return {f"{name}_loss": loss for name, loss in losses.items()}
+
+    def _validate(self, folder: Path) -> Judgement:
+        """Scores are always those of the exported file, as users will run it."""
+        self._writer.write(folder / MODEL_FILE)
+        return Judge(folder / MODEL_FILE).judge(self._dataset.splits["valid"])
+
+    def _report(self, folder: Path, history: History) -> Result:
+        done, wanted = self._trainer.epochs_done, self._job.recipe.epochs
+        judgement = self._validate(folder)
+        scores = judgement.scores()
+        metrics = judgement.metrics(scores) | measure_complexity(folder / MODEL_FILE)._asdict()
+        detail = (
+            f"Trained on {len(self._dataset.splits['train'])} images. Model: {folder / MODEL_FILE}"
+        )
+        banner = Banner("good", f"{pages.headline(metrics)} in validation", detail)
+        aborted = None
+        if done < wanted:
+            aborted = f"To go on, run: aquatwin train --resume {shlex.quote(str(folder))}"
+            banner = Banner("warning", f"Stopped after {done} of {wanted} epochs", aborted)
+        else:
+            history.record(done, judgement.metrics(scores))
+        summary = ModelSummary(
+            command="train",
+            metrics={**metrics, "epochs": done},
+            wall_time_s=time.monotonic() - self._started_s,
+            models=(ModelUsed.of(folder / MODEL_FILE),),
+            aborted=aborted,
+            seed=self._job.recipe.seed,
+            notes=repair_notes(self._dataset),
+        )
+        blocks = [
+            pages.metric_facts(metrics),
+            pages.notes_table(summary.notes),
+            *history.curves(),
+            *pages.score_blocks(judgement, scores),
+        ]
+        subtitle = ", ".join(map(str, self._job.data))
+        return publish(folder, summary, Page("Training", subtitle, banner, blocks))
+
+
+def _read_data(job: TrainingJob) -> Dataset:
+    if job.architecture is None and job.classes:
+        raise InputError("--class: the distance classifier has its own three; leave it out")
+    datasets = read_labels(job.data, classifies=job.architecture is None)
+    dataset = Dataset.joined([with_validation(each) for each in datasets]).regrouped(job.classes)
+    names = ", ".join(map(str, job.data))
+    if not any(image.labels for image in dataset.splits.get("train", ())):
+        raise InputError(f"{names}: no training image has a label; check where the labels are")
+    if "valid" not in dataset.splits:
+        raise InputError(f"{names}: one image is too few to train on and to validate; add more")
+    for image in {*dataset.splits["train"], *dataset.splits["valid"]}:
+        read_still(image.path)
+    return dataset
+
+
+def _task(job: TrainingJob, dataset: Dataset) -> Task:
+    if job.architecture is None:
+        return ClassifierTask(dataset, job.backbone, job.recipe, pretrained=job.start is None)
+    return DetectorTask(dataset, job.architecture, job.recipe)

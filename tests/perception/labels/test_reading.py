@@ -1,0 +1,184 @@
+import json
+import shutil
+from collections import Counter
+
+import numpy as np
+import PIL.Image
+import pytest
+
+from aquatwin.core.detection import Box, Detection
+from aquatwin.core.errors import InputError
+from aquatwin.perception.labels.reading import read_dataset, read_sorted_images
+from aquatwin.perception.labels.yolo import YoloWriter, read_rows
+
+BLACK = np.zeros((50, 100, 3), np.uint8)
+HOLE = Detection("hole", Box(10, 5, 30, 25))
+ROW = "0 0.2 0.3 0.2 0.4"
+VOC = """<annotation><size><width>{}</width><height>{}</height></size><object><name>hole</name>
+<bndbox><xmin>10</xmin><ymin>5</ymin><xmax>30</xmax><ymax>25.0</ymax></bndbox></object></annotation>"""
+
+
+@pytest.fixture
+def yolo(tmp_path):
+    writer = YoloWriter(tmp_path / "set", ["hole", "plastic"])
+    writer.add("train", "a", BLACK, [HOLE])
+    writer.add("valid", "b", BLACK, [])
+    return tmp_path / "set"
+
+
+def save_image(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    PIL.Image.fromarray(BLACK).save(path)
+
+
+def assert_one_hole(dataset, split="train"):
+    ((label,),) = (image.labels_px(100, 50) for image in dataset.splits[split])
+    assert label.label == "hole"
+    assert label.box == pytest.approx(HOLE.box)
+
+
+def test_what_is_written_reads_back_with_no_repairs(yolo):
+    dataset = read_dataset(yolo)
+    assert_one_hole(dataset)
+    assert dataset.classes == ("hole", "plastic")
+    assert dataset.splits["valid"][0].labels == ()
+    assert not dataset.repairs
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        "train: ../images/train\ntest: ../test/images",
+        "train: /home/ann/data/set/images/train",
+        "train: C:\\Users\\ann\\set\\images\\train",
+        "path: ../datasets/set\ntrain: [images/train]\ntest:",
+        "train: list.txt",
+    ],
+)
+def test_paths_from_other_tools_and_machines_are_found(yolo, paths):
+    (yolo / "list.txt").write_text("/content/set/images/train/a.jpg\n")
+    (yolo / "data.yaml").write_text(f"{paths}\nnames:\n  1: no\n  0: hole\n", "utf-8-sig")
+    dataset = read_dataset(yolo / "data.yaml")
+    assert_one_hole(dataset)
+    assert dataset.classes == ("hole", "no")
+
+
+def test_a_copied_set_reads_its_own_labels_and_not_its_originals(yolo, tmp_path):
+    (yolo / "data.yaml").write_text(f"train: {yolo}/images/train\nnames: [hole]")
+    copy = shutil.copytree(yolo, tmp_path / "copy")
+    assert read_dataset(copy).splits["train"][0].path.is_relative_to(copy)
+
+
+def test_each_repair_is_counted(yolo):
+    rows = [ROW, "", ROW, "0 0.5 0.5 0 0.1", "1 0.95 0.5 0.2 0.2", "1 1.5 0.5 0.2 0.2"]
+    (yolo / "labels/train/a.txt").write_bytes("\r\n".join(rows).encode("utf-8-sig"))
+    (yolo / "labels/valid/b.txt").rename(yolo / "labels/valid/c.txt")
+    dataset = read_dataset(yolo)
+    assert dataset.splits["train"][0].labels[1].box == pytest.approx((0.85, 0.4, 1, 0.6))
+    assert dataset.repairs == {
+        "repeated boxes dropped": 1,
+        "boxes of zero size dropped": 1,
+        "boxes cut at the image's edge": 1,
+        "boxes outside their image dropped": 1,
+        "images with no label file taken as background": 1,
+        "label files with no listed image skipped": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2 0.5 0.5 0.1 0.1", "class 2 is out of range"),
+        ("-1 0.5 0.5 0.1 0.1", "class -1 is out of range"),
+        ("0 50 25 10 10", "not pixels"),
+        ("0 0,5 0,5 0,1 0,1", "'0,5' is not a number"),
+        ("0 nan 0.5 0.1 0.1", "'nan' is not a number"),
+        ("0 0.5 0.5", "expected a class"),
+    ],
+)
+def test_a_bad_row_is_blamed_by_file_and_line(yolo, row, cause):
+    (yolo / "labels/train/a.txt").write_text(f"{ROW}\n\n{row}\n")
+    with pytest.raises(InputError, match=rf"a\.txt: line 3: .*{cause}"):
+        read_dataset(yolo)
+
+
+def test_labelimgs_yolo_folder_needs_no_data_yaml(tmp_path):
+    save_image(tmp_path / "a.PNG")
+    (tmp_path / "a.txt").write_text(ROW)
+    (tmp_path / "classes.txt").write_text("hole\nplastic\n")
+    assert_one_hole(read_dataset(tmp_path), "unsplit")
+
+
+@pytest.mark.parametrize("size", [(100, 50), (0, 0)])
+def test_voc_files_pair_with_the_namesake_in_their_own_split(tmp_path, size):
+    for split in ("train", "val"):
+        save_image(tmp_path / "images" / split / "a.jpg")
+        (tmp_path / "xml" / split).mkdir(parents=True)
+        (tmp_path / "xml" / split / "a.xml").write_text(VOC.format(*size))
+    dataset = read_dataset(tmp_path)
+    assert_one_hole(dataset, "train")
+    assert_one_hole(dataset, "valid")
+
+
+def test_coco_boxes_follow_images_that_were_scaled_since(tmp_path):
+    save_image(tmp_path / "a.jpg")
+    coco = {
+        "categories": [{"id": 7, "name": "hole"}],
+        "images": [{"id": 1, "file_name": "D:\\frames\\a.jpg", "width": 200, "height": 100}],
+        "annotations": [{"image_id": 1, "category_id": 7, "bbox": [20, 10, 40, 40]}],
+    }
+    (tmp_path / "instances_val2017.json").write_text(json.dumps(coco))
+    assert_one_hole(read_dataset(tmp_path), "valid")
+    coco["annotations"][0]["category_id"] = 8
+    (tmp_path / "instances_val2017.json").write_text(json.dumps(coco))
+    with pytest.raises(InputError, match=r"val2017\.json: annotations\.0\.category_id"):
+        read_dataset(tmp_path)
+
+
+def test_classes_can_be_merged_or_left_as_background(yolo):
+    dataset = read_dataset(yolo)
+    assert (
+        dataset.regrouped(["defect=hole, plastic"]).splits["train"][0].labels[0].label == "defect"
+    )
+    assert dataset.regrouped(["plastic"]).splits["train"][0].labels == ()
+    with pytest.raises(InputError, match="did you mean 'hole'"):
+        dataset.regrouped(["holes"])
+
+
+def test_a_folder_or_a_word_of_the_name_gives_an_images_class(tmp_path):
+    for name in ("Far/1.jpg", "close_2.jpg", "farm.jpg"):
+        save_image(tmp_path / name)
+    dataset = read_sorted_images(tmp_path, ("far", "close"))
+    assert [image.labels[0].label for image in dataset.splits["unsplit"]] == ["far", "close"]
+    assert dataset.repairs == {"images of no class skipped": 1}
+
+
+def test_roboflows_coco_and_yolo_exports_of_one_set_agree(real_data, tmp_path):
+    shutil.copy(real_data / "label_formats/coco/_annotations.coco.json", tmp_path)
+    shutil.copytree(real_data / "aquarium/valid/images", tmp_path / "images")
+    coco, yolo = read_dataset(tmp_path), read_dataset(real_data / "aquarium")
+    assert coco.classes == yolo.classes
+    assert (len(yolo.splits["train"]), len(yolo.splits["valid"])) == (448, 127)
+    by_name = {image.path.name: image for image in coco.splits["unsplit"]}
+    for image in yolo.splits["valid"]:
+        boxes = [[x.box for x in each.labels] for each in (image, by_name[image.path.name])]
+        assert np.allclose(*boxes, atol=0.002)
+
+
+def test_real_voc_files_with_wrong_names_and_boxes_are_repaired(real_data):
+    dataset = read_dataset(real_data / "label_formats/voc")
+    images = {image.path.stem: image for image in dataset.splits["unsplit"]}
+    assert len(images) == 4
+    assert [x.box for x in images["00008"].labels_px(640, 480)] == [
+        pytest.approx((375, 173, 551, 276))
+    ]
+    assert images["00002"].labels[1].box.x1 == 1
+    assert set(dataset.repairs) == {"repeated boxes dropped", "boxes cut at the image's edge"}
+
+
+def test_a_real_polygon_becomes_the_box_around_it(real_data):
+    path, repairs = real_data / "label_formats/yolo_polygons/2.txt", Counter()
+    points = np.array(path.read_text().splitlines()[0].split()[1:], float).reshape(-1, 2)
+    labels = list(read_rows(path, "abcdefghijklm", repairs))
+    assert labels[0] == Detection("j", Box(*points.min(0), *points.max(0)))
+    assert repairs == {"polygons turned into boxes": len(labels)}

@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import pytest
+
+from aquatwin.perception.labels.dataset import Dataset, LabelledImage
+from aquatwin.perception.labels.splits import with_validation
+
+
+def split(names):
+    dataset = Dataset(("fish",), {"unsplit": [LabelledImage(Path(name)) for name in names]})
+    splits = with_validation(dataset).splits
+    return ([image.path.as_posix() for image in splits[name]] for name in ("train", "valid"))
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "dive{clip}_f{frame:04d}.jpg",
+        "passage-{clip}/{frame}.png",
+        "dive{clip}_mp4-{frame}_jpg.rf.9a{frame}f{clip}.jpg",
+        "IMG_10{clip}{frame}.JPG",
+    ],
+)
+def test_the_frames_of_a_clip_stay_on_one_side(pattern):
+    clips = {pattern.format(clip=c, frame=f): c for c in range(10) for f in range(10)}
+    train, valid = split(clips)
+    assert (len(train), len(valid)) == (80, 20)
+    assert not {clips[name] for name in train} & {clips[name] for name in valid}
+
+
+def test_a_lone_clip_is_cut_once_near_its_end():
+    _, valid = split(f"frame{number}.jpg" for number in range(15))
+    assert valid == ["frame12.jpg", "frame13.jpg", "frame14.jpg"]
+
+
+def test_of_two_clips_the_shorter_is_held_back():
+    _, valid = split([*(f"a_{n}.jpg" for n in range(10)), *(f"b_{n}.jpg" for n in range(9))])
+    assert valid == [f"b_{n}.jpg" for n in range(9)]

@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from aquatwin.core.errors import InputError
+from aquatwin.perception.detectors.model import ModelInfo, OnnxModel
+from aquatwin.training.architectures import ARCHITECTURES, CHANGES, Architecture
+from aquatwin.training.complexity import measure_complexity
+from aquatwin.training.export import ModelWriter, load_matching, read_weights
+from aquatwin.training.networks import stages
+from aquatwin.training.networks.attention import LocalGlobalAttention, MultiScaleAttention
+from aquatwin.training.networks.classifier import mobilenet_v2
+from aquatwin.training.networks.convolutions import PConv
+from aquatwin.training.networks.detector import DetectorNetwork
+
+CLASS_COUNTS = {"fishway": 26, "baseline-n": 26, "pwsl": 10, "baseline-s": 10}
+IMAGE = np.random.default_rng(0).integers(0, 256, (96, 160, 3), dtype=np.uint8)
+BATCH = torch.from_numpy(IMAGE).permute(2, 0, 1)[None] / 255
+
+
+def parameter_count(module):
+    return sum(weight.numel() for weight in module.parameters())
+
+
+def lived_in(architecture, class_count):
+    """A network whose norms hold real statistics, and are left using them in unfused form."""
+    torch.manual_seed(0)
+    network = DetectorNetwork(architecture, class_count)
+    norms = [each for each in network.modules() if isinstance(each, nn.BatchNorm2d)]
+    for norm in norms:
+        norm.momentum = 1.0
+        nn.init.uniform_(norm.weight, 0.3, 0.7)
+        nn.init.uniform_(norm.bias, 0, 0.5)
+    network(BATCH)
+    for norm in norms:
+        norm.eval()
+    return network
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    """For each architecture: its file, and what the unfused network made of the test image."""
+    models = {}
+    for name, count in CLASS_COUNTS.items():
+        network = lived_in(ARCHITECTURES[name], count)
+        unfused = network(BATCH)[0].detach().numpy()
+        info = ModelInfo(task="detect", classes=tuple(map(str, range(count))), size_px=160)
+        path = tmp_path_factory.mktemp(name) / "model.onnx"
+        ModelWriter(network.eval(), info).write(path)
+        models[name] = path, unfused
+    return models
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        (stages.faster(64), 18_944),
+        (MultiScaleAttention(64, groups=8), 10 * 8**2 + 4 * 8),
+        (LocalGlobalAttention(64, patch=4), 2.5 * 64**2 + (4**2 / 2 + 4.5) * 64),
+        (mobilenet_v2(1000), 3_504_872),
+    ],
+)
+def test_blocks_have_their_papers_parameter_counts(block, expected):
+    assert parameter_count(block) == expected
+
+
+def test_pconv_changes_only_the_first_quarter_of_the_channels():
+    x = torch.randn(1, 16, 5, 5)
+    assert (PConv(16)(x) != x).any(3).any(2)[0].tolist() == [True] * 4 + [False] * 12
+
+
+def test_attention_gates_a_group_of_channels_alike_and_apart_from_the_others():
+    attention, x = MultiScaleAttention(16, groups=4), torch.rand(1, 16, 5, 7) + 1
+    gate = attention(x) / x
+    assert torch.allclose(gate[:, 0], gate[:, 3])
+    x[:, 4:] *= 3
+    assert torch.allclose(attention(x)[:, :4] / x[:, :4], gate[:, :4])
+
+
+@pytest.mark.parametrize(
+    ("name", "params_m", "gflops"), [("fishway", 2.34, 6.2), ("pwsl", 7.31, 21.0)]
+)
+def test_the_papers_networks_are_within_their_budgets(exported, name, params_m, gflops):
+    measured = measure_complexity(exported[name][0])
+    assert 0.85 * params_m < measured.params_m <= params_m
+    assert 0.85 * gflops < measured.gflops <= gflops
+
+
+@pytest.mark.parametrize(
+    ("name", "published"), [("baseline-n", (3.0, 8.2)), ("baseline-s", (9.1, 24.1))]
+)
+def test_the_baselines_have_their_published_sizes(exported, name, published):
+    assert measure_complexity(exported[name][0]) == pytest.approx(published, rel=0.015)
+
+
+@pytest.mark.parametrize("name", CLASS_COUNTS)
+def test_the_float16_file_agrees_with_the_unfused_network(exported, name):
+    path, unfused = exported[name]
+    rows = OnnxModel(path).run(IMAGE)
+    assert rows[:4] == pytest.approx(unfused[:4], abs=0.5)
+    assert rows[4:] == pytest.approx(unfused[4:], rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("baseline", "change"), [(name, change) for name in CHANGES for change in CHANGES[name]]
+)
+def test_each_change_works_alone_and_fuses_exactly(baseline, change):
+    base = ("repbi-pan",) if change == "blend" else ()
+    network = lived_in(Architecture(baseline=baseline, changes=(*base, change)), 3)
+    without = DetectorNetwork(Architecture(baseline=baseline, changes=base), 3)
+    assert parameter_count(network) != parameter_count(without)
+    unfused = network(BATCH)
+    assert torch.allclose(network.eval()(BATCH), unfused, rtol=1e-3, atol=1e-4)
+
+
+def test_training_can_start_from_an_exported_file(exported):
+    path, unfused = exported["fishway"]
+    network = DetectorNetwork(ARCHITECTURES["fishway"], class_count=2).eval()
+    load_matching(network, read_weights(path), path)
+    assert network(BATCH)[0, :4].detach().numpy() == pytest.approx(unfused[:4], abs=0.5)
+
+
+def test_a_start_of_another_architecture_is_refused(exported):
+    network = DetectorNetwork(ARCHITECTURES["fishway"], class_count=2)
+    with pytest.raises(InputError, match="another architecture"):
+        load_matching(network, read_weights(exported["pwsl"][0]), "pwsl.onnx")
