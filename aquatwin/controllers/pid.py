@@ -86,7 +86,7 @@ class Pid:
         if dt_s > 0:
             change = error - self._last_error
             self._rate = _or_zero((self._filter_s * self._rate + change) / (self._filter_s + dt_s))
-            self._last_error = error
+        self._last_error = error
 
     def _integrate(self, area: Floats, direct: Floats) -> None:
         """Against wind-up, the integral grows only into the room left under the limit."""

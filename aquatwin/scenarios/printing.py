@@ -1,4 +1,4 @@
-"""A scenario as TOML, with each setting's explanation above it."""
+"""Settings as TOML, with each one's explanation above it."""
 
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -7,14 +7,12 @@ from typing import Any
 import tomli_w
 from pydantic import BaseModel
 
-from aquatwin.scenarios.schema import Scenario
-
 _COMMENT_WIDTH = 98
 
 
-def scenario_toml(scenario: Scenario, typed: Mapping[str, Any] | None = None) -> str:
+def commented_toml(settings: BaseModel, typed: Mapping[str, Any] | None = None) -> str:
     """Every setting. Where `typed` (the file as written) names a preset, so does the result."""
-    return "\n".join(_table(scenario, "", typed or {})) + "\n"
+    return "\n".join(_table(settings, "", typed or {})) + "\n"
 
 
 def _table(settings: BaseModel, prefix: str, typed: Mapping[str, Any]) -> Iterator[str]:

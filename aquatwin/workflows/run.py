@@ -14,7 +14,7 @@ from aquatwin.reporting.summary import ModelUsed
 from aquatwin.scenarios.detector_worker import DetectorWorker
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import Listener, run_loop
-from aquatwin.scenarios.printing import scenario_toml
+from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, RunResult, report_run
 
@@ -41,7 +41,7 @@ def run_scenario(
         progress(tick.observation.time_s, duration_s)
 
     folder = new_results_folder(Path(out) if out else None, scenario.name)
-    (folder / SCENARIO_FILE).write_text(scenario_toml(scenario), "utf-8")
+    (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
     with Recorder(folder / RECORDING_FILE, models) as recorder:
         hearers = [recorder, *listeners, show_progress]
         recorder.end(run_loop(robot, mission, duration_s, hearers, detection))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from aquatwin.core.errors import InputError
 from aquatwin.scenarios.loading import builtin_names, load_scenario, parse_overrides
-from aquatwin.scenarios.printing import scenario_toml
+from aquatwin.scenarios.printing import commented_toml
 
 MINE = 'extends = "net-approach"\ndescription = "Merd 7, Ålesund"\n[water]\ncurrent_m_s = 0.2\n'
 
@@ -111,5 +111,5 @@ def test_any_value_is_either_refused_or_survives_being_stored(key, value):
         scenario = load_scenario("net-approach", overrides={key: value})
     except InputError:
         return
-    stored = type(scenario).model_validate(tomllib.loads(scenario_toml(scenario)))
-    assert scenario_toml(stored) == scenario_toml(scenario)
+    stored = type(scenario).model_validate(tomllib.loads(commented_toml(scenario)))
+    assert commented_toml(stored) == commented_toml(scenario)

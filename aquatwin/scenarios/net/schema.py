@@ -84,7 +84,7 @@ class NetMissionSettings(NetTask):
 class NetScoring(Settings):
     settling_s: float = Field(20.0, ge=0)
     """Stand-off and yaw errors count from this long after the net is first seen."""
-    smallest_hole_mm: float = Field(30.0, gt=0, le=1000)
+    smallest_hole_mm: float = Field(40.0, gt=0, le=1000)
     """Net counts as covered where a hole of this size would have shown."""
 
 

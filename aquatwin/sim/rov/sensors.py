@@ -6,6 +6,7 @@ net (SOLAQUA, arXiv:2504.01790, as fitted by the strathe project). The rest is a
 
 import math
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from pydantic import Field
 
 from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.frames import euler_from_rotation, wrap_angle
-from aquatwin.core.observation import Attitude, BodyVector, Observation
+from aquatwin.core.observation import Attitude, BodyVector, Observation, Reading
 from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings
 from aquatwin.sim.camera import CameraSettings
@@ -79,7 +80,7 @@ class Instruments:
     """The fitted sensors at work on one vehicle's body. All but the camera sit at its centre."""
 
     def __init__(
-        self, settings: RovSensors, body: Record, photograph: Callable[[], Image], seed: int
+        self, settings: RovSensors, body: Record, photograph: Callable[[], Future[Image]], seed: int
     ) -> None:
         self._settings = settings
         self._body = body
@@ -107,9 +108,10 @@ class Instruments:
             sensor.sample(time_s)
 
     def read(self, time_s: float) -> Observation:
+        frame = self._sensors["camera"].read(time_s)
         return Observation(
             time_s,
-            image=self._sensors["camera"].read(time_s),
+            image=None if frame is None else Reading(frame.time_s, frame.value.result()),
             depth_m=self._sensors["depth"].read(time_s),
             attitude=self._sensors["attitude"].read(time_s),
             heading_rad=self._sensors["compass"].read(time_s),

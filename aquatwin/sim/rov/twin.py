@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple, replace
 from typing import Self
 
@@ -74,6 +75,7 @@ class SimulatedRov:
         place(self._body, start.body_pose(net, self._mount_m))
 
         self._renderer = Renderer(sensors.camera, seed)
+        self._darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="renderer")
         self._instruments = Instruments(sensors, self._body, self._photograph, seed)
         for event in events:
             if isinstance(event, SensorFault):
@@ -86,6 +88,7 @@ class SimulatedRov:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._darkroom.shutdown(cancel_futures=True)
         self._pen.close()
 
     def observe(self) -> Observation:
@@ -155,7 +158,8 @@ class SimulatedRov:
         velocity_m_s: Floats = self._body["velocity_m_s"] + body.rotation @ swing_m_s
         return velocity_m_s
 
-    def _photograph(self) -> Image:
+    def _photograph(self) -> Future[Image]:
+        """The frame is drawn on another core while the mission works on the one before."""
         body = pose_of(self._body)
         view = View(
             body.camera(self._mount_m, self._tilt_rad),
@@ -165,7 +169,7 @@ class SimulatedRov:
             time_s=self._time_s,
         )
         water = water_at(self._time_s, self._water, self._events)
-        return self._renderer.render(Scene(water=water, net=self._net), view)
+        return self._darkroom.submit(self._renderer.render, Scene(water=water, net=self._net), view)
 
 
 def _defects(net: Net) -> dict[str, float]:

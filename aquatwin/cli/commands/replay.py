@@ -1,0 +1,28 @@
+"""`replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aquatwin.cli.console import OutOption, finish, progress_bar
+from aquatwin.cli.options import GainsOption, SetOption
+
+app = typer.Typer()
+
+
+@app.command()
+def replay(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run's results folder.")],
+    changes: SetOption = None,
+    gains: GainsOption = None,
+    out: OutOption = None,
+) -> None:
+    """Run a recording through the present mission, and show what differs."""
+    from aquatwin.scenarios.loading import parse_overrides
+    from aquatwin.workflows.replay import replay
+
+    overrides = parse_overrides(changes or ())
+    with progress_bar("Replaying") as progress:
+        result = replay.replay(folder, out, overrides=overrides, gains=gains, progress=progress)
+    finish(result.summary, result.folder, result.banner)

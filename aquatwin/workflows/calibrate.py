@@ -1,0 +1,100 @@
+"""Make a camera file from underwater pictures of a chessboard."""
+
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from aquatwin.core.arrays import Floats32
+from aquatwin.core.errors import InputError
+from aquatwin.core.progress import Progress, silent
+from aquatwin.hw_adapters.video.camera_file import save_camera
+from aquatwin.hw_adapters.video.media import Media, find_media
+from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.perception.calibration import Board, Calibration, find_corners, fit_camera
+from aquatwin.reporting.blocks import Banner, Table
+from aquatwin.reporting.page import Page, write_page
+from aquatwin.reporting.results import new_results_folder
+from aquatwin.reporting.summary import Expectation, Summary, expectations_table, write_summary
+from aquatwin.workflows.run_report import RunResult
+
+CAMERA_FILE = "camera.toml"
+MIN_PICTURES, MAX_PICTURES = 6, 200
+MAX_ERROR_SHARE = 1 / 640  # of the picture's width
+MAX_FOCAL_UNCERTAINTY = 0.01  # a range is wrong by the same share as the focal length
+MIN_TILT_SPREAD_DEG = 20  # boards that all face one way cannot tell focal length from distance
+
+
+class _Sighting(NamedTuple):
+    name: str
+    size_px: tuple[int, int]
+    corners: Floats32 | None
+
+
+def calibrate(
+    inputs: Sequence[Path], board: Board, out: Path | None = None, progress: Progress = silent
+) -> RunResult:
+    """The camera file is written only if the fit can be trusted."""
+    started_s = time.perf_counter()
+    sightings = _look_for_board(find_media(inputs), board, progress)
+    views = [sighting.corners for sighting in sightings if sighting.corners is not None]
+    if len(views) < MIN_PICTURES:
+        raise InputError(
+            f"a board of {board.across}x{board.down} shows in {len(views)} of {len(sightings)} "
+            f"pictures, and {MIN_PICTURES} are needed; --board counts the inner corners"
+        )
+    fit = fit_camera(views, board, *sightings[0].size_px)
+    summary = _summary(fit, time.perf_counter() - started_s)
+    folder = new_results_folder(out, "calibrate")
+    write_summary(folder, summary)
+    if summary.passed:
+        save_camera(folder / CAMERA_FILE, fit.camera)
+        banner = Banner("good", "Calibrated", f"Use it with --camera {folder / CAMERA_FILE}")
+    else:
+        advice = "Take sharp pictures of a flat board, tilted different ways, all over the frame."
+        banner = Banner("bad", "No camera file was written", advice)
+    errors_px = iter(fit.view_errors_px.tolist())
+    rows = [(s.name, "no board" if s.corners is None else next(errors_px)) for s in sightings]
+    blocks = [expectations_table(summary), Table(("Picture", "Error (px)"), rows, "Pictures")]
+    subtitle = f"Field of view under water: {summary.metrics['hfov_deg']:.1f} degrees across"
+    write_page(folder, Page("Camera calibration", subtitle, banner, blocks))
+    return RunResult(folder, summary, banner)
+
+
+def _look_for_board(media: Sequence[Media], board: Board, progress: Progress) -> list[_Sighting]:
+    if len(media) > MAX_PICTURES:
+        raise InputError(f"{len(media)} pictures are over the limit of {MAX_PICTURES}; 30 will do")
+    sightings: list[_Sighting] = []
+    for picture in media:
+        if picture.is_video:
+            raise InputError(f"{picture.path}: this takes still pictures, not video")
+        image = read_still(picture.path)
+        size_px = (image.shape[1], image.shape[0])
+        if sightings and size_px != sightings[0].size_px:
+            raise InputError(f"{picture.path}: its size differs from that of {sightings[0].name}")
+        sightings.append(_Sighting(picture.name, size_px, find_corners(image, board)))
+        progress(len(sightings), len(media))
+    return sightings
+
+
+def _summary(fit: Calibration, wall_time_s: float) -> Summary:
+    camera = fit.camera
+    metrics = {
+        "pictures": len(fit.view_errors_px),
+        "hfov_deg": math.degrees(2 * math.atan(camera.width / 2 / camera.fx)),
+        "error_px": fit.error_px,
+        "focal_uncertainty": fit.focal_uncertainty,
+        "tilt_spread_deg": math.degrees(fit.tilt_spread_rad),
+    }
+    expectations = (
+        Expectation.check("error_px", metrics, at_most=MAX_ERROR_SHARE * camera.width),
+        Expectation.check("focal_uncertainty", metrics, at_most=MAX_FOCAL_UNCERTAINTY),
+        Expectation.check("tilt_spread_deg", metrics, at_least=MIN_TILT_SPREAD_DEG),
+    )
+    return Summary(
+        command="calibrate",
+        metrics=metrics,
+        expectations=expectations,
+        wall_time_s=round(wall_time_s, 2),
+    )

@@ -1,0 +1,1 @@
+"""Run a recording through the present mission."""

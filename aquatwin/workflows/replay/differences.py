@@ -1,0 +1,109 @@
+"""How two runs on the same observations differ."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.commands import Command
+from aquatwin.core.net import Defect, NetView
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+
+# Two reports are of one defect when they are this close, or, with no place, this close in time.
+SAME_PLACE_M = 0.3
+SAME_TIME_S = 3.0
+
+
+class Channel(NamedTuple):
+    """One number of the command, over the ticks that both runs have. NaN where it was not set."""
+
+    name: str
+    before: Floats
+    after: Floats
+
+    @property
+    def difference(self) -> Floats:
+        return np.abs(np.nan_to_num(self.after) - np.nan_to_num(self.before))
+
+    @property
+    def rms(self) -> float:
+        return float(np.sqrt(np.mean(self.difference**2)))
+
+
+class Change(NamedTuple):
+    what: str
+    before: str
+    after: str
+
+
+def command_channels(before: RecordedRun, after: RecordedRun) -> list[Channel]:
+    ticks = min(len(before.commands), len(after.commands))
+    old, new = _flat(before.commands[:ticks]), _flat(after.commands[:ticks])
+
+    def column(rows: list[dict[str, float]], name: str) -> Floats:
+        return np.array([row.get(name, math.nan) for row in rows])
+
+    names = dict.fromkeys(name for row in old + new for name in row)
+    return [Channel(name, column(old, name), column(new, name)) for name in names]
+
+
+def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
+    """Defects that only one run has, and other kinds of finding whose number differs."""
+    gone, new = _latest(before), []
+    for defect in _latest(after):
+        if twin := next((old for old in gone if _same(old, defect)), None):
+            gone.remove(twin)
+        else:
+            new.append(defect)
+    old_counts, new_counts = _counts(before), _counts(after)
+    return [
+        *(Change(_title(defect), "found", "not found") for defect in gone),
+        *(Change(_title(defect), "not found", "found") for defect in new),
+        *(
+            Change(kind, str(old_counts[kind]), str(new_counts[kind]))
+            for kind in old_counts | new_counts
+            if old_counts[kind] != new_counts[kind]
+        ),
+    ]
+
+
+def _flat(commands: Sequence[Command]) -> list[dict[str, float]]:
+    return [dict(_numbers(asdict(command))) for command in commands]
+
+
+def _numbers(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, value in fields.items():
+        if hasattr(value, "_asdict"):
+            yield from _numbers(value._asdict(), f"{prefix}{name}.")
+        elif isinstance(value, int | float):
+            yield prefix + name, value
+
+
+def _latest(run: RecordedRun) -> list[Defect]:
+    return list({defect.id: defect for defect in run.found(Defect)}.values())
+
+
+def _same(one: Defect, other: Defect) -> bool:
+    if one.kind != other.kind:
+        return False
+    if one.place and other.place:
+        return math.dist(one.place, other.place) <= SAME_PLACE_M
+    return abs(one.time_s - other.time_s) <= SAME_TIME_S
+
+
+def _title(defect: Defect) -> str:
+    return f"{defect.kind.capitalize()} at {defect.time_s:.1f} s"
+
+
+def _counts(run: RecordedRun) -> Counter[str]:
+    """A finding that replaces one with the same id counts once. Per-frame views do not count."""
+    keys = {
+        (type(finding).__name__, getattr(finding, "id", -number))
+        for number, finding in enumerate(run.findings, 1)
+        if not isinstance(finding, Defect | NetView)
+    }
+    return Counter(kind for kind, _ in keys)

@@ -1,0 +1,74 @@
+import http.client
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+
+from aquatwin.reporting.live.display import Display
+from aquatwin.reporting.live.server import LivePage
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.loop import run_loop
+from aquatwin.workflows.watch import watching
+
+QUIET_CHROMIUM = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --no-proxy-server --window-size=1300,800"
+)
+
+
+@pytest.fixture
+def browser():
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in QUIET_CHROMIUM.split():
+        options.add_argument(flag)
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver
+
+
+def test_the_page_shows_a_run_in_chromium_and_its_stop_button_ends_it(browser, tmp_path):
+    scenario = load_scenario("net-backoff")
+    twin, mission, wait = (
+        scenario.build_twin(),
+        scenario.build_mission(),
+        WebDriverWait(browser, 120),
+    )
+    with watching("<i>Pen 7</i>", twin) as watch, ThreadPoolExecutor() as threads:
+        run = threads.submit(run_loop, twin, mission, 120, watch.listeners)
+        browser.get(watch.url)
+        wait.until(lambda _: "range_m" in browser.find_element("id", "tables").text)
+        wait.until(lambda _: browser.find_element("id", "picture").get_property("naturalWidth"))
+        assert browser.find_element("id", "title").text == "<i>Pen 7</i>"
+        browser.save_screenshot(tmp_path / "live.png")
+        browser.find_element("id", "stop").click()
+        assert run.result().reason == "stopped from the live page"
+    wait.until(lambda _: browser.find_element("id", "state").text == "no answer")
+
+
+def test_only_the_page_itself_can_press_a_button_or_read_the_run():
+    presses = []
+    with LivePage("run", Display(), str, {"resume": lambda: presses.append(1)}) as page:
+        secret = urlsplit(page.url).path
+
+        def status(method, path, **headers):
+            connection = http.client.HTTPConnection("127.0.0.1", page.server_port, timeout=30)
+            connection.request(method, path, headers=headers)
+            return connection.getresponse().status
+
+        assert status("POST", "/resume", Origin=page.origin) == 403
+        assert status("POST", f"{secret}resume", Origin="https://other.example") == 403
+        assert status("POST", f"{secret}resume") == 403
+        assert status("GET", f"{secret}resume") == 403
+        assert status("GET", f"{secret}state", Host="other.example") == 403
+        assert status("GET", "/state") == 403
+        assert presses == []
+        assert status("POST", f"{secret}resume", Origin=page.origin) == 200
+        assert presses == [1]
