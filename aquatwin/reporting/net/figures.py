@@ -114,7 +114,7 @@ def measurement_plots(videos: Sequence[Source], truth: NetTruth) -> list[Plot]:
 
     def measured(column: str, factor: float = 1.0) -> Line:
         values = np.concatenate([getattr(video.frames, column) for video in videos])
-        return Line("measured", time_s, factor * values)
+        return Line("Measured", time_s, factor * values)
 
     subjects = {
         ("Distance to the net", "Range (m)"): [measured("range_m"), *truth.range_m],

@@ -43,4 +43,4 @@ def moment(source: Source, row: int) -> str:
 
 def defect_title(found: FoundDefect) -> str:
     size = "" if found.size_mm is None else f", {found.size_mm:.0f} mm"
-    return f"{found.defect.id}. {found.defect.kind.capitalize()}{size}"
+    return f"{found.defect.kind.capitalize()} no. {found.defect.id}{size}"
