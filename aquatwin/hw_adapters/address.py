@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from aquatwin.core.errors import InputError, suggestion
 
 # Up to the last @, because people do not escape the @, / and # in their passwords.
-_LOGIN = re.compile(r"(?<=:/)(/?)(?:(?!://).)*@")
+_LOGIN = re.compile(r"(^|://)(?:(?!://).)*@")
 _SECRET_OPTION = re.compile(r"((?:pass\w*|pwd|token|key|auth)=)[^&]*", re.IGNORECASE)
 _VIDEO_OPTION = re.compile(r"[,?&]video=")
 

@@ -76,13 +76,15 @@ class Relay:
             self._stood_by_s += STANDBY_PERIOD_S
 
     def step(self, observation: Observation) -> Step:
-        self._pacer.wait(observation.time_s - self._time_s)
-        self._time_s = observation.time_s
+        """The command is taken halfway through the tick that it is held for."""
+        half_tick_s, self._time_s = (observation.time_s - self._time_s) / 2, observation.time_s
+        self._pacer.wait(half_tick_s)
         self._emulator.publish(shifted(observation, self._stood_by_s))
         if self._testimony.status.outcome == "running":
             self._testimony = self._witness.step(observation)
         else:
             self._testimony = replace(self._testimony, findings=())
+        self._pacer.wait(half_tick_s)
         status = replace(self._testimony.status, outcome="running")
         if not self._emulator.driven:
             status = replace(status, outcome="done", reason="the client let go")

@@ -1,8 +1,9 @@
 """What an adapter implements: one device's wire protocol, and no decisions about safety."""
 
-import math
 from dataclasses import astuple, dataclass, fields, replace
-from typing import Any, Protocol, SupportsFloat
+from typing import Any, Protocol
+
+import numpy as np
 
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import Command
@@ -80,7 +81,7 @@ def is_finite(value: object) -> bool:
         return is_finite(astuple(value))
     if isinstance(value, tuple):
         return all(map(is_finite, value))
-    return not isinstance(value, SupportsFloat) or math.isfinite(value)
+    return not isinstance(value, float | np.floating | np.ndarray) or bool(np.isfinite(value).all())
 
 
 def shifted(observation: Observation, by_s: float) -> Observation:

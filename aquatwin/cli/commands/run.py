@@ -1,5 +1,7 @@
 """`run`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +12,8 @@ from aquatwin.cli.options import GainsOption, ModelOption, SeedOption, SetOption
 from aquatwin.core.errors import InputError
 
 if TYPE_CHECKING:
+    from aquatwin.core.protocols import Robot
+    from aquatwin.scenarios.loop import Listener
     from aquatwin.scenarios.schema import Scenario
     from aquatwin.workflows.run_report import RunResult
 
@@ -32,6 +36,7 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Its site file, from `aquatwin check`.")
     ] = None,
     arm: Annotated[bool, typer.Option("--arm", help="Let the real robot move.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Serve a live page with Stop.")] = False,
     window: Annotated[bool, typer.Option("--window", help="Open PyBullet's 3-D view.")] = False,
     out: OutOption = None,
 ) -> None:
@@ -45,13 +50,15 @@ def run(
     overrides = parse_overrides(changes or ()) | ({"detector.model": model} if model else {})
     loaded = [load_scenario(s, seed=seed, overrides=overrides, gains=gains) for s in scenarios]
     if robot is None:
-        results = _simulate(loaded, out, window=window)
+        results = _simulate(loaded, out, watch=watch, window=window)
     else:
-        results = [_run_in_the_field(loaded[0], robot, site, out, arm=arm)]
+        results = [_run_in_the_field(loaded[0], robot, site, out, arm=arm, watch=watch)]
     raise typer.Exit(0 if all(result.summary.passed for result in results) else 1)
 
 
-def _simulate(scenarios: list["Scenario"], out: Path | None, *, window: bool) -> list["RunResult"]:
+def _simulate(
+    scenarios: list["Scenario"], out: Path | None, *, watch: bool, window: bool
+) -> list["RunResult"]:
     from aquatwin.reporting.results import new_results_folder
     from aquatwin.scenarios.loop import INTERRUPTED
     from aquatwin.workflows.run import folders_for, run_scenario
@@ -61,9 +68,11 @@ def _simulate(scenarios: list["Scenario"], out: Path | None, *, window: bool) ->
         folders = [*folders_for(scenarios, new_results_folder(out, "scenarios"))]
     results = []
     for scenario, folder in zip(scenarios, folders, strict=True):
-        with progress_bar(scenario.name) as progress:
-            twin = scenario.build_twin(window=window)
-            result = run_scenario(scenario, folder, robot=twin, progress=progress)
+        twin = scenario.build_twin(window=window)
+        with _page(scenario, twin, watch) as listeners, progress_bar(scenario.name) as progress:
+            result = run_scenario(
+                scenario, folder, robot=twin, listeners=listeners, progress=progress
+            )
         show_result(result.summary, result.folder, result.banner)
         results.append(result)
         if result.summary.aborted == INTERRUPTED.reason:
@@ -72,7 +81,7 @@ def _simulate(scenarios: list["Scenario"], out: Path | None, *, window: bool) ->
 
 
 def _run_in_the_field(
-    scenario: "Scenario", url: str, site: Path | None, out: Path | None, *, arm: bool
+    scenario: "Scenario", url: str, site: Path | None, out: Path | None, *, arm: bool, watch: bool
 ) -> "RunResult":
     from aquatwin.cli.helm import Helm
     from aquatwin.workflows.field.run import NO_SITE, prepare_field_run
@@ -81,6 +90,20 @@ def _run_in_the_field(
     sited, robot = prepare_field_run(scenario, url, site, arm=arm)
     if site is None:
         typer.echo(NO_SITE, err=True)
-    result = run_scenario(sited, out, robot=robot, listeners=[Helm(robot)])
+    with _page(sited, robot, watch) as listeners:
+        result = run_scenario(sited, out, robot=robot, listeners=[*listeners, Helm(robot)])
     show_result(result.summary, result.folder, result.banner)
     return result
+
+
+@contextmanager
+def _page(scenario: "Scenario", robot: "Robot", watch: bool) -> Iterator[list["Listener"]]:
+    """The listeners that feed the live page, if one is wanted."""
+    if not watch:
+        yield []
+        return
+    from aquatwin.workflows.watch import watching
+
+    with watching(scenario.name, robot) as page:
+        typer.echo(f"Live page: {page.url}")
+        yield page.listeners

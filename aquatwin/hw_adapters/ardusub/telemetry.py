@@ -47,7 +47,8 @@ class Telemetry:
         if source != self.source:
             return False
         self._note_status(message)
-        self.readings = updated(self.readings, time_s, **_measurements(message))
+        if measured := _measurements(message):
+            self.readings = updated(self.readings, time_s, **measured)
         return True
 
     def _note_status(self, message: Message) -> None:

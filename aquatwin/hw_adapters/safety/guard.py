@@ -90,7 +90,7 @@ class Guard:
             except (RobotFault, OSError) as refusal:
                 self.control = Control(Mode.PILOT, f"cannot resume: {refusal}")
             else:
-                self._command, self._commanded_s = limits.made_safe(self._command), self._clock()
+                self._start_afresh()
                 self.control = Control(Mode.DRIVING)
 
     def end(self, reason: str) -> None:
@@ -109,8 +109,13 @@ class Guard:
         try:
             self._link.arm()
         except (RobotFault, OSError) as refusal:
-            self.end(f"cannot arm: {refusal}")
-        # Arming takes a while, and the command that asked for it is out of date.
+            with suppress(RobotFault, OSError):
+                self._link.disarm()
+            self.control = Control(Mode.ENDED, f"cannot arm: {refusal}")
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Arming takes a while, after which the last command is out of date."""
         self._command, self._commanded_s = limits.made_safe(self._command), self._clock()
 
     def _send(self) -> None:
@@ -126,10 +131,10 @@ class Guard:
 
     def _let_go(self, control: Control, last_word: Callable[[], None]) -> None:
         if self.control.mode is Mode.DRIVING:
-            # Over a broken link these fail, and the device's own failsafe takes over.
-            with suppress(RobotFault, OSError):
+            # Each must be tried, however broken the link. Past that, the device has its failsafe.
+            with suppress(Exception):
                 self._link.send(limits.made_safe(self._command))
-            with suppress(RobotFault, OSError):
+            with suppress(Exception):
                 last_word()
         self.control = control
 

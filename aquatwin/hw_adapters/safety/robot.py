@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Self
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError, RobotFault
@@ -20,6 +21,7 @@ from aquatwin.hw_adapters.safety.limits import staleness
 from aquatwin.hw_adapters.site import Site
 
 SUPERVISION_PERIOD_S = 0.04
+TICK_SLACK = 0.25  # of a period, either way, within which a tick waits for a frame
 FIRST_READINGS_S = 15.0  # a Blueye that has just started takes 6 s to answer
 SAME_SHAPE = 0.01  # of the aspect ratio: scaled sizes are rounded to whole pixels
 _ENDING_SIGNALS = [sig for sig in signal.Signals if sig.name in ("SIGTERM", "SIGHUP")]
@@ -55,6 +57,7 @@ class SafeRobot:
             stack.enter_context(self._supervision())
             self._stack = stack.pop_all()
         self._pacer = Pacer()
+        self._frame: Reading[Image] | None = None
         self._started_s = time.monotonic()
         return self
 
@@ -65,9 +68,10 @@ class SafeRobot:
             raise RobotFault(f"the run ended with the pilot in control: {reason}")
 
     def observe(self) -> Observation:
-        self._pacer.wait(self._period_s)
+        self._await_tick()
         self._raise_if_ended()
         readings = self._link.state().readings
+        self._frame = readings.image
         overruled = "" if self.control.mode in (Mode.READY, Mode.DRIVING) else str(self.control)
         readings = updated(readings, time.monotonic(), overruled=overruled)
         observation = shifted(readings, -self._started_s)
@@ -87,6 +91,19 @@ class SafeRobot:
 
     def resume(self) -> None:
         self._guard.resume()
+
+    def _await_tick(self) -> None:
+        """Ticks follow the camera where there is one: a frame that waits adds delay to control."""
+        if self._frame is None:
+            self._pacer.wait(self._period_s)
+            return
+        due_s = self._frame.time_s + (1 - TICK_SLACK) * self._period_s
+
+        def frame_is_due() -> bool:
+            frame = self._link.state().readings.image
+            return frame is not None and frame.time_s >= due_s
+
+        happens(frame_is_due, (1 + TICK_SLACK) * self._period_s)
 
     def _connect(self) -> None:
         try:

@@ -86,7 +86,8 @@ class LiveCamera:
 
 
 def _source(url: str) -> Callable[[], Frames]:
-    if "://" not in url:
+    # A mistyped address is no file, or the message would show its password.
+    if "://" not in url and (redacted(url) == url or Path(url).exists()):
         return partial(_file_frames, VideoFile(Path(url)))
     scheme, _, rest = url.partition("://")
     if scheme in ("rtsp", "rtsps") and rest:

@@ -26,7 +26,7 @@ from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures
 from aquatwin.reporting.page import Page, write_page
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Expectation, Summary, expectations_table, write_summary
-from aquatwin.scenarios.printing import scenario_toml
+from aquatwin.scenarios.printing import commented_toml
 from aquatwin.sim.rov.vehicle import PRESETS, load_vehicle
 from aquatwin.workflows.field.pulses import PULSES, PulseTest
 from aquatwin.workflows.run_report import RunResult
@@ -174,7 +174,7 @@ class PreDive:
         )
         banner = Banner("bad", "Not ready to dive", " ".join(self._advice))
         if summary.passed:
-            (folder / SITE_FILE).write_text(scenario_toml(site), "utf-8")
+            (folder / SITE_FILE).write_text(commented_toml(site), "utf-8")
             banner = Banner("good", "Ready to dive", f"Run with --site {folder / SITE_FILE}")
         blocks: list[Block] = [expectations_table(summary)]
         if frames:

@@ -20,7 +20,7 @@ from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.loading import builtin_names, load_scenario
 from aquatwin.scenarios.loop import INTERRUPTED, run_loop
 from aquatwin.scenarios.net.schema import NetScenario
-from aquatwin.scenarios.printing import scenario_toml
+from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import MAX_DURATION_S, Scenario
 from aquatwin.workflows.field.rehearsal import rehearse
 from aquatwin.workflows.field.siting import refuse_wrong_robot, told_camera
@@ -59,7 +59,7 @@ class Emulation:
     def _record(self, twin: Twin, relay: Relay, folder: Path) -> RunResult:
         started_s = time.perf_counter()
         folder.mkdir(exist_ok=True)
-        (folder / SCENARIO_FILE).write_text(scenario_toml(self.scenario), "utf-8")
+        (folder / SCENARIO_FILE).write_text(commented_toml(self.scenario), "utf-8")
         detection = detector_worker(self.scenario, twin)
         with Recorder(folder / RECORDING_FILE) as recorder:
             recorder.end(run_loop(twin, relay, MAX_DURATION_S, [recorder], detection))
@@ -88,7 +88,7 @@ def emulate(
     with interrupting_signals(), emulator:
         folder = new_results_folder(out, f"emulate-{device}")
         site = _simulated_site(scenario, device, emulator.url, changes.get("vehicle"))
-        (folder / SITE_FILE).write_text(scenario_toml(site), "utf-8")
+        (folder / SITE_FILE).write_text(commented_toml(site), "utf-8")
         yield Emulation(emulator, scenario, folder, opening)
 
 

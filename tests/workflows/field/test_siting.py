@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import pytest
+
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.errors import InputError
+from aquatwin.hw_adapters.site import GradientSample, NetSite, Site
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.printing import commented_toml
+from aquatwin.sim.rov.vehicle import load_vehicle
+from aquatwin.workflows.field.siting import at_site
+
+URL = "blueye://127.0.0.1"
+NET = NetSite(mesh_mm=15, blind_limit_m=0.7, vehicle="blueye")
+SITE = Site(
+    robot="blueye",
+    min_depth_m=0.5,
+    max_depth_m=8,
+    thrust_cap=0.3,
+    camera=CameraModel.from_hfov(800, 450, 1.4),
+    net=NET,
+)
+
+
+def sited(name, **changes):
+    return at_site(load_scenario(name), SITE.model_copy(update=changes), Path("site.toml"))
+
+
+def test_the_sites_values_replace_the_simulated_ones():
+    scenario = sited("net-inspection")
+    assert (scenario.told_mesh_m, scenario.told_camera) == (0.015, SITE.camera)
+    assert scenario.mission.blind_limit_m == 0.7
+    assert scenario.vehicle == load_vehicle("blueye")
+    assert scenario.mission.gains == load_scenario("net-inspection").mission.gains
+
+
+def test_a_gradient_goes_to_sea_only_if_measured_there_at_the_standoff():
+    def measured(range_m):
+        sample = GradientSample(range_m=range_m, value=29)
+        return sited("net-gradient", net=NET.model_copy(update={"gradient": sample}))
+
+    assert measured(1.05).mission.gradient_setpoint == 29
+    with pytest.raises(InputError, match=r"net\.gradient"):
+        measured(2.0)
+    with pytest.raises(InputError, match=r"net\.gradient"):
+        sited("net-gradient")
+
+
+@pytest.mark.parametrize("name", ["net-inspection", "fish-depth-hold"])
+def test_a_mission_that_would_leave_the_depth_band_is_refused(name):
+    with pytest.raises(InputError, match=r"site\.toml"):
+        sited(name, max_depth_m=2.0)
+
+
+@pytest.mark.parametrize(
+    ("changes", "arguments", "message"),
+    [
+        ({}, ["net-approach", "--robot", URL, "--arm"], "--arm needs --site"),
+        ({}, ["net-approach", "--site", "site.toml", "--arm"], "add --robot"),
+        ({}, ["fish-cruise", "--robot", URL], "cannot run a fish scenario"),
+        ({"robot": "ardusub"}, None, "written for ardusub://"),
+        ({"emulator": "blueye://127.0.0.1:8080"}, None, "its values are simulated"),
+        ({"net": None}, None, "net: net-approach needs this table"),
+    ],
+)
+def test_a_doubtful_field_run_is_refused_before_it_starts(cli, changes, arguments, message):
+    Path("site.toml").write_text(commented_toml(SITE.model_copy(update=changes)))
+    arguments = arguments or ["net-approach", "--robot", URL, "--site", "site.toml", "--arm"]
+    result = cli("run", *arguments)
+    assert result.status == 2
+    assert message in result.err
+    assert not Path("runs").exists()
