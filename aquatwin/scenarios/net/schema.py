@@ -72,7 +72,7 @@ class NetMissionSettings(NetTask):
     camera: CameraModel | None = None
     """The calibration that the mission is given. Unset, it is given the twin's."""
     gradient_setpoint: float = Field(142.0, gt=0)
-    """For the gradient estimator: the gradient at the stand-off. It depends on the water and the lamps."""
+    """For the gradient estimator: the gradient at the stand-off. It depends on water and light."""
     gains: NetGains = NetGains()
 
     @field_validator(*_BUILTINS)
