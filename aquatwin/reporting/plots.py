@@ -74,9 +74,8 @@ def plot(
     with mpl.rc_context(_STYLE):
         figure = Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
         draw(figure)
-        # Laying out can change the ticks, and wider tick labels need it to be done again.
-        figure.draw_without_rendering()
-        figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
+        # Laying out can change the ticks and push a label off the edge, hence the tight box.
+        figure.savefig(svg, format="svg", dpi=150, bbox_inches="tight", metadata={"Date": None})
     return Plot(data_url("image/svg+xml", svg.getvalue()), title, caption)
 
 

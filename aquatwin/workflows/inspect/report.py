@@ -44,10 +44,11 @@ class InspectResult:
     banner: Banner
 
 
-def rebuild_report(folder: Path) -> InspectResult:
+def rebuild_report(folder: Path) -> tuple[InspectSummary, Banner]:
     """Write the tables, summary and page again, whether or not the inspection was finished."""
     with Journal(folder) as journal:
-        return write_report(journal)
+        result = write_report(journal)
+    return result.summary, result.banner
 
 
 def write_report(journal: Journal) -> InspectResult:

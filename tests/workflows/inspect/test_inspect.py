@@ -25,7 +25,7 @@ from aquatwin.core.progress import silent
 from aquatwin.workflows.inspect import analysis
 from aquatwin.workflows.inspect.job import InspectOptions, plan_job
 from aquatwin.workflows.inspect.journal import Journal, create_journal
-from aquatwin.workflows.inspect.report import rebuild_report, write_report
+from aquatwin.workflows.inspect.report import write_report
 from aquatwin.workflows.inspect.start import inspect_footage
 from tests.hw_adapters.video.films import cut, film
 from tests.perception.detectors.test_detector import foreign_model
@@ -192,10 +192,11 @@ start.inspect_footage([Path(sys.argv[1])], options, Path(sys.argv[2]), progress=
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_after_kill_9_the_report_can_be_made_and_the_work_resumed(dive, whole, tmp_path):
+def test_after_kill_9_the_report_can_be_made_and_the_work_resumed(cli, dive, whole, tmp_path):
     killed = subprocess.run([sys.executable, "-c", KILLED, dive, tmp_path], check=False)
     assert killed.returncode == -signal.SIGKILL
-    assert rebuild_report(tmp_path).summary.metrics["frames"] == 6
+    assert "stopped early" in cli("report", tmp_path).out
+    assert len(rows(tmp_path / "frames.csv")) == 6
     inspect_footage([dive], OPTIONS, tmp_path)
     assert tables(tmp_path) == tables(whole.folder)
 
@@ -221,13 +222,13 @@ def test_a_journal_that_holds_anything_but_an_inspector_is_refused(dive, tmp_pat
     assert "builtins.print is no part" in str(refusal.value.__cause__)
 
 
-def test_a_report_is_rebuilt_after_the_footage_has_gone(tmp_path):
+def test_a_report_is_rebuilt_after_the_footage_has_gone(cli, tmp_path):
     footage = photo(tmp_path / "n.png", net(torn=True))
     folder = inspect_footage([footage], OPTIONS, tmp_path / "out").folder
     before = tables(folder)
     for path in (footage, folder / "report.html", folder / "defects.csv"):
         path.unlink()
-    assert rebuild_report(folder).summary.verdict == "defects"
+    assert cli("report", folder).out.startswith("1 hole found")
     assert tables(folder) == before
     assert "data:image/jpeg" in (folder / "report.html").read_text("utf-8")
 
