@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from aquatwin.core.interrupts import deferred_interrupt
 from aquatwin.core.progress import Progress, silent
 from aquatwin.core.protocols import Robot, Twin
 from aquatwin.core.step import Tick
@@ -37,13 +38,15 @@ def run_scenario(
     models = tuple(map(ModelUsed.of, scenario.model_files()))
     duration_s = scenario.duration_s
 
-    def show_progress(tick: Tick) -> None:
+    def between_ticks(tick: Tick) -> None:
         progress(tick.observation.time_s, duration_s)
+        if interrupted.is_set():
+            raise KeyboardInterrupt
 
     folder = new_results_folder(Path(out) if out else None, scenario.name)
     (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
-    with Recorder(folder / RECORDING_FILE, models) as recorder:
-        hearers = [recorder, *listeners, show_progress]
+    with Recorder(folder / RECORDING_FILE, models) as recorder, deferred_interrupt() as interrupted:
+        hearers = [recorder, *listeners, between_ticks]
         recorder.end(run_loop(robot, mission, duration_s, hearers, detection))
     return report_run(folder, wall_time_s=time.perf_counter() - started_s)
 

@@ -28,7 +28,11 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
     def fetch(source: str, places: Sequence[FramePlace]) -> Iterator[Image]:
         return (recording.frame(place.time_s) for place in places)
 
-    survey = NetSurvey(section=_section(scenario), judged_from_s=first_seen_s(run) or 0.0)
+    survey = NetSurvey(
+        section=_section(scenario),
+        judged_from_s=first_seen_s(run) or 0.0,
+        finished=run.ending.completed,
+    )
     number = 0
     for finding in run.findings:
         if isinstance(finding, NetView):
