@@ -4,7 +4,9 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import InputError, needs_extra, suggestion
+from aquatwin.core.fish import FishCommand
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.emulation import Emulator
 from aquatwin.hw_adapters.link import Link
@@ -17,14 +19,15 @@ class Device(NamedTuple):
 
     class_prefix: str
     extra: str  # that installs its library
+    takes: type[Command]
     vehicle: str | None = None  # the preset that models it, if it is one make of ROV
 
 
 DEVICES = {
-    "ardusub": Device("ArduSub", "ardusub", "bluerov2-heavy"),
-    "blueye": Device("Blueye", "blueye", "blueye"),
-    "fish": Device("Fish", "fish"),
-    "ros2": Device("Ros2", "ros"),
+    "ardusub": Device("ArduSub", "ardusub", RovCommand, "bluerov2-heavy"),
+    "blueye": Device("Blueye", "blueye", RovCommand, "blueye"),
+    "fish": Device("Fish", "fish", FishCommand),
+    "ros2": Device("Ros2", "ros", RovCommand),
 }
 
 
@@ -41,10 +44,8 @@ def make_link(address: Address) -> Link:
     return link
 
 
-def make_emulator(scheme: str) -> Emulator:
-    if scheme not in DEVICES:
-        raise InputError(f"{scheme}: no such emulator; {suggestion(scheme, DEVICES)}")
-    emulator: Emulator = _built_in(scheme, "Emulator")()
+def make_emulator(scheme: str, **options: object) -> Emulator:
+    emulator: Emulator = _built_in(scheme, "Emulator")(**options)
     return emulator
 
 

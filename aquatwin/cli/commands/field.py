@@ -68,7 +68,7 @@ def emulate(
 ) -> None:
     """Serve the twin over a device's own protocol on loopback, and score each session."""
     from aquatwin.scenarios.loading import parse_overrides
-    from aquatwin.workflows.field.emulate import emulate
+    from aquatwin.workflows.field.emulate import emulate, lag_warning
 
     passed = True
     overrides = parse_overrides(changes or ())
@@ -78,6 +78,8 @@ def emulate(
         typer.echo("The twin waits until a client arms it. Ctrl-C stops.", err=True)
         for result in emulation.sessions():
             show_result(result.summary, result.folder, result.banner)
+            if warning := lag_warning(result.summary):
+                typer.echo(warning, err=True)
             passed &= result.summary.passed
             if once:
                 break

@@ -18,8 +18,8 @@ FULL_US = 400
 
 # Share of a T200's full force against pulse offset: Blue Robotics' bollard test at 16 V. It is the
 # mean of both directions, since the vectored frame runs half of its thrusters backwards.
-_OFFSETS_US = (28.0, 100.0, 200.0, 300.0, 400.0)
-_FORCES = (0.0, 0.116, 0.350, 0.658, 1.0)
+_OFFSETS_US = (28.0, 100.0, 200.0, 300.0, 360.0, 400.0)
+_FORCES = (0.0, 0.116, 0.350, 0.658, 0.892, 1.0)
 
 # In STABILIZE the yaw stick asks for a turn rate, past a dead zone (RC4_DZ). A full pulse gives
 # 45 deg/s times ACRO_YAW_P, 3.375 as shipped; a command of 1 means 90 deg/s, as in the twin.

@@ -8,17 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.observation import Observation
 from aquatwin.core.protocols import Twin
 from aquatwin.hw_adapters.emulation import Emulator, Relay
+from aquatwin.hw_adapters.ros2.scale import FullScale
 from aquatwin.hw_adapters.safety.robot import interrupting_signals
 from aquatwin.hw_adapters.schemes import DEVICES, make_emulator
 from aquatwin.hw_adapters.site import SITE_FILE, GradientSample, NetSite, Site
 from aquatwin.reporting.recording.recorder import Recorder
 from aquatwin.reporting.results import new_results_folder
+from aquatwin.reporting.summary import Summary
 from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.loading import builtin_names, load_scenario
-from aquatwin.scenarios.loop import INTERRUPTED, run_loop
+from aquatwin.scenarios.loop import run_loop
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import MAX_DURATION_S, Scenario
@@ -28,6 +31,8 @@ from aquatwin.workflows.run import detector_worker
 from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, RunResult, report_run
 
 FIRST_READINGS_S = 1.0  # by when every simulated sensor has reported
+MIN_PACE = 0.95
+MIN_JUDGED_S = 5.0  # in a shorter session, starting up outweighs the rest
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Emulation:
             folder = self.folder if number == 1 else self.folder / f"session-{number}"
             result = self._record(twin, relay, folder)
             yield result
-            if result.summary.aborted == INTERRUPTED.reason:
+            if result.summary.aborted is not None:
                 return
 
     def _record(self, twin: Twin, relay: Relay, folder: Path) -> RunResult:
@@ -76,13 +81,15 @@ def emulate(
     overrides: Mapping[str, Any] | None = None,
 ) -> Iterator[Emulation]:
     """A built-in scenario is given the device's own vehicle; a file keeps the one that it names."""
-    emulator = make_emulator(device)
-    refuse_wrong_robot(load_scenario(source), emulator.takes, device)
+    if device not in DEVICES:
+        raise InputError(f"{device}: no such emulator; {suggestion(device, DEVICES)}")
+    refuse_wrong_robot(load_scenario(source), DEVICES[device].takes, device)
     changes = dict(overrides or {})
     preset = DEVICES[device].vehicle
     if preset and source in builtin_names() and not any(k.startswith("vehicle") for k in changes):
         changes["vehicle"] = preset
     scenario = load_scenario(source, seed=seed, overrides=changes)
+    emulator = make_emulator(device, **_fittings(device, scenario))
     rehearse(scenario)
     opening = _opening(scenario, emulator)
     with interrupting_signals(), emulator:
@@ -90,6 +97,27 @@ def emulate(
         site = _simulated_site(scenario, device, emulator.url, changes.get("vehicle"))
         (folder / SITE_FILE).write_text(commented_toml(site), "utf-8")
         yield Emulation(emulator, scenario, folder, opening)
+
+
+def lag_warning(session: Summary) -> str | None:
+    """A twin that falls behind gives its client more time to react than the sea would."""
+    pace = (session.sim_time_s or 0.0) / session.wall_time_s
+    if pace >= MIN_PACE or session.wall_time_s < MIN_JUDGED_S:
+        return None
+    return f"This machine ran the twin at only {pace:.0%} of real time, so the scores are in doubt."
+
+
+def _fittings(device: str, scenario: Scenario) -> dict[str, object]:
+    """What an emulator must know of the twin behind it."""
+    if isinstance(scenario, FishScenario):
+        return {"camera": scenario.sensors.camera.enabled}
+    if device != "ros2":
+        return {}
+    assert isinstance(scenario, NetScenario)
+    surge_n, sway_n, heave_n, yaw_n_m = scenario.vehicle.full_effort.tolist()
+    hold = scenario.vehicle.autopilot.heading
+    yaw = {"yaw_deg_s": hold.full_turn_rate_deg_s} if hold else {"yaw_n_m": yaw_n_m}
+    return {"scale": FullScale(surge_n=surge_n, sway_n=sway_n, heave_n=heave_n, **yaw)}
 
 
 def _opening(scenario: Scenario, emulator: Emulator) -> Observation:
