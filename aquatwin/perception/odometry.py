@@ -153,9 +153,9 @@ def _favour(shift_px: Floats, spread_px: float) -> Floats32:
         np.exp(-0.5 * ((np.arange(side) - side // 2 - shift) / spread_px) ** 2)
         for side, shift in zip((SHEET_WIDTH_PX, SHEET_HEIGHT_PX), shift_px, strict=True)
     )
-    weights = UNEXPECTED_WEIGHT + (1 - UNEXPECTED_WEIGHT) * np.outer(down, across)
-    return weights.astype(np.float32)
+    bump = np.outer(down, across)
+    return np.asarray(UNEXPECTED_WEIGHT + (1 - UNEXPECTED_WEIGHT) * bump, np.float32)
 
 
 def _centred(count: int) -> Floats:
-    return np.arange(count) - (count - 1) / 2
+    return np.arange(count, dtype=np.float64) - (count - 1) / 2

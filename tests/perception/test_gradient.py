@@ -6,8 +6,8 @@ from aquatwin.perception.gradient import GradientEstimator, special_mean_gradien
 from tests.perception.mesh.scenes import reference
 
 
-def frame(range_m, yaw=0.0, lights=0.5):
-    return reference().shoot(reference().stand(range_m, yaw=yaw), lights=lights)
+def frame(range_m, lights=0.5, **stance):
+    return reference().shoot(reference().stand(range_m, **stance), lights=lights)
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +43,9 @@ def test_the_range_is_the_standoff_at_the_set_point_and_grows_through_it(estimat
 
 
 @pytest.mark.parametrize("yaw", [-0.3, 0.0, 0.3])
-def test_the_sharper_half_gives_the_yaw(estimator, yaw):
-    assert estimator.estimate(frame(1.0, yaw)).yaw_rad == pytest.approx(yaw, abs=0.1)
+def test_the_sharper_half_gives_the_yaw_once_fouling_averages_out(estimator, yaw):
+    yaws = [estimator.estimate(frame(1.0, yaw=yaw, along_m=at)).yaw_rad for at in range(6)]
+    assert np.mean(yaws) == pytest.approx(yaw, abs=0.07)
 
 
 def test_lit_particles_noise_and_darkness_are_no_net(estimator):

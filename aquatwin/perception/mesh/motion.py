@@ -16,6 +16,7 @@ WORKING_PIXELS = 320 * 180
 TILE_PX = 64
 TILE_STRIDE_PX = 56
 MIN_TILES = 4  # three fix an affine map, and one more checks it
+MIN_AGREEING = 0.5  # of the tiles on the net; a few can always be fitted by chance
 MAX_MISFIT_PX = 2.0  # less than half of any mesh that shows at the working size
 
 
@@ -60,7 +61,7 @@ class MotionTracker:
             (target + 0.5) * scale - 0.5,
             ransacReprojThreshold=MAX_MISFIT_PX * scale.max(),
         )
-        if matrix is None or fits.sum() < max(MIN_TILES, len(source) / 2):
+        if matrix is None or fits.sum() < max(MIN_TILES, MIN_AGREEING * len(before.tiles_px)):
             return None
         return ImageMotion(np.asarray(matrix, dtype=np.float64))
 

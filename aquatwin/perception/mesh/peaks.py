@@ -18,9 +18,9 @@ MIN_CYCLES = 2.3  # to a patch; fewer merge with the lighting
 MAX_CYCLES = 20  # a period of 3.2 px
 MAX_COARSE_CYCLES = 14  # above the finest octave; more are left to the next finer one
 MIN_AMPLITUDE = 0.15  # grey levels; rounding and compression leave fainter patterns in plain water
-MIN_PROMINENCE = 3.0
+MIN_PROMINENCE = 3.0  # low, because a peak counts only if the patches around bear it out
 MIN_RING_CYCLES = 5.0  # a smaller ring has no room between the peaks of a mesh
-PEAKS_PER_PATCH = 10
+PEAKS_PER_PATCH = 10  # room for two families, with their diagonals and first harmonics
 
 _MIDDLE = PATCH_PX // 2
 # Cosines and sines of the turns at which a peak's ring is sampled, clear of the peak itself.

@@ -69,7 +69,7 @@ class MeshEstimator:
 
 
 def _is_measurable(reading: MeshReading) -> bool:
-    clear = np.count_nonzero(reading.prominence >= MIN_PROMINENCE)
+    clear = int(np.count_nonzero(reading.prominence >= MIN_PROMINENCE))
     return len(reading.centres_px) >= MIN_PATCHES and clear >= len(reading.centres_px) / 4
 
 

@@ -12,7 +12,7 @@ from aquatwin.perception.mesh.peaks import find_peaks
 from aquatwin.perception.mesh.regions import Patches, follow_mesh
 from aquatwin.perception.mesh.spectra import octaves, to_grey
 
-MAX_WORKING_PIXELS = 2560 * 1440  # a larger picture is halved until it fits
+MAX_WORKING_PIXELS = 1600 * 1000  # a larger picture is halved until it fits
 AMPLE_EVIDENCE = 40.0  # with less than this in brightness, colour is tried as well
 SCANT_EVIDENCE = 10.0  # with less than this in either, more patches are tried
 QUICK_PATCHES, THOROUGH_PATCHES = 40, 100  # to an octave

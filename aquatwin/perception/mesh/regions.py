@@ -14,7 +14,7 @@ from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.compiled import inlined, kernel
 from aquatwin.perception.mesh.peaks import Peaks
 
-MIN_SEED_PROMINENCE = 8.0
+MIN_SEED_PROMINENCE = 8.0  # twice that of chance
 MAX_SEEDS = 10  # bounds the time that a picture of rubble takes
 MIN_CROSSING_SINE = 0.5  # the families cross at 30 degrees or more
 MAX_ASPECT = 2.5  # of one family's frequency to the other's
@@ -60,14 +60,13 @@ def follow_mesh(peaks: Peaks, diagonal_px: float) -> Patches:
     clarity = np.take_along_axis(peaks.prominence, seeds, axis=1).min(axis=1) * (seeds[:, 1] >= 0)
     kept = np.full_like(seeds, -1)
     for _ in range(MAX_SEEDS):
-        free = kept[:, 0] < 0
         seed = int(np.argmax(clarity))
         if clarity[seed] < MIN_SEED_PROMINENCE:
             break
-        pairs = _grow(peaks, seed, seeds[seed], free, diagonal_px)
-        inside = pairs[:, 0] >= 0
+        pairs = _grow(peaks, seed, seeds[seed], kept[:, 0] < 0, diagonal_px)
         clarity[seed] = 0
         if _is_mesh(peaks, pairs):
+            inside = pairs[:, 0] >= 0
             kept[inside], clarity[inside] = pairs[inside], 0
     return _without_harmonics(_patches(peaks, kept))
 
@@ -85,25 +84,26 @@ def _patches(peaks: Peaks, pairs: Indices) -> Patches:
 
 
 def _is_mesh(peaks: Peaks, pairs: Indices) -> bool:
+    if np.count_nonzero(pairs[:, 0] >= 0) < MIN_PATCHES:
+        return False
     region = _patches(peaks, pairs)
-    if len(region.spans_px) < MIN_PATCHES or region.evidence < MIN_EVIDENCE:
+    if region.evidence < MIN_EVIDENCE:
         return False
     # A chessboard is as much dark as light, so it has only odd overtones. Twine has even ones.
     odd, even = (_overtones(peaks, pairs, orders) for orders in (_ODD_ORDERS, _EVEN_ORDERS))
     chequered = odd > 2 * even + region.amplitudes.sum() / 5
-    return not chequered and np.quantile(region.amplitudes, 0.9) >= MIN_CLEAREST_AMPLITUDE
+    return not chequered and float(np.quantile(region.amplitudes, 0.9)) >= MIN_CLEAREST_AMPLITUDE
 
 
 def _without_harmonics(patches: Patches) -> Patches:
-    """Where two patches in one place read different periods, keep the stronger and coarser."""
+    """Where two overlapping patches read different periods, keep the likelier fundamental."""
     periods = np.abs(np.linalg.det(patches.waves)) ** -0.5
-    merit = patches.amplitudes**2 * periods
+    merit = patches.amplitudes**2 * patches.prominence * periods
     spans = np.maximum.outer(patches.spans_px, patches.spans_px)
-    same_place = cdist(patches.centres_px, patches.centres_px) < spans / 3
-    differ = np.abs(np.subtract.outer(np.log(periods), np.log(periods))) > math.log(
-        MAX_PERIOD_RATIO
-    )
-    return patches.select(~np.any(same_place & differ & (merit > merit[:, None]), axis=1))
+    apart = cdist(patches.centres_px, patches.centres_px) / spans
+    allowed = math.log(MAX_PERIOD_RATIO) * np.maximum(3 * apart, 1)  # perspective adds to it
+    conflict = (apart < 0.6) & (np.abs(np.log(periods / periods[:, None])) > allowed)
+    return patches.select(~np.any(conflict & (merit > merit[:, None]), axis=1))
 
 
 @kernel
@@ -140,7 +140,8 @@ def _grow(peaks: Peaks, seed: int, seed_pair: Indices, free: Mask, diagonal_px: 
 
     It spreads from its clearest patch first, so that a doubtful one cannot lead it astray.
     """
-    centres, spans, waves = peaks.centres_px, peaks.spans_px, peaks.waves
+    x, y = peaks.centres_px[:, 0], peaks.centres_px[:, 1]
+    spans, waves, prominence = peaks.spans_px, peaks.waves, peaks.prominence
     pairs = np.full((len(free), 2), -1)
     pairs[seed, 0], pairs[seed, 1] = seed_pair[0], seed_pair[1]
     frontier = np.zeros(len(free))  # the clarity of the patches that have yet to be spread from
@@ -150,9 +151,7 @@ def _grow(peaks: Peaks, seed: int, seed_pair: Indices, free: Mask, diagonal_px: 
             if not free[there] or pairs[there, 0] >= 0:
                 continue
             smaller, larger = min(spans[here], spans[there]), max(spans[here], spans[there])
-            distance = math.hypot(
-                centres[here, 0] - centres[there, 0], centres[here, 1] - centres[there, 1]
-            )
+            distance = math.hypot(x[here] - x[there], y[here] - y[there])
             if larger > 2 * smaller or distance > REACH_SPANS * smaller:
                 continue
             slack = min(TOLERANCE + TOLERANCE_PER_DIAGONAL * distance / diagonal_px, MAX_TOLERANCE)
@@ -160,9 +159,7 @@ def _grow(peaks: Peaks, seed: int, seed_pair: Indices, free: Mask, diagonal_px: 
             second = _match(waves[here, pairs[here, 1]], waves[there], slack)
             if min(first, second) >= 0 and _cross(waves[there, first], waves[there, second]):
                 pairs[there, 0], pairs[there, 1] = first, second
-                frontier[there] = min(
-                    peaks.prominence[there, first], peaks.prominence[there, second]
-                )
+                frontier[there] = min(prominence[there, first], prominence[there, second])
         here = _pop_highest(frontier)
     return pairs
 

@@ -45,11 +45,10 @@ def octaves(picture: Floats32, patch_count: int) -> Iterator[Octave]:
     """
     scale = 1
     while scale == 1 or min(picture.shape) > PATCH_PX / 2:
-        corners = _spread_patches(*picture.shape, patch_count)
-        shading = np.asarray(cv2.blur(picture, (SHADING_PX, SHADING_PX)))
-        yield Octave(
-            scale, corners, scipy.fft.rfft2(_cut_patches(picture, shading, corners, _WINDOW))
-        )
+        corners = _spread_patches(picture.shape[0], picture.shape[1], patch_count)
+        shading = np.asarray(cv2.blur(picture, (SHADING_PX, SHADING_PX)), np.float32)
+        patches = _cut_patches(picture, shading, corners, _WINDOW)
+        yield Octave(scale, corners, scipy.fft.rfft2(patches))
         picture, scale = np.asarray(cv2.pyrDown(picture)), scale * 2
 
 

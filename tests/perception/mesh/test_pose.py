@@ -80,9 +80,13 @@ def test_a_grey_picture_of_another_size_gives_the_same_range():
 @pytest.mark.parametrize("net", [{}, {"twine_mm": 1.2, "fouling": 0, "waviness": 0}])
 def test_too_near_or_too_far_the_answer_is_right_or_unknown(net):
     studio = Studio(**net)
-    for range_m in [*np.geomspace(0.05, 0.25, 16), *np.geomspace(2.2, 8, 8)]:
-        found = ESTIMATOR.estimate(studio.shoot(studio.stand(range_m, roll=0.4, yaw=0.2)))
-        assert found is None or found.range_m == pytest.approx(range_m, rel=0.1)
+    ratios = [
+        found.range_m / range_m
+        for range_m in [*np.geomspace(0.05, 0.25, 16), *np.geomspace(2.2, 8, 8)]
+        if (found := ESTIMATOR.estimate(studio.shoot(studio.stand(range_m, roll=0.4, yaw=0.2))))
+    ]
+    assert ratios
+    assert np.array(ratios) == pytest.approx(1, rel=0.1)
 
 
 def test_a_grating_of_oblong_cells_has_no_pose():

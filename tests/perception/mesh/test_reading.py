@@ -5,9 +5,6 @@ import pytest
 from aquatwin.perception.mesh.reading import read_mesh
 from tests.perception.mesh.scenes import clip, reference, still, woven
 
-# This shows three rows of cells in steep perspective, which make no peak in a spectrum.
-TOO_COARSE = {"fouled_coarse"}
-
 
 @pytest.mark.parametrize("period_px", [4, 7, 12, 20, 33, 60, 100])
 def test_the_period_is_read_at_every_scale(period_px):
@@ -69,7 +66,7 @@ def test_real_nets_are_found(real_data):
     folders = (real_data / "nets" / name for name in ("intact", "holes", "standoff"))
     paths = [path for folder in folders for path in folder.iterdir()]
     assert len(paths) >= 17
-    assert {path.stem for path in paths if not read_mesh(still(path)).found} <= TOO_COARSE
+    assert [path.name for path in paths if not read_mesh(still(path)).found] == []
 
 
 @pytest.mark.parametrize("name", ["cloud", "flicker", "fouled"])
