@@ -67,7 +67,7 @@ def _banner(
 ) -> Banner | None:
     if sightings := run.found(SpeciesSighting):
         return _habitat_banner(_species_name(sightings[-1]), run.found(HabitatCheck))
-    if not samples or "watching" in run.states:
+    if not samples:
         return None
     detail = f"{len(samples)} samples, down to {max(s.depth_m for s in samples):.1f} m."
     if alarms:

@@ -16,6 +16,7 @@ MAX_PROBE_AGE_S = 3.0  # four of the thermometer's conversions
 SURFACE_M = 0.1  # afloat, the sensor is about 4 cm under water
 LOG_PERIOD_S = 1.0
 LOG_CAPACITY = 3600
+MAX_DIVE_S = LOG_CAPACITY * LOG_PERIOD_S
 LOG_ENTRIES_A_FRAME = 4  # what fits beside the readings at 9600 baud
 
 
@@ -45,7 +46,7 @@ class Onboard:
         """Set `syringes` and `gait` from the fish's own sensors."""
         command, silent_s = self._command, readings.time_s - self._heard_s
         linked = silent_s <= SILENCE_S
-        diving = command.depth_m is not None and silent_s < command.dive_s
+        diving = command.depth_m is not None and silent_s < min(command.dive_s, MAX_DIVE_S)
         depth_m = readings.fresh(readings.depth_m, MAX_DEPTH_AGE_S)
         if depth_m is not None:
             self._too_deep = depth_m > (SURFACE_M if self._too_deep else self._max_depth_m)

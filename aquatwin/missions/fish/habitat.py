@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Generator, Mapping, Sequence
+from itertools import chain
 from statistics import median
 
 from pydantic import Field
@@ -50,18 +51,8 @@ class HabitatMission(FishMission):
     ) -> None:
         super().__init__(pilot, max_depth_m)
         self._settings, self._table = settings, table
-        self._sonde = Sonde()
-        self._measured: list[WaterSample] = []
 
     def plan(self) -> Plan:
-        for order in self._course():
-            if sample := self._sonde.sample(self.observation, self.pilot):
-                self.findings.append(sample)
-                if order.state == "measuring":
-                    self._measured.append(sample)
-            yield order
-
-    def _course(self) -> Plan:
         yield from self.dive(self._settings.search_depth_m)
         species, share = yield from self._identify()
         if (needs := self._table.get(species)) is None:
@@ -71,11 +62,21 @@ class HabitatMission(FishMission):
         bottom_m = min(max(needs.depth_m[1], top_m), self.max_depth_m - LIMIT_MARGIN_M)
         if top_m > bottom_m:
             raise Abort(f"{species} keeps below {top_m:g} m, too near or past the depth limit")
-        depth_m = (top_m + bottom_m) / 2
-        yield from self.dive(depth_m)
-        yield from self.hold(Order("soaking", depth_m), SOAK_S)
-        yield from self.hold(Order("measuring", depth_m), MEASURE_S)
-        self.findings += judge(self._measured, needs)
+        samples = yield from self._measure((top_m + bottom_m) / 2)
+        self.findings += judge(samples, needs)
+
+    def _measure(self, depth_m: float) -> Generator[Order, None, list[WaterSample]]:
+        """Report the water all the way there, and return the samples from that depth."""
+        sonde, measured = Sonde(), []
+        soaking = self.hold(Order("soaking", depth_m), SOAK_S)
+        measuring = self.hold(Order("measuring", depth_m), MEASURE_S)
+        for order in chain(self.dive(depth_m), soaking, measuring):
+            if sample := sonde.sample(self.observation, self.pilot):
+                self.findings.append(sample)
+                if order.state == "measuring":
+                    measured.append(sample)
+            yield order
+        return measured
 
     def _identify(self) -> Generator[Order, None, tuple[str, float]]:
         pilot, depth_m = self.pilot, self._settings.search_depth_m

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from aquatwin.controllers.fish.onboard import LOG_CAPACITY, LOG_PERIOD_S, SILENCE_S
+from aquatwin.controllers.fish.onboard import MAX_DIVE_S
 from aquatwin.core.fish import WaterSample
 from aquatwin.core.observation import LogEntry
 from aquatwin.core.settings import Settings
@@ -13,7 +13,7 @@ from aquatwin.missions.fish.sonde import Alarms, Sonde, WaterLimits
 
 class LoggedDiveSettings(Settings):
     depth_m: float = Field(2.5, ge=0.3)
-    duration_s: float = Field(120.0, ge=10, le=LOG_CAPACITY * LOG_PERIOD_S)
+    duration_s: float = Field(120.0, ge=10, le=MAX_DIVE_S)
     """From the start of the dive to the start of the way up."""
 
     @property
@@ -46,7 +46,7 @@ class LoggedDiveMission(FishMission):
             if sample := self._sonde.sample(self.observation, pilot):
                 self._report(sample)
             yield Order("diving", self._settings.depth_m, dive_s=end_s - pilot.time_s)
-        while self._take_log() or not self.observation.fresh(self.observation.depth_m, SILENCE_S):
+        while self._take_log() or not (self.afloat() or self.expects_link()):
             yield Order("handing over" if self.observation.log else "surfacing")
 
     def _take_log(self) -> bool:

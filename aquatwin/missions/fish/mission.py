@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar, TypeAlias
 
 from aquatwin.controllers.fish.onboard import SILENCE_S, SURFACE_M
-from aquatwin.core.observation import Observation
+from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Finding, Status, Step
 from aquatwin.missions.fish.pilot import Order, Pilot
 
@@ -21,8 +21,7 @@ SENSORS = {
     "image": ("camera", 10.0),
 }
 ARRIVED_M = 0.05  # the paper's accuracy of depth
-SLOWEST_DIVE_M_S = 0.01  # any slower, and the fish is stuck or wrongly ballasted
-DIVE_ALLOWANCE_S = 60.0
+STUCK_S = 60.0  # twice what it takes to leave the surface
 SURFACING_S = 90.0  # twice what it takes from the deepest that the pressure sensor reads
 
 
@@ -42,6 +41,7 @@ class FishMission(ABC):
         self.findings: list[Finding] = []  # those of this tick
         self.log_received = 0
         self._abort_reason = ""
+        self._last_progress = Reading(0.0, 0.0)  # of depth
         self._orders = self._whole_run()
 
     @abstractmethod
@@ -55,6 +55,7 @@ class FishMission(ABC):
             if not self._abort_reason:
                 self._check()
             order = next(self._orders, None)
+            self._check_progress(order)
         except Abort as abort:
             self._abort_reason = self._abort_reason or str(abort)
             self._orders = self._rise()
@@ -70,16 +71,15 @@ class FishMission(ABC):
 
     def dive(self, depth_m: float, state: str = "diving") -> Plan:
         """Sink or rise to a depth."""
-        pilot = self.pilot
-        end_s = pilot.time_s + DIVE_ALLOWANCE_S + abs(depth_m - pilot.depth_m) / SLOWEST_DIVE_M_S
-        while abs(depth_m - pilot.depth_m) > ARRIVED_M:
-            if pilot.time_s > end_s:
-                raise Abort(
-                    f"could not reach {depth_m:g} m: check the ballast, and the bed's depth"
-                )
+        while abs(depth_m - self.pilot.depth_m) > ARRIVED_M:
             yield Order(state, depth_m)
 
+    def afloat(self) -> bool:
+        depth_m = self.observation.fresh(self.observation.depth_m, SILENCE_S)
+        return depth_m is not None and depth_m < SURFACE_M
+
     def expects_link(self) -> bool:
+        """Whether silence is a fault just now."""
         return True
 
     def _whole_run(self) -> Plan:
@@ -87,17 +87,13 @@ class FishMission(ABC):
             yield Order("waiting")
         yield from self.plan()
         yield from self._rise()
-        if not self._afloat():
+        if not self.afloat():
             raise Abort(f"the fish had not surfaced after {SURFACING_S:g} s")
 
     def _rise(self) -> Plan:
         end_s = self.pilot.time_s + SURFACING_S
-        while not self._afloat() and self.pilot.time_s < end_s:
+        while not self.afloat() and self.pilot.time_s < end_s:
             yield Order("surfacing")
-
-    def _afloat(self) -> bool:
-        depth_m = self.observation.fresh(self.observation.depth_m, SILENCE_S)
-        return depth_m is not None and depth_m < SURFACE_M
 
     def _check(self) -> None:
         readings = {name: getattr(self.observation, name) for name in SENSORS}
@@ -111,6 +107,18 @@ class FishMission(ABC):
                 raise Abort(f"the {sensor} failed")
         if self.pilot.depth_m > self.max_depth_m:
             raise Abort(f"the fish passed its depth limit of {self.max_depth_m:g} m")
+
+    def _check_progress(self, order: Order | None) -> None:
+        pilot, last = self.pilot, self._last_progress
+        wanted_m = order.depth_m if order and self.expects_link() else None
+        arrived = wanted_m is None or abs(wanted_m - pilot.depth_m) <= ARRIVED_M
+        if arrived or abs(pilot.depth_m - last.value) > ARRIVED_M:
+            self._last_progress = Reading(pilot.time_s, pilot.depth_m)
+        elif pilot.time_s - last.time_s > STUCK_S:
+            raise Abort(
+                f"the fish is stuck at {pilot.depth_m:.1f} m on its way to {wanted_m:.1f} m: "
+                "check its ballast, the pressure hose and the depth of the bed"
+            )
 
     def _status(self, order: Order | None) -> Status:
         if order is None:

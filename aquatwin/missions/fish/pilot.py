@@ -67,7 +67,8 @@ class Pilot:
 
     def command(self, order: Order) -> FishCommand:
         self._wanted_m_s = order.speed_m_s
-        gait = self._gait(order) if order.speed_m_s > 0 else Gait()
+        # Even at rest, a bent tail points the head a little.
+        gait = self._gait(order) if order.speed_m_s or order.heading_rad is not None else Gait()
         if order.depth_m is None or self._depth is None or order.dive_s > 0:
             return FishCommand(gait, depth_m=order.depth_m, dive_s=order.dive_s, arm=order.arm)
         drive = float(self._depth.update(order.depth_m, self.depth_m, self._dt_s))

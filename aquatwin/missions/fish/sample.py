@@ -18,21 +18,22 @@ from aquatwin.missions.fish.pilot import Order, Pilot
 # Points in the body frame that both the camera sees and the arm reaches.
 HOVER_M: Floats = np.array([0.265, 0.0, 0.14])  # where the ball should be for gripping
 SHOW_M: Floats = np.array([0.28, 0.0, 0.10])  # where the arm holds it up to the camera
-OVERHEAD_M = 0.025  # the last stretch ahead is left to coasting
+OVERHEAD_M = 0.01  # the last stretch ahead is left to coasting
 GLIDE_SLOPE = 1.6  # height kept for each metre still to swim, so that the ball stays in view
 CLOSING_PER_S = 0.06  # speed for each metre still to swim; more, and the fish coasts past
 MAX_SPEED_M_S = 0.05
 HOVER_TOLERANCE_M = 0.012
-STEADY_S = 3.0
+STEADY_S = 6.0
 HELD_WITHIN_M = 0.025
 SMOOTHING_S = 0.6  # most of a tail beat
 LOST_S = 8.0
 APPROACH_S = 180.0
-SWING_S, CLOSE_S = 3.0, 1.2  # the servos give no feedback, so the arm's moves are timed
+SWING_S, CLOSE_S = 3.0, 1.5  # the servos give no feedback, so the arm's moves are timed
 ATTEMPTS = 3
 
 MIN_REDNESS = 12  # above the picture's median, in levels of Cr; noise stays well under this
 MIN_AREA_PX = 12
+MIN_RIM_SHARE = 0.6  # of the outline; the rest may be the picture's edge
 
 
 class SampleSettings(Settings):
@@ -47,7 +48,7 @@ class SampleSettings(Settings):
 
 
 def locate_ball(image: Image, camera: CameraModel, diameter_m: float) -> Floats | None:
-    """The centre of the reddest round patch, in the camera's frame; None unless it shows whole."""
+    """The centre of the reddest round patch, in the camera's frame; None if there is none."""
     redness = cv2.blur(cv2.cvtColor(image, cv2.COLOR_RGB2YCrCb)[..., 1], (3, 3))
     water, peak = float(np.median(redness[::8, ::8])), float(redness.max())
     if peak - water < MIN_REDNESS:
@@ -56,11 +57,11 @@ def locate_ball(image: Image, camera: CameraModel, diameter_m: float) -> Floats 
     outlines, _ = cv2.findContours(patches, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     outline = max(outlines, key=len)[:, 0]
     height, width = redness.shape
-    cut_off = outline.min() == 0 or (outline.max(axis=0) == (width - 1, height - 1)).any()
-    if cut_off or cv2.contourArea(outline) < MIN_AREA_PX:
+    rim = outline[((outline > 0) & (outline < (width - 1, height - 1))).all(axis=1)]
+    if cv2.contourArea(outline) < MIN_AREA_PX or len(rim) < MIN_RIM_SHARE * len(outline):
         return None
-    # A ball's outline is a cone about its centre, wherever in the picture it lies.
-    rays = camera.resized(width, height).rays(outline.astype(float))
+    # A ball's rim lies on a cone about its centre, wherever in the picture it is.
+    rays = camera.resized(width, height).rays(rim.astype(float))
     rays /= np.linalg.norm(rays, axis=1, keepdims=True)
     axis = np.linalg.lstsq(rays, np.ones(len(rays)))[0]  # its length is 1 / cos(half-angle)
     centre_m: Floats = axis * (diameter_m / 2) / math.sqrt(axis @ axis - 1)
@@ -89,11 +90,12 @@ class SampleMission(FishMission):
         yield from self.dive(self._settings.search_depth_m)
         for _ in range(ATTEMPTS):
             yield from self._approach()
-            depth_m = self._ball_depth_m - float(HOVER_M[2])
-            if (yield from self._grip(depth_m)):
-                yield from self.hold(Order("stowing", depth_m, arm=STOWED), SWING_S)
+            hover = self._toward_ball()._replace(speed_m_s=0.0)
+            held = yield from self._grip(hover)
+            arm = STOWED._replace(grip=CLOSED if held else OPEN)
+            yield from self.hold(hover._replace(state="stowing", arm=arm), SWING_S)
+            if held:
                 return
-            yield from self.hold(Order("stowing", depth_m, arm=STOWED._replace(grip=OPEN)), SWING_S)
         raise Abort(f"the ball slipped from the jaws {ATTEMPTS} times")
 
     def _approach(self) -> Plan:
@@ -105,7 +107,7 @@ class SampleMission(FishMission):
             if seen := self._look():
                 order = self._toward_ball()
             level = abs(self._ball_m[2] - HOVER_M[2]) < HOVER_TOLERANCE_M
-            if not seen or not level or order.speed_m_s or reach(self._ball_m, OPEN) is None:
+            if not seen or not level or reach(self._ball_m, OPEN) is None:
                 unsteady_s = pilot.time_s
             if pilot.time_s - max(self._seen_s, start_s) > LOST_S:
                 raise Abort("the ball is not in view")
@@ -115,26 +117,25 @@ class SampleMission(FishMission):
 
     def _toward_ball(self) -> Order:
         ahead_m, right_m, _ = self._ball_m.tolist()
-        to_swim_m = ahead_m - float(HOVER_M[0])
-        depth_m = (
-            self._ball_depth_m - float(HOVER_M[2]) - GLIDE_SLOPE * max(to_swim_m - OVERHEAD_M, 0)
+        to_swim_m = max(ahead_m - float(HOVER_M[0]) - OVERHEAD_M, 0.0)
+        depth_m = self._ball_depth_m - float(HOVER_M[2]) - GLIDE_SLOPE * to_swim_m
+        return Order(
+            "approaching" if to_swim_m else "hovering",
+            min(max(depth_m, self._settings.search_depth_m), self.max_depth_m),
+            self.pilot.heading_rad + math.atan2(right_m, ahead_m),
+            min(CLOSING_PER_S * to_swim_m, MAX_SPEED_M_S),
         )
-        depth_m = min(max(depth_m, self._settings.search_depth_m), self.max_depth_m)
-        if to_swim_m < OVERHEAD_M:
-            return Order("hovering", depth_m)
-        bearing_rad = self.pilot.heading_rad + math.atan2(right_m, ahead_m)
-        speed_m_s = min(CLOSING_PER_S * to_swim_m, MAX_SPEED_M_S)
-        return Order("approaching", depth_m, bearing_rad, speed_m_s)
 
-    def _grip(self, depth_m: float) -> Generator[Order, None, bool]:
+    def _grip(self, hover: Order) -> Generator[Order, None, bool]:
         """Whether the ball came up with the jaws."""
         arm = STOWED
-        for order in self.hold(Order("unfolding", depth_m), SWING_S):
+        for order in self.hold(hover._replace(state="unfolding"), SWING_S):
             self._look()
             arm = reach(self._ball_m, OPEN) or arm
             yield order._replace(arm=arm)
-        yield from self.hold(Order("gripping", depth_m, arm=arm._replace(grip=CLOSED)), CLOSE_S)
-        for order in self.hold(Order("lifting", depth_m, arm=reach(SHOW_M, CLOSED)), SWING_S):
+        closed = arm._replace(grip=CLOSED)
+        yield from self.hold(hover._replace(state="gripping", arm=closed), CLOSE_S)
+        for order in self.hold(hover._replace(state="lifting", arm=reach(SHOW_M, CLOSED)), SWING_S):
             self._look()
             yield order
         return self._look() and math.dist(self._ball_m, SHOW_M) < HELD_WITHIN_M

@@ -76,10 +76,9 @@ class Alarms:
 
     def check(self, sample: WaterSample) -> Iterator[Alarm]:
         yield from self._follow(self._temperature, "temperature_c", sample.temperature_c, sample)
-        if sample.tds is not None:
-            # A saturated probe gives a lower bound, which can only prove water to be over a limit.
-            if not sample.tds.saturated or sample.tds.ppm > self._limits.tds_ppm[1]:
-                yield from self._follow(self._tds, "tds_ppm", sample.tds.ppm, sample)
+        # A saturated probe gives a lower bound, which can only prove water to be over a limit.
+        if (tds := sample.tds) and (not tds.saturated or tds.ppm > self._limits.tds_ppm[1]):
+            yield from self._follow(self._tds, "tds_ppm", tds.ppm, sample)
 
     def _follow(
         self, excursion: _Excursion, quantity: Quantity, value: float, sample: WaterSample

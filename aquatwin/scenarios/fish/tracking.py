@@ -14,12 +14,13 @@ from aquatwin.reporting.recording.recorded_run import RecordedRun
 SETTLED_M = 0.02
 RECOVERED_M = 0.05  # the paper's accuracy
 MINUTE_S = 60.0
+NO_HEADING_RAD = 100.0  # stands for NaN, which would differ even from itself
 
 
 def depth_metrics(
     run: RecordedRun, disturbances_s: Sequence[float], settling_s: float
 ) -> dict[str, float]:
-    """The worst of each figure, over the stretches between one change or disturbance and the next."""
+    """The worst of each figure, over the stretches from one change or disturbance to the next."""
     wanted_m = _column(run, "wanted_depth_m")
     error_m = run.truth["depth_m"] - wanted_m
     disturbed = np.searchsorted(sorted(disturbances_s), run.time_s, side="right")
@@ -48,7 +49,7 @@ def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:
     wanted_rad, wanted_m_s = _column(run, "wanted_heading_rad"), _column(run, "wanted_speed_m_s")
     wanted_m_s = np.where(np.isnan(_column(run, "wanted_depth_m")), np.nan, wanted_m_s)
     speeds, speed_errors, heading_errors, rests = [], [], [], []
-    for span in _stretches(wanted_m_s, np.nan_to_num(wanted_rad, nan=math.tau * 2)):
+    for span in _stretches(wanted_m_s, np.nan_to_num(wanted_rad, nan=NO_HEADING_RAD)):
         steady = slice(
             int(np.searchsorted(run.time_s, run.time_s[span.start] + turning_s)), span.stop
         )

@@ -24,11 +24,12 @@ HULL_HALF_M = (0.1985, 0.0915, 0.047)
 HULL_CENTRE_M = (0.04, 0.0, 0.0)
 BED_HALF_M = (1000.0, 1000.0, 0.5)
 BAR_HALF_M = 0.005
-JAW_HALF_M = (0.018, 0.002, 0.018)
+JAW_HALF_M = (0.02, 0.002, 0.012)  # narrow enough to clear the bed beside a ball
 JAW_TRAVEL_M = 0.035  # each, from the middle
 ARM_TORQUE_N_M = 0.2  # a 9 g servo
 ARM_SPEED_RAD_S = 1.0  # slowed, to spare the trim
 JAW_FORCE_N = 1.5
+GEAR_FORCE_N = 5.0
 JAW_SPEED_M_S = 0.04
 RUBBER_FRICTION = 0.8
 LINK_MASS_KG = 0.002  # nominal: the force model counts the arm's mass in the hull's
@@ -71,25 +72,18 @@ class Arena:
         self._hull = BulletBody(bullet, _add_fish(bullet, fish["hull"]["inertia"]), fish["body"])
         self._sample = pond.sample
         self._sample_id = _add_sample(bullet, pond.sample, pond.depth_m) if pond.sample else None
-        self._wanted: ArmJoints | None = None
         for joint, position in enumerate(_positions(STOWED)):
             bullet.resetJointState(self._hull.id, joint, position)
         self.command_arm(STOWED)
 
     def command_arm(self, wanted: ArmJoints) -> None:
-        if wanted == self._wanted:
-            return
-        self._wanted = wanted
-        for joint, position in enumerate(_positions(wanted)):
-            slides = ARM[joint].slides
-            self._bullet.setJointMotorControl2(
-                self._hull.id,
-                joint,
-                self._bullet.POSITION_CONTROL,
-                position,
-                force=JAW_FORCE_N if slides else ARM_TORQUE_N_M,
-                maxVelocity=JAW_SPEED_M_S if slides else ARM_SPEED_RAD_S,
-            )
+        """Call this every tick."""
+        *angles_rad, opening_m, _ = _positions(wanted)
+        for joint, angle_rad in enumerate(angles_rad):
+            self._drive(joint, angle_rad, ARM_TORQUE_N_M, ARM_SPEED_RAD_S)
+        self._drive(LEFT_JAW, opening_m, JAW_FORCE_N, JAW_SPEED_M_S)
+        # One servo works both jaws. Bullet's gears cannot slide, so the right jaw mirrors the left.
+        self._drive(RIGHT_JAW, _positions(self.arm())[RIGHT_JAW], GEAR_FORCE_N, JAW_SPEED_M_S)
 
     def step(self) -> None:
         bullet = self._bullet
@@ -126,6 +120,12 @@ class Arena:
     def close(self) -> None:
         self._bullet.close()
 
+    def _drive(self, joint: int, position: float, force: float, speed: float) -> None:
+        bullet = self._bullet
+        bullet.setJointMotorControl2(
+            self._hull.id, joint, bullet.POSITION_CONTROL, position, force=force, maxVelocity=speed
+        )
+
 
 def _positions(joints: ArmJoints) -> tuple[float, ...]:
     """The servos' targets, within their travel."""
@@ -159,11 +159,6 @@ def _add_fish(bullet: Bullet, inertia: Floats) -> int:
     bullet.changeDynamics(fish, BASE_LINK, mass=inertia[2], localInertiaDiagonal=inertia[3:])
     for jaw in (LEFT_JAW, RIGHT_JAW):
         bullet.changeDynamics(fish, jaw, lateralFriction=RUBBER_FRICTION)
-    # One servo drives both jaws, through gears.
-    gears = bullet.createConstraint(
-        fish, LEFT_JAW, fish, RIGHT_JAW, bullet.JOINT_GEAR, (0, 1, 0), (0, 0, 0), (0, 0, 0)
-    )
-    bullet.changeConstraint(gears, gearRatio=-1, erp=0.1, maxForce=10 * JAW_FORCE_N)
     return int(fish)
 
 

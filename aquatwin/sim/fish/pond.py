@@ -6,15 +6,19 @@ import numpy as np
 from pydantic import Field
 
 from aquatwin.core.arrays import Floats
+from aquatwin.core.frames import Pose
 from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings
-from aquatwin.sim.solids import Skin, Solid, ball, linear_from_srgb
+from aquatwin.sim.solids import Skin, Solid, ball, linear_from_srgb, mottle, panel
 from aquatwin.sim.water import Water
+from aquatwin.sim.wildlife import School, SchoolSettings
 
 EXPANSION_PER_C = 2.1e-4  # of fresh water at 20 degrees C
 DENSEST_FRESH_KG_M3 = 1000.0
 SALT_PPM_PER_KG_M3 = 1330.0  # sea water of 1025 kg/m3 holds about 33 g a litre
 SAMPLE_COLOUR = (255, 90, 20)
+SILT_COLOUR = (120, 110, 85)
+BED_PATCH_M = 8.0  # the bed is drawn only round the sample, where the camera looks down
 
 
 class Plume(Settings):
@@ -60,6 +64,7 @@ class PondSettings(Settings):
     scatter_m: float = Field(0.3, ge=0, le=10)
     """The seed moves the thermocline and the plume by up to this."""
     plume: Plume | None = None
+    school: SchoolSettings | None = None
     sample: SampleObject | None = None
 
 
@@ -71,7 +76,9 @@ class Pond:
         shifts_m = stream(seed, "pond").uniform(-settings.scatter_m, settings.scatter_m, 4)
         self.thermocline_m = settings.thermocline_m + float(shifts_m[3])
         self._plume_shift_m = shifts_m[:3]
+        self._school = None if settings.school is None else School(settings.school, seed)
         self._sample_skin = Skin(linear_from_srgb(SAMPLE_COLOUR))
+        self._bed = None if settings.sample is None else _bed(settings, settings.sample, seed)
 
     def temperature_c(self, depth_m: float) -> float:
         pond = self.settings
@@ -97,8 +104,15 @@ class Pond:
 
     def solids(self, time_s: float, sample_m: Floats | None) -> list[Solid]:
         """What the camera can see."""
-        solids = []
-        if self.settings.sample is not None and sample_m is not None:
+        solids = [] if self._school is None else list(self._school.solids(time_s))
+        if self.settings.sample and self._bed and sample_m is not None:
             radius_m = self.settings.sample.diameter_mm / 2000
-            solids.append(Solid(ball(sample_m, radius_m), self._sample_skin))
+            solids += [self._bed, Solid(ball(sample_m, radius_m), self._sample_skin)]
         return solids
+
+
+def _bed(pond: PondSettings, sample: SampleObject, seed: int) -> Solid:
+    blotches = 1 + 0.15 * mottle(stream(seed, "bed"), (1024, 1024), (200, 200))
+    pose = Pose(np.array([*sample.place_m, pond.depth_m]), np.eye(3))
+    surface = panel(BED_PATCH_M, BED_PATCH_M, cuts=32).moved(pose)
+    return Solid(surface, Skin(blotches[..., None] * linear_from_srgb(SILT_COLOUR)))

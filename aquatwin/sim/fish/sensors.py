@@ -39,8 +39,8 @@ class PressureSensor(Settings):
     """Standard deviation (assumed)."""
     tolerance: float = Field(0.02, ge=0, le=0.03)
     """Largest error of zero and of span before calibration, as a share of the span."""
-    bow: float = Field(0.001, ge=0, le=0.05)
-    """Largest departure from a straight line, as a share of the span (assumed)."""
+    bow: float = Field(0.0008, ge=0, le=0.05)
+    """Largest bend, as a share of the span (assumed, to leave the paper's error of under 1 cm)."""
 
 
 class Thermometer(Settings):

@@ -1,0 +1,172 @@
+"""The built-in fish scenarios on one seed, shortened where they are long."""
+
+import csv
+import json
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.fish import WaterSample
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.scenarios.fish.scoring import score
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.loop import run_loop
+from aquatwin.workflows.run import run_scenario
+
+SUBMERGED = {"world.start.depth_m": 0.5}
+ONE_STEP = SUBMERGED | {"mission.route.legs": [{"duration_s": 120, "depth_m": 1.5}], "events": []}
+
+
+def fly(name, overrides=None):
+    scenario, ticks = load_scenario(name, overrides=overrides), []
+
+    def keep(tick):
+        ticks.append(replace(tick, observation=replace(tick.observation, image=None)))
+
+    ending = run_loop(scenario.build_twin(), scenario.build_mission(), scenario.duration_s, [keep])
+    run = RecordedRun.from_ticks(ticks, ending)
+    return scenario, run, score(scenario, run)
+
+
+def assert_passes(name, overrides=None, unscored=()):
+    scenario, run, metrics = fly(name, overrides)
+    assert run.ending.completed == (scenario.expect_abort is None), run.ending
+    assert (scenario.expect_abort or "back at the surface") in run.ending.reason
+    for metric in scenario.expect.keys() - set(unscored):
+        bound = scenario.expect[metric]
+        assert bound.min is None or metrics[metric] >= bound.min, metric
+        assert bound.max is None or metrics[metric] <= bound.max, metric
+    return run
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["fish-cruise", "fish-link-loss", "fish-sensor-fault", "fish-depth-limit"],
+)
+def test_the_short_scenarios_pass(name):
+    assert_passes(name)
+
+
+def test_depth_is_held_through_a_step_a_push_a_load_and_a_swim():
+    legs = [
+        {"duration_s": 210, "depth_m": 1.5},
+        {"duration_s": 70, "depth_m": 1.5, "speed_m_s": 0.15},
+    ]
+    events = [
+        {"kind": "push", "at_s": 120, "duration_s": 3, "force_n": 0.5},
+        {"kind": "load", "at_s": 165, "duration_s": 1000, "mass_g": 10},
+    ]
+    assert_passes("fish-depth-hold", SUBMERGED | {"mission.route.legs": legs, "events": events})
+
+
+@pytest.mark.parametrize(
+    "change", [{"mission.controller": "onboard"}, {"water.density_kg_m3": 1025}]
+)
+def test_depth_is_held_as_well_on_board_and_in_the_sea(change):
+    assert_passes("fish-depth-hold", ONE_STEP | change, unscored=["depth_recovery_s"])
+
+
+def test_the_papers_plain_pid_reaches_the_depth_but_holds_it_less_well():
+    *_, metrics = fly("fish-depth-hold", ONE_STEP | {"mission.controller": "pid"})
+    assert 0.02 < metrics["depth_error_max_m"] < 0.3
+
+
+def test_a_flow_sensor_makes_up_for_a_fouled_hull():
+    fouled = {
+        "vehicle.hull.quadratic_drag": [16, 12, 38, 0.002, 0.1, 0.03],
+        "mission.route.legs": [{"duration_s": 60, "depth_m": 0.5, "speed_m_s": 0.15}],
+    }
+    *_, blind = fly("fish-cruise", fouled)
+    *_, sensing = fly("fish-cruise", fouled | {"sensors.flow.enabled": True})
+    assert sensing["speed_error_max_m_s"] < 0.005 < 0.015 < blind["speed_error_max_m_s"]
+
+
+def test_a_logged_dive_hands_over_every_entry_once_through_a_poor_link():
+    run = assert_passes("fish-logged-dive", {"sensors.link.dropouts": 0.3})
+    logged_s = sorted(s.time_s for s in run.found(WaterSample) if 40 <= s.time_s < 110)
+    assert [b - a for a, b in pairwise(logged_s)] == pytest.approx([1] * 69)
+
+
+def test_the_ball_is_gripped_and_brought_up():
+    nearer = {"world.pond.depth_m": 0.8, "world.pond.sample.place_m": [0.5, 0.0]}
+    small = {"sensors.camera.width": 320, "sensors.camera.height": 180}
+    assert_passes("fish-sample", nearer | small)
+
+
+def test_a_ball_too_heavy_for_the_jaws_is_not_reported_as_brought_up():
+    heavy = {
+        "world.pond.depth_m": 0.6,
+        "world.pond.sample": {"place_m": [0.35, 0], "weight_g": 500},
+    }
+    small = {"sensors.camera.width": 160, "sensors.camera.height": 90}
+    _, run, metrics = fly("fish-sample", heavy | small)
+    assert not run.ending.completed
+    assert metrics["sample_retrieved"] == 0
+
+
+def test_a_survey_writes_its_tables_and_no_error_value_reaches_them(cli, tmp_path):
+    short = ["mission.survey.transects=1", "mission.survey.length_m=10"]
+    settings = [word for s in (*short, "sensors.thermometer.errors=0.2") for word in ("--set", s)]
+    assert cli("run", "fish-survey", *settings, "--out", "run").status == 0
+    summary = json.loads((tmp_path / "run" / "summary.json").read_text())
+    with (tmp_path / "run" / "samples.csv").open() as file:
+        samples = list(csv.DictReader(file))
+    assert len(samples) == summary["metrics"]["samples"]
+    assert all(17.5 < float(sample["temperature_c"]) < 24.5 for sample in samples)
+    assert "tds_ppm" in (tmp_path / "run" / "alarms.csv").read_text()
+
+
+def test_a_report_from_the_sea_says_that_the_probe_saturated(tmp_path):
+    sea = {"water.density_kg_m3": 1025, "mission.dive": {"depth_m": 0.5, "duration_s": 10}}
+    run_scenario(load_scenario("fish-logged-dive", overrides=sea), tmp_path)
+    assert "TDS probe saturated" in (tmp_path / "report.html").read_text()
+    with (tmp_path / "samples.csv").open() as file:
+        assert {row["tds_ppm"] for row in csv.DictReader(file)} == {""}
+
+
+def test_a_users_detector_and_table_decide_the_habitats_verdict(tmp_path):
+    (tmp_path / "carp.py").write_text(
+        "from aquatwin.core.detection import Box, Detection\n"
+        "class Carp:\n"
+        "    def detect(self, image):\n"
+        "        return [Detection('common_carp', Box(0, 0, 9, 9))]\n"
+    )
+    (tmp_path / "mine.csv").write_text(
+        "species,min_depth_m,max_depth_m,min_temperature_c,max_temperature_c,min_tds_ppm,max_tds_ppm\n"
+        "Common carp,0.5,1.3,26,30,100,500\n"
+    )
+    (tmp_path / "mine.toml").write_text(
+        'extends = "fish-habitat"\n'
+        'detector.model = "carp.py:Carp"\n'
+        'mission.habitat.species_table = "mine.csv"\n'
+        "world.start.depth_m = 0.8\n"
+        "world.pond.school.count = 1\n"
+        "sensors.camera = { width = 64, height = 36 }\n"
+    )
+    result = run_scenario(tmp_path / "mine.toml", tmp_path / "run")
+    assert result.summary.passed
+    assert "does not suit Common carp" in result.banner.detail
+
+
+def test_a_field_run_has_no_metric_that_needs_ground_truth():
+    scenario, run, _ = fly("fish-survey", {"duration_s": 10})
+    assert score(scenario, replace(run, truth={})).keys() == {"samples", "alarms", "thermocline_m"}
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("fish-survey", {"mission.survey.profile_m": [0.3, 6]}, "survey goes to 6 m"),
+        ("fish-survey", {"mission.survey.profile_m": [3, 1]}, "lower value first"),
+        ("fish-survey", {"mission.survey.speed_m_s": 1}, "0.265 at most"),
+        ("fish-survey", {"mission.name": "survay"}, "did you mean 'survey'"),
+        ("fish-survey", {"mission.name": "sample"}, "sensors.camera.enabled"),
+        ("fish-habitat", {"detector.model": "none"}, "needs a detector.model"),
+        ("fish-cruise", {"mission.stroke.speeds": [[1, 0.2], [2, 0.1]]}, "must rise"),
+    ],
+)
+def test_an_impossible_scenario_is_refused_with_its_fix(name, change, message):
+    with pytest.raises(InputError, match=message):
+        load_scenario(name, overrides=change)
