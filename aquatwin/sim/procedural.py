@@ -16,11 +16,6 @@ from aquatwin.core.compiled import inlined
 _ACROSS, _DOWN, _MIXER = u32(0x9E3779B1), u32(0x85EBCA77), u32(0x2C1B3C6D)
 
 
-def new_key(rng: np.random.Generator) -> u32:
-    """A key that selects one pattern out of all those that `noise` can make."""
-    return u32(rng.integers(2**32))
-
-
 @inlined
 def mix(start: f32, end: f32, share: f32) -> f32:
     return start + (end - start) * share
@@ -29,8 +24,7 @@ def mix(start: f32, end: f32, share: f32) -> f32:
 @inlined
 def saturate(value: f32) -> f32:
     """Limited to between 0 and 1."""
-    value = value if value > f32(0) else f32(0)
-    return value if value < f32(1) else f32(1)
+    return min(max(value, f32(0)), f32(1))
 
 
 @inlined
@@ -70,7 +64,7 @@ def site(column: int, row: int, key: u32) -> u32:
 
 @inlined
 def noise(x: f32, y: f32, key: u32) -> f32:
-    """Smooth noise between -1 and 1, with features about one unit across."""
+    """Smooth noise from -1 to 1, with features about one unit across. `key` picks the pattern."""
     left, top = f32(np.floor(x)), f32(np.floor(y))
     across, down = x - left, y - top
     across *= across * (f32(3) - f32(2) * across)

@@ -39,11 +39,12 @@ class Lens:
     def project(self, points_camera_m: Floats) -> Floats:
         """The pixels of N x 3 points, however far outside the picture they lie."""
         flat = points_camera_m[:, :2] / np.maximum(points_camera_m[:, 2:], NEAREST_M)
+        centre = np.array([self.model.cx, self.model.cy])
+        if not any(self.model.distortion):
+            return np.asarray(centre + self.model.fx * flat)
         # Past the picture's corners the distortion polynomial may fold back, so go on straight.
         past = np.maximum(np.hypot(flat[:, :1], flat[:, 1:]) / self.widest, 1)
-        centre = np.array([self.model.cx, self.model.cy])
-        pixels = self.model.project(np.hstack([flat, past]))
-        return np.asarray(centre + (pixels - centre) * past)
+        return np.asarray(centre + (self.model.project(np.hstack([flat, past])) - centre) * past)
 
     def blur_px(self, range_m: Floats, scattering_per_m: float) -> Floats:
         """The standard deviation of a still point's image."""

@@ -35,7 +35,7 @@ class Lighting(NamedTuple):
 
     up: Floats
     depth_m: float  # of the camera
-    daylight: float
+    daylight: float  # at the surface
     lamp: float
     scattering_per_m: float
     fading_per_m: Floats  # of an image, along the line of sight

@@ -5,6 +5,7 @@ and integrates them over its own footprint, which includes the blur of water, le
 Detail too fine for the footprint fades to its mean, so a receding net shows no moire.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -16,8 +17,10 @@ from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NODE_SPACING_PX, Lens
 from aquatwin.sim.camera.light import OPEN_WATER_M, Lighting, illuminate
 from aquatwin.sim.camera.scene import View
+from aquatwin.sim.camera.twine import Span
 from aquatwin.sim.net import Net
 from aquatwin.sim.net.shapes import Hits
+from aquatwin.sim.net.tears import Tear
 
 _MOMENT_S = 1e-3  # for finding how fast the net moves through each pixel
 
@@ -54,14 +57,24 @@ def draw_net(layers: Layers, net: Net, seen: NetSight, lens: Lens, view: View) -
     """Lay the net over the frame, but for the share of each pixel that nearer solids hide."""
     look, lattice = twine.look_of(net), layers.lattice
     twine.trace(lattice, lens.widened(seen.places_m), net.weave, look)
-    for tear in net.tears:
-        extent_m = view.pose.to_local(net.point(*tear.extent_m.T))
-        if extent_m[:, 2].max() > 0:
-            pixels = lens.project(extent_m).clip(0).astype(int)
-            (left, top), (right, bottom) = pixels.min(axis=0), pixels.max(axis=0)
-            twine.open_tear(lattice, tear.gaps, tear.middle, (top, bottom), (left, right))
+    for tear, rows, columns in _tears_in_view(net, lens, view):
+        twine.open_tear(lattice, tear.gaps, tear.middle, rows, columns)
     shading = lens.widened(seen.shading)
     twine.shade(layers.radiance, layers.hidden, lattice, shading, net.weave, look)
+
+
+def _tears_in_view(net: Net, lens: Lens, view: View) -> Iterator[tuple[Tear, Span, Span]]:
+    """Each with the rows and the columns that it falls in."""
+    if not net.tears:
+        return
+    places_m = np.vstack([tear.extent_m for tear in net.tears])
+    points_m = view.pose.to_local(net.point(*places_m.T))
+    pixels = lens.project(points_m).clip(0, (lens.model.width, lens.model.height))
+    pixels = pixels.astype(int).reshape(len(net.tears), -1, 2)
+    lows, highs = pixels.min(axis=1), pixels.max(axis=1)
+    ahead = (points_m[:, 2] > 0).reshape(len(net.tears), -1).any(axis=1)
+    for i in np.flatnonzero(ahead & (highs > lows).all(axis=1)).tolist():
+        yield net.tears[i], (lows[i, 1], highs[i, 1]), (lows[i, 0], highs[i, 0])
 
 
 def _unrolled(net: Net, hits: Hits, ahead_m: float) -> Floats:

@@ -51,14 +51,14 @@ def _draw(
     ahead = points_m[points_m[:, 2] > NEAREST_M]
     if not len(ahead) or light.fading_per_m.min() * ahead[:, 2].min() > INVISIBLE:
         return None
-    pixels = lens.project(points_m)
-    size = layers.owner.shape[::-1]
-    if (pixels.max(axis=0) < 0).any() or (pixels.min(axis=0) > size).any():
+    pixels, size = lens.project(points_m), layers.owner.shape[::-1]
+    low, high = np.array([(axis.min(), axis.max()) for axis in pixels.T]).T
+    if (high < 0).any() or (low > size).any():
         return None
     centre_m = ahead.mean(axis=0)
     blur = _blur_kernel(solid, centre_m, lens, view, light)
-    low = np.maximum(pixels.min(axis=0) - len(blur) / 2, 0).astype(int)
-    high = np.minimum(pixels.max(axis=0) + len(blur) / 2 + 1, size).astype(int)
+    low = np.maximum(low - len(blur) / 2, 0).astype(int)
+    high = np.minimum(high + len(blur) / 2 + 1, size).astype(int)
 
     shades = illuminate(light, points_m, _normals(points_m, triangles), float(solid.gloss))
     corners = np.hstack([pixels - low, points_m[:, 2:], skin_places, shades.T], dtype=np.float32)
@@ -81,10 +81,8 @@ def _blur_kernel(
 ) -> Floats32:
     """A Gaussian for water and lens, drawn out along the solid's motion through the picture."""
     focal_px, z_m = lens.model.fx, centre_m[2]
-    still_px = float(
-        lens.blur_px(np.linalg.norm(centre_m[None], axis=1), light.scattering_per_m)[0]
-    )
-    still_px = min(math.hypot(still_px, solid.softness_m * focal_px / z_m), MAX_BLUR_PX)
+    water_px = float(lens.blur_px(np.sqrt(centre_m @ centre_m), light.scattering_per_m))
+    still_px = min(math.hypot(water_px, solid.softness_m * focal_px / z_m), MAX_BLUR_PX)
     drift = view.drift(centre_m, solid.velocity_m_s)
     smear_px = (drift[:2] - centre_m[:2] * drift[2] / z_m) * focal_px / z_m * lens.exposure_s
     smear_px = smear_px.clip(-2 * MAX_BLUR_PX, 2 * MAX_BLUR_PX)

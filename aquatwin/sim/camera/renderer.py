@@ -1,5 +1,7 @@
 """The order in which a frame is made: water, solids, net, specks, sensor."""
 
+import numpy as np
+
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.randomness import stream
@@ -10,7 +12,6 @@ from aquatwin.sim.camera.light import OPEN_WATER_M, Lighting, illuminate, lighti
 from aquatwin.sim.camera.particles import Particles
 from aquatwin.sim.camera.scene import Scene, View
 from aquatwin.sim.camera.settings import CameraSettings
-from aquatwin.sim.procedural import new_key
 
 
 class Renderer:
@@ -56,5 +57,5 @@ class Renderer:
         self._lens.fill(self._layers.radiance, veil)
 
     def _develop(self, view: View) -> Image:
-        key = new_key(stream(self._seed, f"sensor noise at {view.time_s:.6f}"))
+        key = np.uint32(hash((self._seed, view.time_s)) % 2**32)  # numbers hash alike in every run
         return sensor.develop(self._layers.radiance, self.settings, key)

@@ -1,9 +1,11 @@
 """The per-pixel work of drawing the net. Lengths are in meshes unless their names say otherwise.
 
 Each inner loop runs along one row in single precision and without branches, so it vectorises.
+Unnamed factors set only how the surface looks; they were chosen by eye beside farm footage.
 """
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy import float32 as f32
@@ -35,6 +37,9 @@ GRAIN_FREQUENCY = f32(9.1)  # of the specks in fouling and the braid of twine
 WISPINESS = f32(0.4)  # how soft the edge of fouling is, relative to its thickness
 ROPE_LAY = f32(1.1)  # rope diameters from one strand to the next
 _ENDLESS_M = 1e6
+_TINY = f32(1e-4)  # keeps a divisor from zero
+
+Span: TypeAlias = tuple[int, int]  # the first, and one past the last
 
 
 class Look(NamedTuple):
@@ -51,6 +56,7 @@ class Look(NamedTuple):
     fouling: tuple[f32, f32, f32]
 
 
+@lru_cache(maxsize=1)
 def look_of(net: Net) -> Look:
     settings, round_pen = net.settings, net.settings.shape == "cylinder"
     along, down = np.linalg.inv(net.weave.lattice_per_m * net.mesh_m).astype(f32)
@@ -84,15 +90,13 @@ def trace(lattice: Floats32, places_m: Floats32, weave: Weave, look: Look) -> No
 
 
 @kernel
-def open_tear(
-    lattice: Floats32, gaps: Floats32, knot: Floats, rows: tuple[int, int], columns: tuple[int, int]
-) -> None:
+def open_tear(lattice: Floats32, gaps: Floats32, knot: Floats, rows: Span, columns: Span) -> None:
     """Give the pixels that look at a tear round `knot` its gaps, for those of whole netting."""
     middle = gaps.shape[1] // 2
     # The outer ring of meshes is whole, and leaving it out lets two tears lie nearer each other.
     reach = middle - TEXELS_PER_MESH
-    for y in range(rows[0], min(rows[1], lattice.shape[1])):
-        for x in range(columns[0], min(columns[1], lattice.shape[2])):
+    for y in range(rows[0], rows[1]):
+        for x in range(columns[0], columns[1]):
             across = (lattice[0, y, x] - knot[0]) * TEXELS_PER_MESH
             down = (lattice[1, y, x] - knot[1]) * TEXELS_PER_MESH
             if abs(across) < reach and abs(down) < reach:
@@ -187,14 +191,14 @@ def _paint_ropes(
 ) -> None:
     """Lay the ropes over the bars, and cut the net off at its edges."""
     roped = f32(1) if look.half_rope > 0 else f32(0)
-    lay = f32(2) * ROPE_LAY * look.half_rope + f32(1e-3)
+    lay = f32(2) * ROPE_LAY * look.half_rope + _TINY
     for x in range(len(u)):
         along = look.along_per_lattice[0] * u[x] + look.along_per_lattice[1] * v[x]
         down = look.down_per_lattice[0] * u[x] + look.down_per_lattice[1] * v[x]
-        footprint = f32(0.5) * (footprints[0, x] + footprints[1, x]) + f32(1e-4)
+        footprint = f32(0.5) * (footprints[0, x] + footprints[1, x]) + _TINY
         sharpness = f32(1) / (FILTER_WIDTH * footprint)
         gap = min(_to_rope(along, look.rope_spacing[0]), _to_rope(down, look.rope_spacing[1]))
-        half = look.half_rope + growth[0, x]
+        half = look.half_rope + growth[0, x] + _TINY
         rope = roped * _band(gap, half, sharpness)
         twist = (along + down) / lay
         strand = (f32(0.25) - abs(twist - nearest_whole(twist))) * _resolved(footprint / lay)
@@ -226,7 +230,7 @@ def _blend(
 @inlined
 def _bars(gap: f32, half: f32, footprint: f32, wisps: f32) -> f32:
     """The share of a pixel that one family of bars covers."""
-    sharpness = f32(1) / (FILTER_WIDTH * f32(np.sqrt(footprint**2 + wisps**2)) + f32(1e-4))
+    sharpness = f32(1) / (FILTER_WIDTH * f32(np.sqrt(footprint**2 + wisps**2)) + _TINY)
     sharp = _band(gap, half, sharpness) + _band(max(f32(1) - gap, gap), half, sharpness)
     # Only in a hole is the nearest bar more than half a mesh away.
     mean = f32(2) * half * saturate(f32(2) * (f32(1) - gap))

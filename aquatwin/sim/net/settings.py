@@ -138,14 +138,18 @@ class NetSettings(Settings):
 
     @model_validator(mode="after")
     def _defects_lie_on_the_net(self) -> Self:
-        places = [("defects", defect.along_m, defect.depth_m) for defect in self.defects]
+        places = [
+            ("defects", x.along_m, x.depth_m, self.hole_clearance_m(x.broken_bars))
+            for x in self.defects
+        ]
         if self.random_holes or self.random_plastic:
             corners = zip(self.section.along_m, self.section.depth_m, strict=True)
-            places += [("section", *corner) for corner in corners]
-        for key, along_m, depth_m in places:
-            if abs(along_m) > self.length_m / 2 or not 0 <= depth_m <= self.depth_m:
+            places += [("section", *corner, 0.0) for corner in corners]
+        for key, along_m, depth_m, margin_m in places:
+            side_m, bottom_m = self.length_m / 2 - margin_m, self.depth_m - margin_m
+            if abs(along_m) > side_m or not margin_m <= depth_m <= bottom_m:
                 raise ValueError(
-                    f"{key} must lie on the net: along_m within {self.length_m / 2:g} of 0, "
-                    f"and depth_m from 0 to {self.depth_m:g}"
+                    f"{key} must lie on the net: along_m within {side_m:.2f} of 0, "
+                    f"and depth_m from {margin_m:.2f} to {bottom_m:.2f}"
                 )
         return self

@@ -14,7 +14,7 @@ from numpy import uint32 as u32
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.compiled import inlined, kernel
 from aquatwin.sim.net.settings import NetSettings
-from aquatwin.sim.procedural import new_key, noise, saturate, turned_noise
+from aquatwin.sim.procedural import noise, saturate, turned_noise
 
 # Amplitudes are in meshes and frequencies per mesh, all assumed from farm footage.
 KINK_AMPLITUDE, KINK_FREQUENCY = f32(0.065), f32(1.37)  # of single bars
@@ -49,7 +49,7 @@ def make_weave(settings: NetSettings, rng: np.random.Generator) -> Weave:
     bars_m = settings.mesh_mm / 1000 * np.array([np.cos(slopes), np.sin(slopes)])
     u_per_m, v_per_m = np.linalg.inv(bars_m).astype(f32)
     half_twine = settings.twine_mm / settings.mesh_mm / math.cos(skew) / 2
-    key = new_key(rng)
+    key = u32(rng.integers(2**32))
     return Weave(
         tuple(u_per_m),
         tuple(v_per_m),

@@ -11,6 +11,7 @@ from aquatwin.core.randomness import stream
 from aquatwin.perception.labels.dataset import Split
 from aquatwin.perception.labels.yolo import YoloWriter
 from aquatwin.reporting.blocks import Picture, Pictures, Table
+from aquatwin.reporting.drawing import RED, draw_box
 from aquatwin.reporting.page import Page, write_page
 from aquatwin.reporting.summary import Summary, summary_banner, write_summary
 from aquatwin.workflows.dataset.conditions import Frame, Subject
@@ -35,7 +36,7 @@ def write_dataset(
             counts.update(["images", f"images_{split}", f"images_{frame.group}"])
             counts.update(f"boxes_{label.label}" for label in frame.labels)
             if len(samples) < SAMPLES_SHOWN:
-                samples.append(Picture.of(frame.image, name))
+                samples.append(_sample(frame, name))
             progress(counts["images"], images)
     except KeyboardInterrupt:
         aborted = "Interrupted; the frames written so far are kept."
@@ -51,6 +52,13 @@ def write_dataset(
     subtitle = f"Synthetic frames from seed {seed}"
     write_page(folder, Page("Data set", subtitle, summary_banner(summary), blocks))
     return summary
+
+
+def _sample(frame: Frame, name: str) -> Picture:
+    canvas = frame.image.copy()
+    for label in frame.labels:
+        draw_box(canvas, label.box, RED, label.label)
+    return Picture.of(canvas, name)
 
 
 def _frames(subject: Subject, seed: int) -> Iterator[tuple[Split, str, Frame]]:

@@ -74,6 +74,7 @@ def test_fouling_does_not_repeat_along_the_net():
 @pytest.mark.parametrize("period_px", [2.6, 2.05, 1.5, 1.03, 0.52])
 def test_a_receding_net_shows_no_moire(period_px):
     row = across(shoot(bare_net(), facing(FOCAL_PX * MESH_M / period_px, depth_m=10)))
+    assert row.min() > 50
     beats = cv2.GaussianBlur(row[None], (0, 0), 1.5) - cv2.GaussianBlur(row[None], (0, 0), 25)
     assert np.abs(beats[0, 80:-80]).max() < 0.5  # grey levels
 
