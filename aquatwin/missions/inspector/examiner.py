@@ -14,13 +14,15 @@ from aquatwin.core.net import Defect, DefectKind, Hindrance, NetPlace, NetView
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.holes.survey import Survey, Surveyor
-from aquatwin.perception.holes.verdict import MIN_WIDTH_CELLS
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
 
-MIN_MESH_SHARE = 0.05  # a smaller patch of pattern is a marker or a grating
+# Of the picture: a smaller patch of cells, or of mere periodic pattern, is a marker or a grating.
+MIN_MESH_SHARE, MIN_PERIODIC_SHARE = 0.06, 0.15
+MIN_UNTRACED_CELLS = 600  # a coarser pattern with no twine to trace is a chequerboard
 MIN_JUDGED_SHARE = 0.15  # a lamp at close range lights little more of the picture than this
-FAR_PITCH_PX = 8.0  # twine is under a pixel wide in a finer mesh
+FAR_PITCH_PX = 9.0  # twine is well under a pixel wide in a finer mesh
+FAR_CELLS = 75  # along the picture; with more, water and lens blur the twine whatever the pixels
 AMPLE_MESH_SHARE = 0.3  # with this much mesh in view, only its sharpness can be lacking
 
 
@@ -88,9 +90,9 @@ class Examiner:
         viewpoint = replace(viewpoint, reading=None) if viewpoint else self._estimate(reading)
         pitch_px = float(np.median(reading.periods_px)) if reading.found else None
         survey = self._surveyor.survey(image, time_s, pitch_px)
-        if not reading.found and survey.mesh_share < MIN_MESH_SHARE:
-            survey = Survey()
-        hindrance = _hindrance(survey, reading.share, survey.pitch_px or pitch_px)
+        if not _shows_net(survey, reading):
+            survey, pitch_px = Survey(), None
+        hindrance = _hindrance(survey, reading, survey.pitch_px or pitch_px)
         size_px = image.shape[1], image.shape[0]
         frame = Frame(time_s, size_px, self._camera, viewpoint, hindrance != "no net")
         holes = [
@@ -101,11 +103,11 @@ class Examiner:
             time_s=time_s,
             net_visible=frame.net_visible,
             gradient=special_mean_gradient(image).mean,
-            pose=viewpoint.pose,
-            fouling=survey.fouling,
+            pose=viewpoint.pose if frame.net_visible else None,
+            fouling=None if hindrance else survey.fouling,
             judged_share=survey.judged_share,
             hindrance=hindrance,
-            smallest_hole_m=None if hindrance else self._metres(MIN_WIDTH_CELLS),
+            smallest_hole_m=None if hindrance else self._metres(survey.smallest_hole_cells),
             footprint=viewpoint.locate(self._camera, survey.judged_outline_px),
         )
         return Examination(frame, view, holes, reading)
@@ -115,15 +117,25 @@ class Examiner:
             return Viewpoint(pose=None)
         return Viewpoint(MeshEstimator(self._camera, self._mesh_m).pose_from(reading))
 
-    def _metres(self, cells: float) -> float | None:
-        return None if self._mesh_m is None else cells * self._mesh_m
+    def _metres(self, cells: float | None) -> float | None:
+        return None if cells is None or self._mesh_m is None else cells * self._mesh_m
 
 
-def _hindrance(survey: Survey, periodic_share: float, pitch_px: float | None) -> Hindrance | None:
+def _shows_net(survey: Survey, reading: MeshReading) -> bool:
+    """Cells prove a net. So does the spectrum, where they are too fine or faint to trace."""
+    if survey.mesh_share >= MIN_MESH_SHARE:
+        return True
+    if reading.share < MIN_PERIODIC_SHARE:
+        return False
+    periods = reading.share * reading.width * reading.height / np.median(reading.periods_px) ** 2
+    return bool(survey.mesh_share > 0 or periods >= MIN_UNTRACED_CELLS)
+
+
+def _hindrance(survey: Survey, reading: MeshReading, pitch_px: float | None) -> Hindrance | None:
     if pitch_px is None:
         return "no net"
-    if survey.judged_share >= MIN_JUDGED_SHARE:
+    if survey.judged_share >= MIN_JUDGED_SHARE or survey.holes:
         return None
-    if pitch_px < FAR_PITCH_PX:
+    if pitch_px < max(FAR_PITCH_PX, max(reading.width, reading.height) / FAR_CELLS):
         return "too far"
-    return "blurred" if max(survey.mesh_share, periodic_share) > AMPLE_MESH_SHARE else "blocked"
+    return "blurred" if max(survey.mesh_share, reading.share) > AMPLE_MESH_SHARE else "blocked"

@@ -24,6 +24,7 @@ SAME_PASS_M = 0.15
 LATER_PASS_M = 0.4  # odometry drifts by up to 0.25 m between lanes
 
 # In the picture, when places are unknown.
+BOX_JITTER = 0.2  # of a box's shorter side
 MOTION_ERROR = 0.15  # of the distance that a defect is carried
 BLIND_SPEED = 0.6  # diagonals a second: how fast the net may move when that cannot be measured
 MAX_DOUBT = 0.35  # diagonals
@@ -35,6 +36,8 @@ MEMORY_S = 60.0
 class _Track:
     last: Sighting
     expected_px: Floats  # the last sighting, carried along with the net
+    first_px: Floats  # where it was first seen
+    first_carried_px: Floats
     doubt_px: float = 0.0  # how far off that may be
     blind_s: float = 0.0  # since the last sighting, the time over which motion was unknown
     place: NetPlace | None = None
@@ -59,12 +62,20 @@ class _Track:
 
     def absorb(self, sighting: Sighting) -> None:
         strayed = sighting.kind == "hole" and self.misfit(sighting) > STRAY_MISFIT
-        self.score += max(sighting.confidence - STRAY_PENALTY * strayed, 0.0)
+        if not self._pinned(sighting):
+            self.score += max(sighting.confidence - STRAY_PENALTY * strayed, 0.0)
         self.last, self.expected_px = sighting, sighting.centre_px
         self.doubt_px = self.blind_s = 0.0
         self.place = sighting.place or self.place
         if sighting.size_m is not None:
             self.sizes_m.append(sighting.size_m)
+
+    def _pinned(self, sighting: Sighting) -> bool:
+        """Whether it stays put while the net moves on, as an overlay or part of the vehicle does."""
+        net_moved_px = math.dist(self.first_carried_px, self.first_px)
+        moved_px = math.dist(sighting.centre_px, self.first_px)
+        jitter_px = BOX_JITTER * min(sighting.box.width, sighting.box.height)
+        return net_moved_px > jitter_px and moved_px < net_moved_px / 2
 
     def alive(self, time_s: float) -> bool:
         unseen_s = time_s - self.last.time_s
@@ -88,6 +99,7 @@ class DefectTracker:
                 carried_px = motion.carry(track.expected_px)
                 track.doubt_px += MOTION_ERROR * math.dist(carried_px, track.expected_px)
                 track.expected_px = carried_px
+                track.first_carried_px = motion.carry(track.first_carried_px)
             track.doubt_px = min(track.doubt_px, MAX_DOUBT * diagonal_px)
 
     def back(self, hints: Sequence[Sighting]) -> None:
@@ -121,6 +133,7 @@ class DefectTracker:
                 taken[index] = track
         for index, sighting in enumerate(sightings):
             if index not in taken:
-                taken[index] = _Track(sighting, sighting.centre_px)
+                centre_px = sighting.centre_px
+                taken[index] = _Track(sighting, centre_px, centre_px, centre_px)
                 self._tracks.append(taken[index])
         return [(taken[index], sighting) for index, sighting in enumerate(sightings)]

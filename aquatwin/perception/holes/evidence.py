@@ -18,6 +18,7 @@ NEAR_CELLS = 6
 SQUARED_PITCH_PX = 16  # a gap is measured on a drawing with square cells of this side
 MESHED_REACH_CELLS = 1.8  # a tear pulls the first row of cells out of shape, but not the second
 HEMMED_REACH_CELLS = 1.2
+BLURRED_PITCH_PX = 5.3  # here the twine in a cell's middle equals its contrast; fitted on renders
 TOUCHING_PITCHES = 0.6
 CELL_LIKE_AREAS = (0.25, 2.5)  # of a regular opening's
 
@@ -46,8 +47,7 @@ class Gap:
     @cached_property
     def cut_share(self) -> float:
         """Of the outline: the part that is the picture's edge."""
-        last = np.array(self._mesh.shade.shape[::-1]) - 1
-        return float(((self.outline_px == 0) | (self.outline_px == last)).any(axis=1).mean())
+        return float(self._on_edge.mean())
 
     @cached_property
     def width_cells(self) -> float:
@@ -85,7 +85,7 @@ class Gap:
         Twine ends sharply at a hole. Behind a cloud or out of the lamp's beam, it fades.
         """
         crest = cv2.dilate(self._mesh.openings.ridge[self._window], disc(0.6 * self.pitch_px))
-        x, y = (self.outline_px - self._origin_px).T
+        x, y = (self.outline_px[~self._on_edge] - self._origin_px).T
         return float(quantile(crest[y, x], 0.2)) / self.bar_ridge
 
     @cached_property
@@ -95,6 +95,11 @@ class Gap:
         return float(
             quantile(detail[self._core], 0.5) / quantile(detail[self._depth_px == 0], 0.75)
         )
+
+    @cached_property
+    def clutter(self) -> float:
+        """The mean ridge inside, against the bars nearby. Specks add little; lettering adds much."""
+        return float(self._mesh.openings.ridge[self._window][self._core].mean()) / self.bar_ridge
 
     @cached_property
     def colour_shift(self) -> float:
@@ -107,11 +112,14 @@ class Gap:
         deep_px = np.argwhere(self._depth_px > min(0.8 * self.pitch_px, 0.7 * self._depth_px.max()))
         water = self._colour[*cells_px.T]
         inside = self._colour[*deep_px[cdist(cells_px, deep_px).argmin(axis=1)].T]
-        low, high = quantile(inside - water, 0.25), quantile(inside - water, 0.75)
+        shift = np.clip(0, quantile(inside - water, 0.25), quantile(inside - water, 0.75))
         ridge = self._mesh.openings.ridge[self._window]
         twine = quantile(self._colour[ridge >= quantile(ridge.ravel(), 0.85)], 0.5)
-        contrast = np.linalg.norm(twine - quantile(water, 0.5)) + 1
-        return float(np.linalg.norm(np.clip(0, low, high)) / contrast)
+        contrast = twine - quantile(water, 0.5)
+        # Blur mixes twine into the middle of a small cell, so a hole shows purer water than it.
+        most_purer = (BLURRED_PITCH_PX / self.pitch_px) ** 4
+        purer = np.clip(-(shift @ contrast) / (contrast @ contrast + 1), 0, most_purer)
+        return float(np.linalg.norm(shift + purer * contrast) / (np.linalg.norm(contrast) + 1))
 
     def _nearest_cells(self) -> Cells:
         distance = cdist(self._rim_px, self._mesh.cells.centre_px).min(axis=0)
@@ -121,6 +129,11 @@ class Gap:
     def _rim_share_near(self, points_px: Floats, reach_cells: float) -> float:
         distance = cdist(self._rim_px @ self._to_cells, points_px @ self._to_cells)
         return float((distance < reach_cells).any(axis=1).mean())
+
+    @cached_property
+    def _on_edge(self) -> Mask:
+        last = np.array(self._mesh.shade.shape[::-1]) - 1
+        return np.asarray(((self.outline_px == 0) | (self.outline_px == last)).any(axis=1))
 
     @cached_property
     def _opening_px(self) -> float:

@@ -28,7 +28,7 @@ SHEARED = 1.3  # steps this much longer (squared) than a cell's best run along a
 # Rock, weed and noise form blocks by chance, but only in small groups of ragged openings. A group's
 # weight is its number of cells, times the square of how well their openings fill their tiles.
 SURE_WEIGHT = 12.0
-COARSE_WEIGHT, COARSE_SHARE = 3.0, 0.06  # enough, if the openings take up this much of the picture
+COARSE_WEIGHT, COARSE_SHARE = 2.4, 0.06  # enough, if the openings take up this much of the picture
 FRAGMENT_WEIGHT = 1.2  # enough for more of a net that a heavier group has proved
 
 

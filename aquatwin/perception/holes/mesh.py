@@ -30,9 +30,10 @@ MAX_WORKING_PIXELS = 1280 * 800
 MIN_WORKING_SIDE_PX = 40
 GLANCE_PITCH_PX = 12.0  # tracing tuned to this finds cells from half to twice as wide
 WORKING_PITCH_PX = 20.0  # a coarser mesh is shrunk to this; thin twine is then about a pixel wide
+CLOSE_UP_GUESSES = (4.0, 6.0)  # cells across the picture
 SAME_PITCH = 0.25  # as a log ratio
 AMPLE_MERIT = 0.25  # no other focus would show much more of the mesh
-RESEARCH_S, RESEARCH_POOR_S = 5.0, 2.0  # between searches, with an ample mesh and without
+LOST_SEARCH_S, POOR_SEARCH_S, AMPLE_SEARCH_S = 0.9, 2.0, 8.0  # the time between searches
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,7 @@ class TracedMesh:
 
 
 def trace_mesh(image: Image, focus: Focus) -> TracedMesh:
-    scale = min(WORKING_PITCH_PX / focus.pitch_px, _largest_scale(image))
-    return _trace(_shrunk(image, scale), scale, focus)
+    return _trace(*_working_picture(image, focus.pitch_px), focus)
 
 
 def search_mesh(image: Image, likely_pitch_px: float | None = None) -> TracedMesh:
@@ -115,20 +115,22 @@ def _search_octaves(image: Image) -> list[TracedMesh]:
         for picture, scale in _octaves(image)
     ]
     glances.sort(key=_merit, reverse=True)
+    likely_px = [g.focus.pitch_px for g in glances if g.merit > glances[0].merit / 2]
+    # A glance needs luck to find a mesh of only a few cells, and tracing so few is cheap.
+    close_up_px = [min(image.shape[:2]) / cells for cells in CLOSE_UP_GUESSES]
     pitches_px: list[float] = []
-    for glance in glances:
-        new = all(abs(math.log(glance.focus.pitch_px / p)) > SAME_PITCH for p in pitches_px)
-        if new and glance.merit > glances[0].merit / 2:
-            pitches_px.append(glance.focus.pitch_px)
-    return [_best_at_pitch(image, pitch_px) for pitch_px in pitches_px] or glances
+    for pitch_px in likely_px + close_up_px:
+        if all(abs(math.log(pitch_px / other)) > SAME_PITCH for other in pitches_px):
+            pitches_px.append(pitch_px)
+    return [_best_at_pitch(image, pitch_px) for pitch_px in pitches_px]
 
 
 def _best_at_pitch(image: Image, pitch_px: float) -> TracedMesh:
-    tinted = [trace_mesh(image, Focus(pitch_px, tint)) for tint in TINTS]
-    best = max(tinted, key=_merit)
+    picture, scale = _working_picture(image, pitch_px)
+    best = max((_trace(picture, scale, Focus(pitch_px, tint)) for tint in TINTS), key=_merit)
     if best.smoothing_px == MIN_SMOOTHING_PX:
         return best
-    thin = trace_mesh(image, replace(best.traced_with, smoothing=THIN_TWINE))
+    thin = _trace(picture, scale, replace(best.traced_with, smoothing=THIN_TWINE))
     return thin if thin.share > THIN_TWINE_GAIN * best.share else best
 
 
@@ -141,18 +143,22 @@ class MeshFollower:
         self._searched_merit = 0.0
 
     def trace(self, image: Image, time_s: float, likely_pitch_px: float | None) -> TracedMesh:
-        age_s = abs(time_s - self._searched_s)
+        age_s = time_s - self._searched_s
         mesh = None if self._focus is None else trace_mesh(image, self._focus)
         if mesh is None or self._search_due(mesh.merit, age_s):
             found = search_mesh(image, likely_pitch_px)
             mesh = found if mesh is None else max(mesh, found, key=_merit)
             self._searched_s, self._searched_merit = time_s, mesh.merit
-        self._focus = mesh.focus
+        if len(mesh.cells) or self._focus is None:
+            self._focus = mesh.focus
         return mesh
 
     def _search_due(self, merit: float, age_s: float) -> bool:
-        slipped = merit < self._searched_merit / 2
-        return slipped or age_s >= (RESEARCH_S if merit > AMPLE_MERIT else RESEARCH_POOR_S)
+        if merit < self._searched_merit / 2:
+            return True
+        if merit == 0:
+            return age_s >= LOST_SEARCH_S
+        return age_s >= (AMPLE_SEARCH_S if merit > AMPLE_MERIT else POOR_SEARCH_S)
 
 
 def _merit(mesh: TracedMesh) -> float:
@@ -175,6 +181,11 @@ def _trace(picture: Image, scale: float, focus: Focus) -> TracedMesh:
     shade = cv2.transform(picture.astype(np.float32), np.array([focus.tint]))
     openings = trace_openings(shade, pitch_px, smoothing_px)
     return TracedMesh(picture, scale, focus, smoothing_px, shade, openings, find_cells(openings))
+
+
+def _working_picture(image: Image, pitch_px: float) -> tuple[Image, float]:
+    scale = min(WORKING_PITCH_PX / pitch_px, _largest_scale(image))
+    return _shrunk(image, scale), scale
 
 
 def _largest_scale(image: Image) -> float:

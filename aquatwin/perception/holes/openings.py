@@ -15,6 +15,7 @@ Labels: TypeAlias = NDArray[np.int32]
 
 LOCAL_RIDGE_SHARE = 0.5  # of the mean ridge nearby: low, so that a faint bar still closes its cell
 GLOBAL_RIDGE_SHARE = 0.3  # of the picture's mean ridge: keeps the middle of a large hole clear
+SHARES_SMOOTHING_PITCHES = 0.095  # the smoothing at which those two shares hold
 MIN_RIDGE_LEVELS = 0.25  # 8-bit rounding alone makes ridges this high
 NEARBY_PITCHES = 4.0
 
@@ -34,8 +35,10 @@ def trace_openings(shade: Floats32, pitch_px: float, smoothing_px: float) -> Ope
     """The openings of a mesh of about this pitch, whose twine is the higher in `shade`."""
     ridge = _ridges(cv2.GaussianBlur(shade, (0, 0), smoothing_px), smoothing_px**2)
     window = round(NEARBY_PITCHES * pitch_px) | 1
-    floor = max(GLOBAL_RIDGE_SHARE * cv2.mean(ridge)[0], MIN_RIDGE_LEVELS)
-    threshold = np.maximum(LOCAL_RIDGE_SHARE * cv2.blur(ridge, (window, window)), floor)
+    # Lines drawn thinner fill less of the picture, so that their mean ridge is lower.
+    thinness = max(SHARES_SMOOTHING_PITCHES * pitch_px / smoothing_px, 1.0)
+    floor = max(thinness * GLOBAL_RIDGE_SHARE * cv2.mean(ridge)[0], MIN_RIDGE_LEVELS)
+    threshold = np.maximum(thinness * LOCAL_RIDGE_SHARE * cv2.blur(ridge, (window, window)), floor)
     count, found = cv2.connectedComponents((ridge < threshold).view(np.uint8), connectivity=4)
     labels = np.asarray(found, dtype=np.int32)
     sums = _moments(labels, count)

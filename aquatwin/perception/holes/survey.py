@@ -10,10 +10,10 @@ from aquatwin.core.detection import Box
 from aquatwin.perception.fouling import blocked_share
 from aquatwin.perception.holes.gaps import disc
 from aquatwin.perception.holes.mesh import MeshFollower, TracedMesh
-from aquatwin.perception.holes.verdict import MIN_BAR_RIDGE, Hole, find_holes
+from aquatwin.perception.holes.verdict import ANY_RANGE, Hole, find_holes, smallest_hole_cells
 
 BLACK_LEVEL = 20  # video's black is 16
-MIN_JUDGED_PITCH_PX = 6.0
+MIN_JUDGED_PITCH_PX = 6.5
 BRIDGED_CELLS = 5  # mesh is judged across ropes, clumps and holes narrower than this
 
 
@@ -25,6 +25,7 @@ class Survey:
     pitch_px: float | None = None
     judged_share: float = 0.0
     judged_outline_px: Floats = field(default_factory=lambda: np.empty((0, 2)))  # convex
+    smallest_hole_cells: float | None = None
     fouling: float | None = None
     holes: tuple[Hole, ...] = ()
 
@@ -47,7 +48,8 @@ class Surveyor:
             pitch_px=mesh.focus.pitch_px,
             judged_share=float(judged.mean()),
             judged_outline_px=_outline(judged) * (width, height) + (x, y),
-            fouling=blocked_share(mesh) if judged.any() else None,
+            smallest_hole_cells=smallest_hole_cells(mesh),
+            fouling=blocked_share(mesh),
             holes=tuple(holes),
         )
 
@@ -66,7 +68,7 @@ def _inside_black_bars(image: Image) -> tuple[int, int, int, int]:
 def _judged_grid(mesh: TracedMesh) -> Mask:
     """Where the cells are large, sharp and regular enough for a hole among them to show."""
     cells = mesh.cells
-    clear = (cells.bar_ridge >= MIN_BAR_RIDGE) & (cells.tile_px >= MIN_JUDGED_PITCH_PX**2)
+    clear = (cells.bar_ridge >= ANY_RANGE.min_bar_ridge) & (cells.tile_px >= MIN_JUDGED_PITCH_PX**2)
     tiles = mesh.gather(cells.tile_px * clear)
     covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.5 * mesh.shade.size / tiles.size
     margin = BRIDGED_CELLS  # without it, the picture's edge would count as mesh to bridge to

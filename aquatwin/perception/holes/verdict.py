@@ -1,7 +1,8 @@
-"""Decide which gaps are holes: wide, inside the mesh, sharply rimmed and full of plain water."""
+"""Decide which gaps are holes: large, inside the mesh, sharply rimmed and full of plain water."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,34 +11,61 @@ from aquatwin.perception.holes.evidence import Gap
 from aquatwin.perception.holes.gaps import find_gaps
 from aquatwin.perception.holes.mesh import TracedMesh
 
-# A ridge under this share of the nearby bars' is not twine. At close range, drifting specks are as
-# large and bright as the bars, and only a rim of bunched twine stands above them.
-QUIET_SHARE, CLOSE_UP_QUIET_SHARE = 0.35, 0.7
-CLOSE_UP_CELLS = 12  # across the picture, or fewer
-MIN_RIM_OVER_QUIET = 1.8  # twine that fades away is barely above the level at which it is lost
-MIN_BAR_RIDGE = 1.5  # grey levels; compression wipes out fainter bars in patches
 
-# One broken bar opens two cells and lets no wider a fish through. Two open three or more.
-MIN_WIDTH_CELLS = 1.35
-MIN_AREA_CELLS = 2.5
-MAX_TEXTURE = 0.25
-MAX_COLOUR_SHIFT = 0.35
-ROUND_ELONGATION = 1.75
-LONG_CONFIDENCE = 0.7
-MAX_LONG_COLOUR_SHIFT = 0.12  # a long gap may be a fish, so it must match the water more closely
+class Standard(NamedTuple):
+    """What a gap must show to count as a hole."""
+
+    quiet_shares: tuple[float, ...]  # of the nearby bars' ridge: the levels to outline gaps at
+    min_rim_strength: float
+    min_bar_ridge: float  # grey levels; compression wipes out fainter bars in patches
+    min_meshed_share: float
+    max_cut_share: float
+    max_colour_shift: float
+
+
+ANY_RANGE = Standard(
+    quiet_shares=(0.35,),
+    min_rim_strength=0.63,
+    min_bar_ridge=1.5,
+    min_meshed_share=0.6,  # a rope may run along one side
+    max_cut_share=0.2,
+    max_colour_shift=0.35,
+)
+# Close up, few cells fit beside a hole, the lamp's glow varies across it, and drifting specks are
+# as bright as the bars. A rim of bunched twine stands above them all.
+CLOSE_UP = Standard(
+    quiet_shares=(0.35, 0.55, 0.8),
+    min_rim_strength=0.9,
+    min_bar_ridge=1.0,
+    min_meshed_share=0.15,
+    max_cut_share=0.3,
+    max_colour_shift=0.5,
+)
+CLOSE_UP_CELLS = 12  # across the picture, or fewer
+
+# A single broken bar opens two cells, and lets no wider a fish through. Two open three or more.
+MIN_WIDTH_CELLS, MIN_AREA_CELLS = 1.35, 2.5
+RIM_BLUR_PX = 3.0  # blur and loose ends can make a hole look this much narrower
+ENCLOSED_SHARE = 0.8  # a gap of any shape will do, with regular cells along this much of its rim
+
+# Otherwise it must plainly be a hole: wide, and pulled round.
+PLAIN_WIDTH_CELLS = 1.75
+PLAIN_SOLIDITY = 0.78
+PLAIN_HEMMED_SHARE = 0.35
 
 # A tear along one row is no wider than a cell. Faint bars look much the same, but leave a trace.
 SLIT_WIDTH_CELLS, SLIT_AREA_CELLS = 0.85, 3.5
 SLIT_SOLIDITY = 0.7
-MAX_SLIT_TEXTURE = 0.1
+SLIT_TEXTURE = 0.1
 
-ENCLOSED_SHARE = 0.8  # of the rim, with regular cells beside it
-# A rope, the picture's edge or the end of the light may border a gap that is plainly a hole.
-PLAIN_WIDTH_CELLS = 1.75
-PLAIN_SOLIDITY = 0.78
-PLAIN_MESHED_SHARE, CLOSE_UP_MESHED_SHARE = 0.6, 0.15
-PLAIN_HEMMED_SHARE = 0.35
-MAX_CUT_SHARE = 0.2
+MIN_RIM_OVER_QUIET = 1.6  # twine that fades away is barely above the level at which it is lost
+MAX_CLUTTER = 0.4
+MAX_TEXTURE = 0.25
+
+# A long gap may be a fish, so it must match the water more closely, and counts for less.
+FISH_ELONGATION, FISH_AREA_CELLS = 1.8, 7.0
+FISH_COLOUR_SHIFT = 0.12
+FISH_CONFIDENCE = 0.7
 
 
 @dataclass(frozen=True)
@@ -56,58 +84,73 @@ def find_holes(mesh: TracedMesh) -> list[Hole]:
     return [_as_hole(gap, mesh.scale) for gap in holes]
 
 
+def smallest_hole_cells(mesh: TracedMesh) -> float:
+    """The width, in bar lengths, from which a hole in the judged part of this mesh would show."""
+    return MIN_WIDTH_CELLS + RIM_BLUR_PX / mesh.pitch_px
+
+
 def _open_gaps(mesh: TracedMesh) -> Iterator[Gap]:
     close_up = min(mesh.shade.shape) < CLOSE_UP_CELLS * mesh.pitch_px
-    for outline in find_gaps(mesh, QUIET_SHARE):
-        gap = Gap(mesh, outline)
-        in_mesh = _is_large(gap) and (_is_enclosed(gap) or _is_plain(gap, close_up))
-        if in_mesh and _shows_water(gap, QUIET_SHARE):
-            yield gap
-    for outline in find_gaps(mesh, CLOSE_UP_QUIET_SHARE) if close_up else ():
-        gap = Gap(mesh, outline)
-        if _is_large(gap) and _is_plain(gap, close_up) and _shows_water(gap, CLOSE_UP_QUIET_SHARE):
-            yield gap
+    for standard in (ANY_RANGE, CLOSE_UP) if close_up else (ANY_RANGE,):
+        for quiet_share in standard.quiet_shares:
+            gaps = (Gap(mesh, outline) for outline in find_gaps(mesh, quiet_share))
+            yield from (gap for gap in gaps if _meets(gap, standard, quiet_share))
 
 
-def _is_large(gap: Gap) -> bool:
-    if gap.cut_share > MAX_CUT_SHARE or gap.bar_ridge < MIN_BAR_RIDGE:
-        return False
-    if gap.width_cells >= MIN_WIDTH_CELLS:
-        return gap.area_cells >= MIN_AREA_CELLS
+def _meets(gap: Gap, standard: Standard, quiet_share: float) -> bool:
     return (
-        gap.width_cells >= SLIT_WIDTH_CELLS
-        and gap.area_cells >= SLIT_AREA_CELLS
-        and gap.solidity >= SLIT_SOLIDITY
-        and gap.texture <= MAX_SLIT_TEXTURE
+        gap.bar_ridge >= standard.min_bar_ridge
+        and gap.cut_share <= standard.max_cut_share
+        and (_is_plain(gap, standard) or (standard == ANY_RANGE and _is_enclosed(gap)))
+        and gap.rim_strength >= max(standard.min_rim_strength, MIN_RIM_OVER_QUIET * quiet_share)
+        and _shows_water(gap, standard)
     )
 
 
-def _is_enclosed(gap: Gap) -> bool:
-    return gap.cut_share == 0 and gap.meshed_share >= ENCLOSED_SHARE
-
-
-def _is_plain(gap: Gap, close_up: bool) -> bool:
+def _is_plain(gap: Gap, standard: Standard) -> bool:
     return (
-        gap.width_cells >= PLAIN_WIDTH_CELLS
-        and gap.solidity >= PLAIN_SOLIDITY
-        and gap.meshed_share >= (CLOSE_UP_MESHED_SHARE if close_up else PLAIN_MESHED_SHARE)
+        gap.solidity >= PLAIN_SOLIDITY
+        and gap.width_cells >= PLAIN_WIDTH_CELLS
+        and gap.meshed_share >= standard.min_meshed_share
         and gap.hemmed_share >= PLAIN_HEMMED_SHARE
     )
 
 
-def _is_round(gap: Gap) -> bool:
-    return gap.elongation <= ROUND_ELONGATION
-
-
-def _shows_water(gap: Gap, quiet_share: float) -> bool:
+def _is_enclosed(gap: Gap) -> bool:
     return (
-        gap.rim_strength >= MIN_RIM_OVER_QUIET * quiet_share
+        gap.cut_share == 0
+        and (_is_wide(gap) or _is_slit(gap))
+        and gap.meshed_share >= ENCLOSED_SHARE
+    )
+
+
+def _is_wide(gap: Gap) -> bool:
+    return gap.width_cells >= MIN_WIDTH_CELLS and gap.area_cells >= MIN_AREA_CELLS
+
+
+def _is_slit(gap: Gap) -> bool:
+    return (
+        gap.solidity >= SLIT_SOLIDITY
+        and gap.width_cells >= SLIT_WIDTH_CELLS
+        and gap.area_cells >= SLIT_AREA_CELLS
+        and gap.texture <= SLIT_TEXTURE
+    )
+
+
+def _is_fish_shaped(gap: Gap) -> bool:
+    return gap.elongation > FISH_ELONGATION and gap.area_cells > FISH_AREA_CELLS
+
+
+def _shows_water(gap: Gap, standard: Standard) -> bool:
+    max_colour_shift = FISH_COLOUR_SHIFT if _is_fish_shaped(gap) else standard.max_colour_shift
+    return (
+        gap.clutter <= MAX_CLUTTER
         and gap.texture <= MAX_TEXTURE
-        and gap.colour_shift <= (MAX_COLOUR_SHIFT if _is_round(gap) else MAX_LONG_COLOUR_SHIFT)
+        and gap.colour_shift <= max_colour_shift
     )
 
 
 def _as_hole(gap: Gap, scale: float) -> Hole:
     corners = np.hstack([gap.outline_px.min(axis=0), gap.outline_px.max(axis=0) + 1]) / scale
-    confidence = (1 - gap.texture) * (1.0 if _is_round(gap) else LONG_CONFIDENCE)
+    confidence = (1 - gap.texture) * (FISH_CONFIDENCE if _is_fish_shaped(gap) else 1.0)
     return Hole(Box(*corners.tolist()), gap.width_cells, confidence)
