@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from aquatwin.controllers.fish.onboard import SURFACING_S
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.fish import FishCommand, Syringes
 from aquatwin.core.observation import Observation
@@ -38,9 +39,9 @@ def made_safe(command: Command) -> Command:
 
 
 def planned_silence_s(command: Command) -> float:
-    """No radio reaches a fish that has been sent on a dive."""
-    if isinstance(command, FishCommand) and command.depth_m is not None:
-        return command.dive_s
+    """No radio reaches a fish that has been sent on a dive, until it is back at the surface."""
+    if isinstance(command, FishCommand) and command.depth_m is not None and command.dive_s > 0:
+        return command.dive_s + SURFACING_S
     return 0.0
 
 

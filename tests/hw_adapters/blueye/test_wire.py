@@ -5,8 +5,10 @@ import time
 
 import pytest
 from blueye import protocol
+from blueye.sdk import Drone
 
 from aquatwin.core.commands import RovCommand
+from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.blueye.drone import DroneModel
 from aquatwin.hw_adapters.blueye.emulator import BlueyeEmulator
 from aquatwin.hw_adapters.blueye.telemetry import Telemetry
@@ -47,6 +49,19 @@ def test_the_drones_own_calibration_is_offered_only_when_set():
     assert heard(protocol.DroneInfoTel(drone_info={})).camera is None
     camera = heard(protocol.DroneInfoTel(drone_info={"main_camera_calibration": lens})).camera
     assert (camera.width, camera.fy) == (1920, 905)
+
+
+@pytest.mark.full  # it allows each reply 50 ms, which only an idle machine can promise
+def test_the_makers_sdk_drives_the_emulator_as_it_comes(monkeypatch):
+    with Bench(BlueyeEmulator()) as bench:
+        port = Address.parse(bench.emulator.url).port or 80
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{port}")
+        monkeypatch.setenv("no_proxy", "-")
+        drone = Drone(ip="127.0.0.1")
+        assert wait_until(drone.get_depth) == 2.0
+        wait_until(lambda: drone.motion.set_heave(0.5) or bench.emulator.command().heave == 0.5)
+        drone.disconnect()
+        wait_until(lambda: not bench.emulator.driven)
 
 
 def test_motion_is_forward_right_down_and_clockwise_over_a_slow_link(monkeypatch):

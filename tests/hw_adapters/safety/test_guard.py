@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from aquatwin.controllers.fish.onboard import SURFACING_S
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.fish import FishCommand, Gait
 from aquatwin.hw_adapters.safety.guard import Guard, Mode
@@ -151,11 +152,11 @@ def test_a_fish_whose_mission_hangs_surfaces():
     assert rig.link.sent[-1] == FishCommand(log_received=7)
 
 
-def test_a_fish_may_be_silent_for_its_dive_and_no_longer():
+def test_a_fish_may_be_silent_for_its_dive_and_ascent_and_no_longer():
     rig, dive = Rig(takes=FishCommand), FishCommand(depth_m=2.0, dive_s=30.0)
     rig.pass_time(1, dive)
     rig.link.values.clear()
-    rig.pass_time(30, dive)
+    rig.pass_time(30 + SURFACING_S, dive)
     assert rig.guard.control.mode is Mode.DRIVING
     rig.pass_time(2, dive)
     assert rig.guard.control.reason.startswith("stale telemetry")
