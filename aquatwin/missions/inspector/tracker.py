@@ -71,7 +71,7 @@ class _Track:
             self.sizes_m.append(sighting.size_m)
 
     def _pinned(self, sighting: Sighting) -> bool:
-        """Whether it stays put while the net moves on, as an overlay or part of the vehicle does."""
+        """Whether it stays put while the net moves on, like an overlay or a vehicle's part."""
         net_moved_px = math.dist(self.first_carried_px, self.first_px)
         moved_px = math.dist(sighting.centre_px, self.first_px)
         jitter_px = BOX_JITTER * min(sighting.box.width, sighting.box.height)

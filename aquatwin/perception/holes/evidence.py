@@ -24,7 +24,7 @@ CELL_LIKE_AREAS = (0.25, 2.5)  # of a regular opening's
 
 
 class Gap:
-    """One gap in a mesh. Each figure is worked out when first asked for, as most gaps fail early."""
+    """One gap in a mesh. Each figure is worked out on demand, as most gaps fail early."""
 
     def __init__(self, mesh: TracedMesh, outline_px: Labels) -> None:
         self._mesh = mesh
@@ -84,7 +84,7 @@ class Gap:
 
         Twine ends sharply at a hole. Behind a cloud or out of the lamp's beam, it fades.
         """
-        crest = cv2.dilate(self._mesh.openings.ridge[self._window], disc(0.6 * self.pitch_px))
+        crest = cv2.dilate(self._ridge, disc(0.6 * self.pitch_px))
         x, y = (self.outline_px[~self._on_edge] - self._origin_px).T
         return float(quantile(crest[y, x], 0.2)) / self.bar_ridge
 
@@ -98,8 +98,8 @@ class Gap:
 
     @cached_property
     def clutter(self) -> float:
-        """The mean ridge inside, against the bars nearby. Specks add little; lettering adds much."""
-        return float(self._mesh.openings.ridge[self._window][self._core].mean()) / self.bar_ridge
+        """The mean ridge inside, against the bars nearby. Specks add little, lettering much."""
+        return float(self._ridge[self._core].mean()) / self.bar_ridge
 
     @cached_property
     def colour_shift(self) -> float:
@@ -113,8 +113,7 @@ class Gap:
         water = self._colour[*cells_px.T]
         inside = self._colour[*deep_px[cdist(cells_px, deep_px).argmin(axis=1)].T]
         shift = np.clip(0, quantile(inside - water, 0.25), quantile(inside - water, 0.75))
-        ridge = self._mesh.openings.ridge[self._window]
-        twine = quantile(self._colour[ridge >= quantile(ridge.ravel(), 0.85)], 0.5)
+        twine = quantile(self._colour[self._ridge >= quantile(self._ridge.ravel(), 0.85)], 0.5)
         contrast = twine - quantile(water, 0.5)
         # Blur mixes twine into the middle of a small cell, so a hole shows purer water than it.
         most_purer = (BLURRED_PITCH_PX / self.pitch_px) ** 4
@@ -132,7 +131,7 @@ class Gap:
 
     @cached_property
     def _on_edge(self) -> Mask:
-        last = np.array(self._mesh.shade.shape[::-1]) - 1
+        last = np.array(self._mesh.size_px) - 1
         return np.asarray(((self.outline_px == 0) | (self.outline_px == last)).any(axis=1))
 
     @cached_property
@@ -167,6 +166,10 @@ class Gap:
         x1, y1 = self.outline_px.max(axis=0) + round(2 * self.pitch_px) + 1
         return slice(y0, y1), slice(x0, x1)
 
+    @property
+    def _ridge(self) -> Floats32:
+        return self._mesh.openings.ridge[self._window]
+
     @cached_property
     def _colour(self) -> Floats32:
         picture = self._mesh.picture[self._window].astype(np.float32)
@@ -175,7 +178,7 @@ class Gap:
     @cached_property
     def _depth_px(self) -> Floats32:
         """Over the window: how far inside the gap each pixel lies."""
-        drawing = np.zeros(self._mesh.shade[self._window].shape, np.uint8)
+        drawing = np.zeros(self._ridge.shape, np.uint8)
         cv2.fillPoly(drawing, [self.outline_px - self._origin_px], 1)
         return np.asarray(cv2.distanceTransform(drawing, cv2.DIST_L2, 3))
 

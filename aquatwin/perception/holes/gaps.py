@@ -17,11 +17,14 @@ MIN_SOLIDITY = 0.65
 
 
 def find_gaps(mesh: TracedMesh, quiet_share: float) -> list[Labels]:
-    """The outline (N x 2 working pixels) of each gap. Specks inside a gap are part of it."""
+    """The outline (N x 2 working pixels) of each gap. Specks inside a gap are part of it.
+
+    A ridge below `quiet_share` of the nearby bars' is not twine.
+    """
     is_cell = np.zeros(len(mesh.openings.area_px), np.uint8)
     is_cell[mesh.cells.label] = 1
     bars = np.exp(mesh.spread(np.log(mesh.cells.bar_ridge + 1e-3)))
-    quiet = mesh.openings.ridge < cv2.resize(quiet_share * bars, mesh.shade.shape[::-1])
+    quiet = mesh.openings.ridge < cv2.resize(quiet_share * bars, mesh.size_px)
     free = cv2.subtract(quiet.view(np.uint8), is_cell.take(mesh.openings.labels))
     free = cv2.morphologyEx(free, cv2.MORPH_OPEN, disc(LEAK_PITCHES * mesh.pitch_px))
     outlines, _ = cv2.findContours(free, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)

@@ -1,5 +1,6 @@
 """Everything that the cells of one picture say: its holes, its fouling, and how much was judged."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 import cv2
@@ -9,7 +10,8 @@ from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.detection import Box
 from aquatwin.perception.fouling import blocked_share
 from aquatwin.perception.holes.gaps import disc
-from aquatwin.perception.holes.mesh import MeshFollower, TracedMesh
+from aquatwin.perception.holes.mesh import TracedMesh
+from aquatwin.perception.holes.search import MeshFollower
 from aquatwin.perception.holes.verdict import ANY_RANGE, Hole, find_holes, smallest_hole_cells
 
 BLACK_LEVEL = 20  # video's black is 16
@@ -70,7 +72,7 @@ def _judged_grid(mesh: TracedMesh) -> Mask:
     cells = mesh.cells
     clear = (cells.bar_ridge >= ANY_RANGE.min_bar_ridge) & (cells.tile_px >= MIN_JUDGED_PITCH_PX**2)
     tiles = mesh.gather(cells.tile_px * clear)
-    covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.5 * mesh.shade.size / tiles.size
+    covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.5 * math.prod(mesh.size_px) / tiles.size
     margin = BRIDGED_CELLS  # without it, the picture's edge would count as mesh to bridge to
     bridged = cv2.morphologyEx(
         np.pad(covered, margin).view(np.uint8), cv2.MORPH_CLOSE, disc(margin)

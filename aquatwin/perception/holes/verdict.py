@@ -90,7 +90,7 @@ def smallest_hole_cells(mesh: TracedMesh) -> float:
 
 
 def _open_gaps(mesh: TracedMesh) -> Iterator[Gap]:
-    close_up = min(mesh.shade.shape) < CLOSE_UP_CELLS * mesh.pitch_px
+    close_up = min(mesh.size_px) < CLOSE_UP_CELLS * mesh.pitch_px
     for standard in (ANY_RANGE, CLOSE_UP) if close_up else (ANY_RANGE,):
         for quiet_share in standard.quiet_shares:
             gaps = (Gap(mesh, outline) for outline in find_gaps(mesh, quiet_share))

@@ -1,0 +1,177 @@
+import csv
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.missions.inspector.footage import play, read, still
+
+
+def scaled(image, factor):
+    method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
+    return cv2.resize(image, None, fx=factor, fy=factor, interpolation=method)
+
+
+def turned(image, degrees):
+    height, width = image.shape[:2]
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    return cv2.warpAffine(image, matrix, (width, height))
+
+
+def gamma(image, power):
+    return cv2.LUT(image, (255 * np.linspace(0, 1, 256) ** power).astype(np.uint8))
+
+
+def noisy(image):
+    noise = 6 * np.random.default_rng(0).standard_normal(image.shape, np.float32)
+    return np.clip(image + noise, 0, 255).astype(np.uint8)
+
+
+def compressed(image):
+    _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 30])
+    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+
+
+def lettered(image):
+    height, width = image.shape[:2]
+    at, white = (width // 20, height // 12), (255, 255, 255)
+    return cv2.putText(image.copy(), "DEPTH 12.0 m  HDG 080", at, 0, width / 900, white, 2)
+
+
+def middle(image):
+    top, left = image.shape[0] // 20, image.shape[1] // 12
+    return image[top:-top, left:-left]
+
+
+MOVES = {
+    "none": lambda image: image,
+    "mirrored": lambda image: image[:, ::-1],
+    "upright": np.rot90,
+    "turned": lambda image: turned(image, 17),
+    "cropped": middle,
+    "halved": lambda image: scaled(image, 0.5),
+    "4k": lambda image: scaled(image, 3840 / image.shape[1]),
+    "barred": lambda image: np.pad(image, ((40, 40), (150, 150), (0, 0))),
+}
+LOOKS = {
+    "grey": lambda image: cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB),
+    "darker": lambda image: gamma(image, 1.5),
+    "lighter": lambda image: gamma(image, 0.6),
+    "blurred": lambda image: cv2.GaussianBlur(image, (0, 0), 1.2),
+    "noisy": noisy,
+    "compressed": compressed,
+    "lettered": lettered,
+}
+ALTERATIONS = MOVES | LOOKS
+QUICK = ("none", "halved")
+each_alteration = pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.full) for n in ALTERATIONS]
+)
+
+
+@pytest.fixture
+def nets(real_data):
+    return real_data / "nets"
+
+
+@each_alteration
+def test_each_real_hole_is_found_where_it_is_labelled(nets, name):
+    for row in csv.DictReader((nets / "holes.csv").read_text().splitlines()):
+        image = read(nets / "holes" / row["file"])
+        height, width = image.shape[:2]
+        at = round(float(row["centre_x"]) * width), round(float(row["centre_y"]) * height)
+        label = MOVES.get(name, MOVES["none"])(cv2.circle(0 * image, at, 4, (255,) * 3, -1))
+        y, x = np.argwhere(label[..., 0] > 128).mean(axis=0)
+
+        view, defects = still(ALTERATIONS[name](image))
+
+        assert view.hindrance is None, row["file"]
+        inside = [d.box.x0 < x < d.box.x1 and d.box.y0 < y < d.box.y1 for d in defects]
+        assert inside == [True], row["file"]
+
+
+@each_alteration
+def test_intact_nets_are_seen_and_have_no_hole(nets, name):
+    for path in [*(nets / "intact").iterdir(), *(nets / "standoff").iterdir()]:
+        view, defects = still(ALTERATIONS[name](read(path)))
+        assert (view.net_visible, defects) == (True, []), path.name
+
+
+@each_alteration
+def test_reef_and_seabed_are_no_net(nets, name):
+    for path in (nets / "no_net").iterdir():
+        view, defects = still(ALTERATIONS[name](read(path)))
+        assert (view.net_visible, view.hindrance, defects) == (False, "no net", []), path.name
+
+
+def test_a_chequerboard_that_fills_the_picture_is_no_net(nets):
+    view, _ = still(scaled(read(nets / "no_net" / "seabed_6.jpg")[:260, 200:600], 2.4))
+    assert not view.net_visible
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("source", ["aquarium", "deepfish"])
+def test_under_one_percent_of_pictures_of_fish_pass_for_a_net(real_data, source):
+    results = [still(read(path)) for path in sorted((real_data / source).rglob("*.jpg"))[::3]]
+    assert np.mean([view.net_visible for view, _ in results]) < 0.01
+    assert not any(defects for _, defects in results)
+
+
+@pytest.mark.parametrize("clip", ["cloud", "flicker", "fouled"])
+@pytest.mark.parametrize("step", [15, pytest.param(1, marks=pytest.mark.full)])
+def test_a_cleaning_rig_and_its_clouds_make_no_hole(nets, clip, step):
+    video = cv2.VideoCapture(str(nets / "intact_video" / f"{clip}.mp4"))
+    frames = [video.read()[1] for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]
+    results = [still(frame[..., ::-1]) for frame in frames[::step]]
+    assert all(view.net_visible and not defects for view, defects in results)
+
+
+def test_a_barely_resolved_net_is_too_far_to_judge(nets):
+    view, _ = still(read(nets / "intact" / "far_with_marker.jpg"), mesh_m=0.0275)
+    assert (view.hindrance, view.smallest_hole_m, view.fouling) == ("too far", None, None)
+
+
+def test_real_nets_rank_by_their_fouling(nets):
+    names = ["lamp_lit", "fouled_light", "fouled_heavy"]
+    clean, light, heavy = (still(read(nets / "intact" / f"{n}.jpg"))[0].fouling for n in names)
+    assert clean + 0.1 < light < heavy - 0.1
+
+
+@pytest.mark.parametrize("file", ["fine_b.jpg", "coarse_a.jpg"])
+def test_one_second_of_video_reports_a_hole_once_moving_or_not(nets, file):
+    image = read(nets / "holes" / file)
+    width = image.shape[1]
+    assert len(play([image] * 5)) == 1
+    assert (
+        len(play(image[:, x : x + width * 4 // 5] for x in range(0, width // 5, width // 25))) == 1
+    )
+
+
+def test_a_hole_that_leaves_the_picture_and_returns_is_the_same_hole(nets):
+    image = read(nets / "holes" / "fine_b.jpg")
+    lefts = [*range(240, 0, -30), *range(0, 270, 30)]
+    assert len(play(image[:, x : x + 300] for x in lefts)) == 1
+
+
+def test_holes_that_pass_one_after_another_are_each_reported(nets):
+    image = read(nets / "holes" / "fine_b.jpg")[:, :520]
+    wall = np.hstack([image, image[:, ::-1], image])
+    assert len(play(wall[:, x : x + 450] for x in range(0, 1110, 50))) == 3
+
+
+def test_a_caption_in_a_dark_box_is_no_hole(nets):
+    wall = read(nets / "intact" / "lamp_lit_ropes.jpg")
+    frames = [wall[200:600, x : x + 640].copy() for x in range(450, 630, 15)]
+    for frame in frames:
+        frame[30:80, 30:250] = frame[30:80, 30:250] * 0.15 + 30
+        cv2.putText(frame, "12.3 m", (40, 65), 0, 0.8, (255, 255, 255), 2)
+    assert play(frames) == []
+
+
+@pytest.mark.parametrize("file", ["fouled_light.jpg", "lamp_lit.jpg", "dark_on_green.jpg"])
+@pytest.mark.parametrize("colour", [(15, 20, 25), (150, 160, 165)])
+def test_a_fish_in_front_of_the_mesh_is_no_hole(nets, file, colour):
+    image = read(nets / "intact" / file)
+    height, width = image.shape[:2]
+    cv2.ellipse(image, ((width / 2, height / 2), (width / 4, width / 11), 15), colour, -1)
+    assert still(image)[1] == []
