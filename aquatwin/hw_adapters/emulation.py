@@ -32,7 +32,7 @@ class Emulator(Protocol):
 
     @property
     def driven(self) -> bool:
-        """Whether a client has armed the device, and has neither let go nor timed out."""
+        """From when a client arms the device until it lets go or leaves. A pause is neither."""
 
     def publish(self, observation: Observation) -> None:
         """Send the readings whose stamps have changed. Nothing is sent between calls."""

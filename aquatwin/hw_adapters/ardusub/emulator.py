@@ -40,8 +40,8 @@ class ArduSubEmulator:
         self._news = News()
         self._mode = STABILIZE
         self._sticks = Sticks()
-        self._armed = False
-        self._sticks_s = self._station_s = math.inf
+        self._armed = self._in_session = False
+        self._sticks_s = self._station_s = self._heard_s = math.inf
 
     def __enter__(self) -> Self:
         self._stack = ExitStack()
@@ -56,13 +56,19 @@ class ArduSubEmulator:
 
     @property
     def driven(self) -> bool:
+        if not self.armed and time.monotonic() - self._heard_s > PILOT_TIMEOUT_S:
+            self._in_session = False
+        return self._in_session
+
+    @property
+    def armed(self) -> bool:
         now_s = time.monotonic()
         if now_s - self._sticks_s > PILOT_TIMEOUT_S or now_s - self._station_s > STATION_TIMEOUT_S:
             self._armed = False
         return self._armed
 
     def command(self) -> RovCommand:
-        sticks = self._sticks if self.driven else Sticks()
+        sticks = self._sticks if self.armed else Sticks()
         return replace(sticks.pulses(self.gain).command(), lights=LIGHTS)
 
     def publish(self, observation: Observation) -> None:
@@ -74,7 +80,7 @@ class ArduSubEmulator:
 
     def _status(self, boot_ms: int) -> Iterator[Message]:
         flags = mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED
-        flags |= mavlink.MAV_MODE_FLAG_SAFETY_ARMED if self.driven else 0
+        flags |= mavlink.MAV_MODE_FLAG_SAFETY_ARMED if self.armed else 0
         kind = (mavlink.MAV_TYPE_SUBMARINE, mavlink.MAV_AUTOPILOT_ARDUPILOTMEGA)
         yield mavlink.MAVLink_heartbeat_message(*kind, flags, self._mode, 0, 3)
         yield mavlink.MAVLink_named_value_float_message(boot_ms, b"PilotGain", self.gain)
@@ -82,6 +88,7 @@ class ArduSubEmulator:
         yield mavlink.MAVLink_rc_channels_message(boot_ms, 0, *channels, 0)
 
     def _hear(self, message: Message, sender: Endpoint) -> None:
+        self._heard_s = time.monotonic()
         from_station = message.get_srcSystem() == GROUND_STATION
         match message.get_type():
             case "HEARTBEAT" if from_station:
@@ -99,7 +106,7 @@ class ArduSubEmulator:
         match order.command:
             case mavlink.MAV_CMD_COMPONENT_ARM_DISARM:
                 self._sticks_s, self._station_s = time.monotonic(), math.inf
-                self._armed = order.param1 == 1
+                self._armed = self._in_session = order.param1 == 1
             case mavlink.MAV_CMD_DO_SET_MODE:
                 self._mode = round(order.param2)
             case mavlink.MAV_CMD_SET_MESSAGE_INTERVAL:

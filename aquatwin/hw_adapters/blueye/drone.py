@@ -28,6 +28,7 @@ class _Client:
 class DroneModel:
     def __init__(self) -> None:
         self._clients: dict[int, _Client] = {}
+        self._in_session = False
         self._ids = itertools.count(1)
         self._command = RovCommand()
         self._modes = protocol.ControlMode()
@@ -38,7 +39,7 @@ class DroneModel:
         """The longest-connected client that is no observer, or 0."""
         now_s = time.monotonic()
         for number, client in list(self._clients.items()):
-            if now_s - client.heard_s > WATCHDOG_TIMEOUT_S and not client.info.is_observer:
+            if now_s - client.heard_s > WATCHDOG_TIMEOUT_S:
                 self._drop(number)
         return next((n for n, client in self._clients.items() if not client.info.is_observer), 0)
 
@@ -46,6 +47,11 @@ class DroneModel:
     def armed(self) -> bool:
         client = self._clients.get(self.in_control)
         return client is not None and client.watched
+
+    @property
+    def in_session(self) -> bool:
+        """From arming until the last client has left."""
+        return self.armed or self._in_session
 
     def command(self) -> RovCommand:
         if not self.armed:
@@ -59,6 +65,7 @@ class DroneModel:
         match order:
             case protocol.WatchdogCtrl() if client := self._clients.get(order.client_id):
                 client.heard_s, client.watched = time.monotonic(), True
+                self._in_session |= self.armed
             case protocol.MotionInputCtrl(motion_input=motion):
                 axes = ("surge", "sway", "heave", "yaw")
                 thrust = {axis: getattr(motion, axis) for axis in axes}
@@ -113,6 +120,7 @@ class DroneModel:
 
     def _drop(self, number: int) -> None:
         client = self._clients.pop(number, None)
+        self._in_session &= bool(self._clients)
         if client and all(other.info.is_observer for other in self._clients.values()):
             self._command = RovCommand()
 

@@ -70,7 +70,7 @@ class BlueyeEmulator:
     @property
     def driven(self) -> bool:
         with self._lock:
-            return self._drone.armed
+            return self._drone.in_session
 
     def command(self) -> RovCommand:
         with self._lock:

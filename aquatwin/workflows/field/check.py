@@ -87,9 +87,9 @@ class PreDive:
             self._confirm_signs(site, heard)
         return self._report(site, frames, folder, time.perf_counter() - started_s)
 
-    def _expect(self, metric: str, value: float, bounds: tuple[float, float], advice: str) -> None:
+    def _expect(self, metric: str, value: float, advice: str, **bounds: float) -> None:
         self._metrics[metric] = value
-        self._expectations.append(Expectation.check(metric, self._metrics, *bounds))
+        self._expectations.append(Expectation.check(metric, self._metrics, **bounds))
         if self._expectations[-1].status == "missed":
             self._advice.append(advice)
 
@@ -114,9 +114,11 @@ class PreDive:
         for name in self._link.vital:
             age_s = max(seen.time_s - readings_of(seen)[name].time_s for seen in heard)
             advice = f"Readings of {name} were up to {age_s:.1f} s old: the link is too slow."
-            self._expect(f"{name.removesuffix('_m')}_age_s", age_s, (0, MAX_SENSOR_AGE_S), advice)
+            self._expect(
+                f"{name.removesuffix('_m')}_age_s", age_s, advice, at_most=MAX_SENSOR_AGE_S
+            )
         past = breach(heard[-1], limits)
-        self._expect("within_limits", past is None, (1, 1), f"It is past a limit ({past}).")
+        self._expect("limits_broken", int(bool(past)), f"It is past a limit ({past}).", at_most=0)
         return heard
 
     def _camera(self, calibrated: CameraModel | None, lens: Lens, frame: Image) -> CameraModel:
@@ -144,8 +146,8 @@ class PreDive:
                 f"{net.mesh_mm * range_m / seen_m:.0f} mm long. Mesh size is knot to knot, half of "
                 "the stretched mesh, and the camera's field of view is that under water."
             )
-        bounds = (range_m * (1 - RANGE_TOLERANCE), range_m * (1 + RANGE_TOLERANCE))
-        self._expect("range_m", seen_m or math.nan, bounds, advice)
+        least_m, most_m = range_m * (1 - RANGE_TOLERANCE), range_m * (1 + RANGE_TOLERANCE)
+        self._expect("range_m", seen_m or math.nan, advice, at_least=least_m, at_most=most_m)
         if not seen_m:
             return net
         gradient = median(special_mean_gradient(image).mean for image in images)
@@ -161,7 +163,7 @@ class PreDive:
                 axis, sign, taken_s = test.response(pulse)
                 trouble = "went the wrong way" if sign < 0 else "showed no clear movement"
                 self._metrics[f"{axis}_response_s"] = taken_s
-                self._expect(f"{axis}_sign", sign, (1, 1), f"The {axis} pulse {trouble}.")
+                self._expect(f"{axis}_sign", sign, f"The {axis} pulse {trouble}.", at_least=1)
                 if self._advice:
                     return
 

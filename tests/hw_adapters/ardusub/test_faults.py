@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from aquatwin.hw_adapters.ardusub import emulator
 from aquatwin.hw_adapters.ardusub.emulator import ArduSubEmulator
 from aquatwin.hw_adapters.safety.guard import Mode
 from tests.hw_adapters.bench import PATIENCE_S, Bench, wait_until
@@ -63,10 +64,20 @@ class TestArduSub(FaultSuite):
         )
         dive.mission.finished = True
         assert "pilot in control" in dive.ending.result(PATIENCE_S).reason
-        assert bench.emulator.driven
+        assert bench.emulator.armed
         assert self.is_safe(bench.emulator.command())
 
     def test_being_disarmed_is_lost_control(self, bench, dive):
         from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 0))
         reason = dive.ending.result(PATIENCE_S).reason
         assert reason == "lost control: the vehicle has been disarmed"
+
+
+def test_the_emulator_disarms_without_sticks_but_waits_for_a_paused_client(monkeypatch):
+    monkeypatch.setattr(emulator, "PILOT_TIMEOUT_S", 0.5)
+    with Bench(ArduSubEmulator()) as bench:
+        from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
+        bench.each_tick = lambda: from_pilot(bench, order(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, 30))
+        wait_until(lambda: bench.emulator.driven and not bench.emulator.armed)
+        bench.each_tick = lambda: None
+        wait_until(lambda: not bench.emulator.driven)

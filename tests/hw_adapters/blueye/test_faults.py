@@ -44,3 +44,4 @@ class TestBlueye(FaultSuite):
         assert "another client has control" in dive.robot.control.reason
         wait_until(lambda: app.get_client_in_control() == app.client_id)
         app.close()
+        assert bench.emulator.driven  # a paused client's session goes on
