@@ -28,6 +28,6 @@ def main() -> None:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
-    except RobotFault as fault:
-        print(f"aborted: {fault}", file=sys.stderr)
+    except (RobotFault, OSError) as error:
+        print(f"aborted: {error}", file=sys.stderr)
         sys.exit(1)

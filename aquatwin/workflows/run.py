@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from aquatwin.core.errors import RobotFault
 from aquatwin.core.interrupts import deferred_interrupt
 from aquatwin.core.progress import Progress, silent
 from aquatwin.core.protocols import Robot, Twin
@@ -47,8 +48,15 @@ def run_scenario(
     (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
     with Recorder(folder / RECORDING_FILE, models) as recorder, deferred_interrupt() as interrupted:
         hearers = [recorder, *listeners, between_ticks]
-        recorder.end(run_loop(robot, mission, duration_s, hearers, detection))
-    return report_run(folder, wall_time_s=time.perf_counter() - started_s)
+        ending = run_loop(robot, mission, duration_s, hearers, detection)
+        recorder.end(ending)
+    try:
+        return report_run(folder, time.perf_counter() - started_s, ending)
+    except OSError as error:
+        raise RobotFault(
+            f"{ending.reason}. The report cannot be written ({error.strerror}); "
+            f"mend that and run: aquatwin report {folder}"
+        ) from error
 
 
 def detector_worker(scenario: Scenario, robot: Robot) -> DetectorWorker | None:

@@ -29,10 +29,11 @@ class RunResult:
     banner: Banner
 
 
-def report_run(folder: Path, wall_time_s: float) -> RunResult:
+def report_run(folder: Path, wall_time_s: float, ending: Ending | None = None) -> RunResult:
+    """`ending` is for a caller who knows it: a full disk keeps it out of the recording."""
     scenario = load_scenario(folder / SCENARIO_FILE)
     recording = Recording(folder / RECORDING_FILE)
-    run = RecordedRun.read(recording)
+    run = RecordedRun.read(recording, ending)
     assessment = scenario.assess(run, folder) if len(run.time_s) else Assessment({})
     summary = summarise(scenario, run, assessment, wall_time_s)
     summary = summary.model_copy(update={"models": recording.models})
@@ -86,7 +87,8 @@ def _banner(summary: Summary, assessment: Assessment) -> Banner:
         return test
     if summary.aborted is None and not any(e.status != "not scored" for e in summary.expectations):
         return found
-    return Banner(test.tone, test.headline, f"{test.detail} {found.headline}. {found.detail}")
+    sentence = test.detail[:1].upper() + test.detail[1:].removesuffix(".") + "."
+    return Banner(test.tone, test.headline, f"{sentence} {found.headline}. {found.detail}")
 
 
 def _test_blocks(summary: Summary, run: RecordedRun) -> list[Block]:

@@ -13,7 +13,7 @@ from mcap.records import Channel, McapRecord, Message, Metadata, Schema
 from mcap.stream_reader import CRCValidationError, StreamReader
 from mcap_ros2.decoder import DecoderFactory
 
-from aquatwin.core import fish, net  # noqa: F401 (they define the commands and findings)
+from aquatwin.core import fish, net, passages  # noqa: F401 (they define commands and findings)
 from aquatwin.core.arrays import Image
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError

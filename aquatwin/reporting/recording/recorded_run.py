@@ -28,8 +28,8 @@ class RecordedRun:
     recording: Recording | None = None  # where the camera's frames are, unless kept in memory only
 
     @classmethod
-    def read(cls, recording: Recording) -> Self:
-        run = cls.from_ticks(recording.ticks(images=False), recording.ending())
+    def read(cls, recording: Recording, ending: Ending | None = None) -> Self:
+        run = cls.from_ticks(recording.ticks(images=False), ending or recording.ending())
         return replace(run, recording=recording)
 
     @classmethod
