@@ -99,7 +99,9 @@ def _cross(row: complex, column: complex) -> float:
 
 
 @inlined
-def _neighbour_at(centre: Points, neighbours: Labels, label: int, step: complex) -> np.int32:
+def _neighbour_at(
+    centre: Points, neighbours: Labels, label: int | np.int32, step: complex
+) -> np.int32:
     """The neighbour that lies this step away, or 0."""
     for slot in range(len(RAYS)):
         other: np.int32 = neighbours[label, slot]

@@ -13,13 +13,14 @@ from aquatwin.perception.holes.lattice import Cells
 from aquatwin.perception.holes.mesh import TWINE_PITCHES, TracedMesh
 from aquatwin.perception.holes.openings import Labels
 
-RIM_POINTS = 32
-NEAR_CELLS = 6
+RIM_POINTS = 32  # stand for the whole outline
+NEAR_CELLS = 6  # at least this many give the scale
+MARGIN_CELLS = 2  # of mesh all round, to compare the gap with
 SQUARED_PITCH_PX = 16  # a gap is measured on a drawing with square cells of this side
 MESHED_REACH_CELLS = 1.8  # a tear pulls the first row of cells out of shape, but not the second
 HEMMED_REACH_CELLS = 1.2
 BLURRED_PITCH_PX = 5.3  # here the twine in a cell's middle equals its contrast; fitted on renders
-TOUCHING_PITCHES = 0.6
+TOUCHING_PITCHES = 0.6  # less than the whole cell that parts two separate holes
 CELL_LIKE_AREAS = (0.25, 2.5)  # of a regular opening's
 
 
@@ -32,6 +33,7 @@ class Gap:
         self._rim_px = outline_px[np.arange(RIM_POINTS) * len(outline_px) // RIM_POINTS]
         self._cells = self._nearest_cells()
         self.pitch_px = math.sqrt(quantile(self._cells.tile_px, 0.5))
+        self._margin_px = round(MARGIN_CELLS * self.pitch_px)
         self.bar_ridge = float(quantile(self._cells.bar_ridge, 0.5))
 
     def touches(self, other: "Gap") -> bool:
@@ -92,9 +94,8 @@ class Gap:
     def texture(self) -> float:
         """The detail inside, in any colour, against that of the mesh outside. Water has none."""
         detail = np.linalg.norm(cv2.Laplacian(self._colour, -1), axis=2)
-        return float(
-            quantile(detail[self._core], 0.5) / quantile(detail[self._depth_px == 0], 0.75)
-        )
+        inside, outside = detail[self._core], detail[self._depth_px == 0]
+        return float(quantile(inside, 0.5) / quantile(outside, 0.75))
 
     @cached_property
     def clutter(self) -> float:
@@ -103,7 +104,7 @@ class Gap:
 
     @cached_property
     def colour_shift(self) -> float:
-        """How the colour inside differs from that in the cells beside it, as the twine's does by 1.
+        """How the colour inside differs from that in the cells beside it; twine differs by 1.
 
         Each cell is set against the nearest part of the gap, as the light varies across it.
         """
@@ -157,13 +158,13 @@ class Gap:
 
     @cached_property
     def _origin_px(self) -> Labels:
-        return np.maximum(self.outline_px.min(axis=0) - round(2 * self.pitch_px), 0)
+        return np.asarray(np.maximum(self.outline_px.min(axis=0) - self._margin_px, 0))
 
     @cached_property
     def _window(self) -> tuple[slice, slice]:
-        """The gap and two cells all round."""
+        """The gap and its margin."""
         x0, y0 = self._origin_px
-        x1, y1 = self.outline_px.max(axis=0) + round(2 * self.pitch_px) + 1
+        x1, y1 = self.outline_px.max(axis=0) + self._margin_px + 1
         return slice(y0, y1), slice(x0, x1)
 
     @property
@@ -196,4 +197,4 @@ class Gap:
         local = centres - self._origin_px
         in_window = ((local >= 0) & (local < self._depth_px.shape[::-1])).all(axis=1)
         x, y = local[in_window].astype(int).T
-        return centres[in_window][self._depth_px[y, x] == 0]
+        return np.asarray(centres[in_window][self._depth_px[y, x] == 0])

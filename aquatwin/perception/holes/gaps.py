@@ -11,7 +11,7 @@ from aquatwin.perception.holes.mesh import TracedMesh
 from aquatwin.perception.holes.openings import Labels
 
 LEAK_PITCHES = 0.15  # a channel narrower than this is a faint spot in a bar
-MIN_AREA_CELLS = 1.2
+MIN_AREA_CELLS = 1.2  # of the picture's smaller cells
 MIN_AREA_TO_RIM_PITCHES = 0.2  # half the width of a long slit
 MIN_SOLIDITY = 0.65
 
@@ -29,7 +29,7 @@ def find_gaps(mesh: TracedMesh, quiet_share: float) -> list[Labels]:
     free = cv2.morphologyEx(free, cv2.MORPH_OPEN, disc(LEAK_PITCHES * mesh.pitch_px))
     outlines, _ = cv2.findContours(free, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     small_pitch_px = math.sqrt(quantile(mesh.cells.tile_px, 0.25))
-    return [outline[:, 0] for outline in outlines if _is_roomy(outline, small_pitch_px)]
+    return [np.asarray(o[:, 0]) for o in outlines if _is_roomy(o, small_pitch_px)]
 
 
 def _is_roomy(outline: cv2.typing.MatLike, pitch_px: float) -> bool:
@@ -44,8 +44,8 @@ def _is_roomy(outline: cv2.typing.MatLike, pitch_px: float) -> bool:
 
 
 def quantile(values: NDArray[np.floating], share: float) -> Floats:
-    """Along the first axis, by rank. On a few dozen values it is ten times as fast as NumPy's."""
-    return np.sort(values, axis=0)[round(share * (len(values) - 1))].astype(np.float64)
+    """Along the first axis, by rank. On few values it is far faster than NumPy's."""
+    return np.asarray(np.sort(values, axis=0)[round(share * (len(values) - 1))], np.float64)
 
 
 def disc(diameter_px: float) -> cv2.typing.MatLike:

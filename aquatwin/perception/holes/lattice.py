@@ -1,7 +1,6 @@
 """Tell the cells of a mesh from other openings: cells repeat, in rows and columns."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -18,7 +17,8 @@ MAX_ELONGATION = 4.0  # a square seen 75 degrees off its normal
 # weight is its number of cells, times the square of how well their openings fill their tiles.
 SURE_WEIGHT = 12.0
 COARSE_WEIGHT, COARSE_SHARE = 2.4, 0.06  # enough, if the openings take up this much of the picture
-FRAGMENT_WEIGHT = 1.2  # enough for more of a net that a heavier group has proved
+FRAGMENT_WEIGHT = 1.2  # enough for more of a net that a heavier group has proved,
+FRAGMENT_AREA_RATIO = 3.0  # if its cells are within this factor of that group's
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,7 @@ class Cells:
         return np.abs(row[:, 0] * column[:, 1] - row[:, 1] * column[:, 0])
 
     def select(self, which: Mask | Labels) -> "Cells":
-        tables = self.label, self.centre_px, self.open_px, self.steps_px, self.bar_ridge, self.group
-        return Cells(*(table[which] for table in tables))
+        return Cells(*(getattr(self, table.name)[which] for table in fields(self)))
 
 
 def find_cells(openings: Openings) -> Cells:
@@ -77,8 +76,9 @@ def _beyond_chance(cells: Cells, picture_px: int) -> Mask:
     sure: Mask = coarse | (weight >= SURE_WEIGHT)
     if not sure.any():
         return sure
-    like_sized = np.abs(np.log(tile_px / count / cells.tile_px[sure].mean())) < math.log(3)
-    return sure | (like_sized & (weight >= FRAGMENT_WEIGHT))
+    size_ratio = tile_px / count / cells.tile_px[sure].mean()
+    like_sized = (size_ratio < FRAGMENT_AREA_RATIO) & (size_ratio > 1 / FRAGMENT_AREA_RATIO)
+    return np.asarray(sure | (like_sized & (weight >= FRAGMENT_WEIGHT)))
 
 
 @kernel

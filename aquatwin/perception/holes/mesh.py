@@ -102,7 +102,9 @@ def trace_scaled(picture: Image, scale: float, focus: Focus) -> TracedMesh:
     """Trace a picture that is already at its working size."""
     pitch_px = focus.pitch_px * scale
     smoothing_px = max(focus.smoothing * pitch_px, MIN_SMOOTHING_PX)
-    shade = cv2.transform(picture.astype(np.float32), np.array([focus.tint]))
+    shade = np.asarray(
+        cv2.transform(picture.astype(np.float32), np.array([focus.tint])), np.float32
+    )
     openings = trace_openings(shade, pitch_px, smoothing_px)
     return TracedMesh(picture, scale, focus, smoothing_px, openings, find_cells(openings))
 
@@ -117,6 +119,6 @@ def working_picture(image: Image, pitch_px: float) -> tuple[Image, float]:
 
 def _shrunk(image: Image, scale: float) -> Image:
     while scale <= 0.5:  # OpenCV halves a picture far faster than it averages by other factors
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        image = np.asarray(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
         scale *= 2
-    return image if scale == 1 else cv2.resize(image, None, fx=scale, fy=scale)
+    return image if scale == 1 else np.asarray(cv2.resize(image, None, fx=scale, fy=scale))

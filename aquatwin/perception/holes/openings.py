@@ -33,7 +33,8 @@ class Openings:
 
 def trace_openings(shade: Floats32, pitch_px: float, smoothing_px: float) -> Openings:
     """The openings of a mesh of about this pitch, whose twine is the higher in `shade`."""
-    ridge = _ridges(cv2.GaussianBlur(shade, (0, 0), smoothing_px), smoothing_px**2)
+    smooth = np.asarray(cv2.GaussianBlur(shade, (0, 0), smoothing_px), np.float32)
+    ridge = _ridges(smooth, smoothing_px**2)
     window = round(NEARBY_PITCHES * pitch_px) | 1
     # Lines drawn thinner fill less of the picture, so that their mean ridge is lower.
     thinness = max(SHARES_SMOOTHING_PITCHES * pitch_px / smoothing_px, 1.0)

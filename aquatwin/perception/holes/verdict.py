@@ -51,16 +51,16 @@ ENCLOSED_SHARE = 0.8  # a gap of any shape will do, with regular cells along thi
 # Otherwise it must plainly be a hole: wide, and pulled round.
 PLAIN_WIDTH_CELLS = 1.75
 PLAIN_SOLIDITY = 0.78
-PLAIN_HEMMED_SHARE = 0.35
 
 # A tear along one row is no wider than a cell. Faint bars look much the same, but leave a trace.
 SLIT_WIDTH_CELLS, SLIT_AREA_CELLS = 0.85, 3.5
 SLIT_SOLIDITY = 0.7
 SLIT_TEXTURE = 0.1
 
+MIN_HEMMED_SHARE = 0.35  # real holes measure 0.45 or more
 MIN_RIM_OVER_QUIET = 1.6  # twine that fades away is barely above the level at which it is lost
-MAX_CLUTTER = 0.4
-MAX_TEXTURE = 0.25
+MAX_CLUTTER = 0.4  # real holes measure up to 0.25
+MAX_TEXTURE = 0.25  # real holes measure up to 0.19
 
 # A long gap may be a fish, so it must match the water more closely, and counts for less.
 FISH_ELONGATION, FISH_AREA_CELLS = 1.8, 7.0
@@ -102,6 +102,7 @@ def _meets(gap: Gap, standard: Standard, quiet_share: float) -> bool:
         gap.bar_ridge >= standard.min_bar_ridge
         and gap.cut_share <= standard.max_cut_share
         and (_is_plain(gap, standard) or (standard == ANY_RANGE and _is_enclosed(gap)))
+        and gap.hemmed_share >= MIN_HEMMED_SHARE
         and gap.rim_strength >= max(standard.min_rim_strength, MIN_RIM_OVER_QUIET * quiet_share)
         and _shows_water(gap, standard)
     )
@@ -112,7 +113,6 @@ def _is_plain(gap: Gap, standard: Standard) -> bool:
         gap.solidity >= PLAIN_SOLIDITY
         and gap.width_cells >= PLAIN_WIDTH_CELLS
         and gap.meshed_share >= standard.min_meshed_share
-        and gap.hemmed_share >= PLAIN_HEMMED_SHARE
     )
 
 

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import cv2
 import numpy as np
 
 from aquatwin.core.frames import Pose, rotation_from_euler
@@ -14,10 +13,6 @@ from aquatwin.sim.water import Water
 
 CAMERA = CameraSettings()
 MESH_M = 0.0275
-
-
-def read(path):
-    return cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
 
 
 def net_with(*holes, **settings):
@@ -41,7 +36,7 @@ def render(net, along_m=0.0, depth_m=2.0, range_m=1.0, *, yaw=0.0, roll=0.0, ntu
     return _renderer().render(Scene(Water(turbidity_ntu=ntu), net), view)
 
 
-def still(image, **options):
+def examine(image, **options):
     view, *defects = inspect_still(np.ascontiguousarray(image), **options)
     return view, defects
 

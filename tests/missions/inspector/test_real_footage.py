@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.missions.inspector.footage import play, read, still
+from tests.missions.inspector.footage import examine, play
+from tests.perception.mesh import scenes
 
 
 def scaled(image, factor):
@@ -77,13 +78,13 @@ def nets(real_data):
 @each_alteration
 def test_each_real_hole_is_found_where_it_is_labelled(nets, name):
     for row in csv.DictReader((nets / "holes.csv").read_text().splitlines()):
-        image = read(nets / "holes" / row["file"])
+        image = scenes.still(nets / "holes" / row["file"])
         height, width = image.shape[:2]
         at = round(float(row["centre_x"]) * width), round(float(row["centre_y"]) * height)
         label = MOVES.get(name, MOVES["none"])(cv2.circle(0 * image, at, 4, (255,) * 3, -1))
         y, x = np.argwhere(label[..., 0] > 128).mean(axis=0)
 
-        view, defects = still(ALTERATIONS[name](image))
+        view, defects = examine(ALTERATIONS[name](image))
 
         assert view.hindrance is None, row["file"]
         inside = [d.box.x0 < x < d.box.x1 and d.box.y0 < y < d.box.y1 for d in defects]
@@ -93,26 +94,28 @@ def test_each_real_hole_is_found_where_it_is_labelled(nets, name):
 @each_alteration
 def test_intact_nets_are_seen_and_have_no_hole(nets, name):
     for path in [*(nets / "intact").iterdir(), *(nets / "standoff").iterdir()]:
-        view, defects = still(ALTERATIONS[name](read(path)))
+        view, defects = examine(ALTERATIONS[name](scenes.still(path)))
         assert (view.net_visible, defects) == (True, []), path.name
 
 
 @each_alteration
 def test_reef_and_seabed_are_no_net(nets, name):
     for path in (nets / "no_net").iterdir():
-        view, defects = still(ALTERATIONS[name](read(path)))
+        view, defects = examine(ALTERATIONS[name](scenes.still(path)))
         assert (view.net_visible, view.hindrance, defects) == (False, "no net", []), path.name
 
 
 def test_a_chequerboard_that_fills_the_picture_is_no_net(nets):
-    view, _ = still(scaled(read(nets / "no_net" / "seabed_6.jpg")[:260, 200:600], 2.4))
+    view, _ = examine(scaled(scenes.still(nets / "no_net" / "seabed_6.jpg")[:260, 200:600], 2.4))
     assert not view.net_visible
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("source", ["aquarium", "deepfish"])
 def test_under_one_percent_of_pictures_of_fish_pass_for_a_net(real_data, source):
-    results = [still(read(path)) for path in sorted((real_data / source).rglob("*.jpg"))[::3]]
+    results = [
+        examine(scenes.still(path)) for path in sorted((real_data / source).rglob("*.jpg"))[::3]
+    ]
     assert np.mean([view.net_visible for view, _ in results]) < 0.01
     assert not any(defects for _, defects in results)
 
@@ -120,26 +123,26 @@ def test_under_one_percent_of_pictures_of_fish_pass_for_a_net(real_data, source)
 @pytest.mark.parametrize("clip", ["cloud", "flicker", "fouled"])
 @pytest.mark.parametrize("step", [15, pytest.param(1, marks=pytest.mark.full)])
 def test_a_cleaning_rig_and_its_clouds_make_no_hole(nets, clip, step):
-    video = cv2.VideoCapture(str(nets / "intact_video" / f"{clip}.mp4"))
-    frames = [video.read()[1] for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]
-    results = [still(frame[..., ::-1]) for frame in frames[::step]]
+    results = map(examine, scenes.clip(nets / "intact_video" / f"{clip}.mp4", every=step))
     assert all(view.net_visible and not defects for view, defects in results)
 
 
 def test_a_barely_resolved_net_is_too_far_to_judge(nets):
-    view, _ = still(read(nets / "intact" / "far_with_marker.jpg"), mesh_m=0.0275)
+    view, _ = examine(scenes.still(nets / "intact" / "far_with_marker.jpg"), mesh_m=0.0275)
     assert (view.hindrance, view.smallest_hole_m, view.fouling) == ("too far", None, None)
 
 
 def test_real_nets_rank_by_their_fouling(nets):
     names = ["lamp_lit", "fouled_light", "fouled_heavy"]
-    clean, light, heavy = (still(read(nets / "intact" / f"{n}.jpg"))[0].fouling for n in names)
+    clean, light, heavy = (
+        examine(scenes.still(nets / "intact" / f"{n}.jpg"))[0].fouling for n in names
+    )
     assert clean + 0.1 < light < heavy - 0.1
 
 
 @pytest.mark.parametrize("file", ["fine_b.jpg", "coarse_a.jpg"])
 def test_one_second_of_video_reports_a_hole_once_moving_or_not(nets, file):
-    image = read(nets / "holes" / file)
+    image = scenes.still(nets / "holes" / file)
     width = image.shape[1]
     assert len(play([image] * 5)) == 1
     assert (
@@ -148,19 +151,19 @@ def test_one_second_of_video_reports_a_hole_once_moving_or_not(nets, file):
 
 
 def test_a_hole_that_leaves_the_picture_and_returns_is_the_same_hole(nets):
-    image = read(nets / "holes" / "fine_b.jpg")
+    image = scenes.still(nets / "holes" / "fine_b.jpg")
     lefts = [*range(240, 0, -30), *range(0, 270, 30)]
     assert len(play(image[:, x : x + 300] for x in lefts)) == 1
 
 
 def test_holes_that_pass_one_after_another_are_each_reported(nets):
-    image = read(nets / "holes" / "fine_b.jpg")[:, :520]
+    image = scenes.still(nets / "holes" / "fine_b.jpg")[:, :520]
     wall = np.hstack([image, image[:, ::-1], image])
     assert len(play(wall[:, x : x + 450] for x in range(0, 1110, 50))) == 3
 
 
 def test_a_caption_in_a_dark_box_is_no_hole(nets):
-    wall = read(nets / "intact" / "lamp_lit_ropes.jpg")
+    wall = scenes.still(nets / "intact" / "lamp_lit_ropes.jpg")
     frames = [wall[200:600, x : x + 640].copy() for x in range(450, 630, 15)]
     for frame in frames:
         frame[30:80, 30:250] = frame[30:80, 30:250] * 0.15 + 30
@@ -171,7 +174,7 @@ def test_a_caption_in_a_dark_box_is_no_hole(nets):
 @pytest.mark.parametrize("file", ["fouled_light.jpg", "lamp_lit.jpg", "dark_on_green.jpg"])
 @pytest.mark.parametrize("colour", [(15, 20, 25), (150, 160, 165)])
 def test_a_fish_in_front_of_the_mesh_is_no_hole(nets, file, colour):
-    image = read(nets / "intact" / file)
+    image = scenes.still(nets / "intact" / file)
     height, width = image.shape[:2]
     cv2.ellipse(image, ((width / 2, height / 2), (width / 4, width / 11), 15), colour, -1)
-    assert still(image)[1] == []
+    assert examine(image)[1] == []

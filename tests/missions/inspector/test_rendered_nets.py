@@ -11,7 +11,7 @@ from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import Reading
 from aquatwin.missions.inspector import NetInspector, Viewpoint
 from aquatwin.sim.net import Net, NetSettings, Section
-from tests.missions.inspector.footage import CAMERA, MESH_M, latest, net_with, render, still
+from tests.missions.inspector.footage import CAMERA, MESH_M, examine, latest, net_with, render
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from tests.missions.inspector.footage import CAMERA, MESH_M, latest, net_with, r
 )
 def test_holes_from_two_broken_bars_are_sized_within_a_quarter(settings):
     net = net_with((-0.4, 2.0, 2), (0.0, 2.15, 4), (0.45, 1.9, 16), **settings)
-    _, defects = still(render(net), mesh_m=MESH_M)
+    _, defects = examine(render(net), mesh_m=MESH_M)
     sizes_m = [defect.size_m for defect in sorted(defects, key=lambda defect: defect.box.x0)]
     assert sizes_m == pytest.approx([hole.size_m for hole in net.defects], rel=0.25)
 
@@ -47,26 +47,26 @@ def test_the_footprint_of_a_clear_frame_is_nearly_the_field_of_view():
     [({"range_m": 2.1}, "too far"), ({"ntu": 2.0}, "blurred"), ({"ntu": 8.0}, "no net")],
 )
 def test_a_frame_that_could_not_show_a_hole_says_why(conditions, hindrance):
-    view, _ = still(render(net_with(), **conditions), mesh_m=MESH_M)
+    view, _ = examine(render(net_with(), **conditions), mesh_m=MESH_M)
     assert (view.hindrance, view.smallest_hole_m) == (hindrance, None)
 
 
 def test_a_net_mostly_behind_something_is_blocked():
     image = render(net_with(), range_m=0.7)
     image[:, 70:] = (90, 80, 60)
-    assert still(image)[0].hindrance == "blocked"
+    assert examine(image)[0].hindrance == "blocked"
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 700), (360, 640)])
 def test_a_black_picture_of_any_shape_is_no_net(shape):
-    assert still(np.zeros((*shape, 3), np.uint8))[0].hindrance == "no net"
+    assert examine(np.zeros((*shape, 3), np.uint8))[0].hindrance == "no net"
 
 
 @pytest.mark.parametrize("range_m", [0.5, 1.0])
 @pytest.mark.parametrize("fouling", [0.0, 0.15, 0.3, 0.5, 0.7])
 def test_fouling_is_the_rendered_share_of_the_openings(fouling, range_m):
     net = net_with(fouling=fouling)
-    views = [still(render(net, along_m, range_m=range_m))[0] for along_m in (0.0, 2.5, 5.0)]
+    views = [examine(render(net, along_m, range_m=range_m))[0] for along_m in (0.0, 2.5, 5.0)]
     assert np.mean([view.fouling for view in views]) == pytest.approx(fouling, abs=0.15)
 
 
