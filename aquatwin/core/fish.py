@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from aquatwin.core.commands import Command
+from aquatwin.core.detection import Detection
 from aquatwin.core.observation import Tds
 from aquatwin.core.step import Finding
 
@@ -80,10 +81,11 @@ class Thermocline(Finding):
 
 @dataclass(frozen=True)
 class SpeciesSighting(Finding):
-    time_s: float
+    time_s: float  # of the frame that settled it
     species: str
     share: float  # of all the detections' confidence
     depth_band_m: tuple[float, float]  # where the species prefers to be
+    detections: tuple[Detection, ...]  # in that frame
 
 
 @dataclass(frozen=True)

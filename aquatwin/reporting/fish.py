@@ -19,10 +19,13 @@ from aquatwin.reporting.blocks import (
     Facts,
     Heading,
     Notice,
+    Picture,
+    Pictures,
     Plot,
     Table,
     Tone,
 )
+from aquatwin.reporting.drawing import GREEN, draw_box
 from aquatwin.reporting.plots import GREY, RED, Line, plot, time_series
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 
@@ -94,12 +97,9 @@ def _species_name(sighting: SpeciesSighting) -> str:
 def _habitat_blocks(run: RecordedRun) -> Iterator[Block]:
     for sighting in run.found(SpeciesSighting):
         yield Heading("Habitat")
-        species = Fact(
-            "Species", _species_name(sighting), f"{sighting.share:.0%} of the detections"
-        )
-        yield Facts(
-            [species, Fact("Preferred depth", "{:g} to {:g} m".format(*sighting.depth_band_m))]
-        )
+        share = f"{sighting.share:.0%} of the detections"
+        band = "{:g} to {:g} m".format(*sighting.depth_band_m)
+        yield Facts([Fact("Species", _species_name(sighting), share), Fact("Prefers", band)])
         rows = [
             (
                 LABELS[check.quantity],
@@ -110,6 +110,11 @@ def _habitat_blocks(run: RecordedRun) -> Iterator[Block]:
             for check in run.found(HabitatCheck)
         ]
         yield Table(("At that depth", "Measured", "Limits", "Verdict"), rows)
+        if run.recording is not None:
+            frame = run.recording.frame(sighting.time_s).copy()
+            for detection in sighting.detections:
+                draw_box(frame, detection.box, GREEN, detection.label)
+            yield Pictures([Picture.of(frame, f"The school at {sighting.time_s:.0f} s")])
 
 
 def _water_blocks(

@@ -36,8 +36,11 @@ class DepthGains(Settings):
     """Bandwidth of the estimate of speed and acceleration."""
     jerk_m_s3: float = Field(0.0105, ge=0, le=1)
     """How fast full flow changes the acceleration: flow x density x g / (mass + added mass)."""
+    fin_damping_per_m: float = Field(1.8, ge=0, le=10)
+    """How fast the fins damp vertical motion, for each m/s of swimming: their lift / that mass."""
 
 
+Numbers: TypeAlias = Floats | float
 GainSets: TypeAlias = DepthGains | Sequence[DepthGains]
 
 
@@ -84,11 +87,14 @@ class VerticalEstimator:
     def __init__(self, gains: GainSets) -> None:
         self._pole_rad_s = np.asarray(_each(gains, "estimator_rad_s"))
         self._jerk_m_s3 = np.asarray(_each(gains, "jerk_m_s3"))
+        self._fin_damping_per_m = np.asarray(_each(gains, "fin_damping_per_m"))
         self.depth_m: Floats = np.full((), np.nan)
         self.speed_m_s: Floats = np.zeros(())
         self.acceleration_m_s2: Floats = np.zeros(())
 
-    def update(self, measured_m: Floats | float, flow: Floats | float, dt_s: float) -> None:
+    def update(
+        self, measured_m: Numbers, flow: Numbers, dt_s: float, swim_m_s: Numbers = 0.0
+    ) -> None:
         """Take in a depth reading, `dt_s` after the last; `flow` was asked for in between."""
         pole = self._pole_rad_s
         predicted_m = self.depth_m + self.speed_m_s * dt_s
@@ -96,8 +102,9 @@ class VerticalEstimator:
         surprise = (measured_m - predicted_m) * dt_s
         self.depth_m = predicted_m + 3 * pole * surprise
         self.speed_m_s = self.speed_m_s + self.acceleration_m_s2 * dt_s + 3 * pole**2 * surprise
-        pumped = self._jerk_m_s3 * flow * dt_s
-        self.acceleration_m_s2 = self.acceleration_m_s2 + pumped + pole**3 * surprise
+        damping = self._fin_damping_per_m * swim_m_s * self.acceleration_m_s2
+        jerk_m_s3 = self._jerk_m_s3 * flow - damping
+        self.acceleration_m_s2 = self.acceleration_m_s2 + jerk_m_s3 * dt_s + pole**3 * surprise
 
     def reset(self, fish: Mask | bool = True) -> None:
         """Start again from the next reading: every fish, or those that a mask picks."""
@@ -115,10 +122,12 @@ class DepthLoop:
         self._friction = np.asarray(_each(gains, "friction"))
         self._flow: Floats = np.zeros(())
 
-    def update(self, wanted_m: Floats | float, measured_m: Floats | float, dt_s: float) -> Floats:
+    def update(
+        self, wanted_m: Numbers, measured_m: Numbers, dt_s: float, swim_m_s: Numbers = 0.0
+    ) -> Floats:
         """The drive, from -1 to 1. Positive draws water in."""
         estimate = self.estimate
-        estimate.update(measured_m, self._flow, min(dt_s, MAX_STEP_S))
+        estimate.update(measured_m, self._flow, min(dt_s, MAX_STEP_S), swim_m_s)
         errors = [wanted_m - measured_m, -estimate.speed_m_s, -estimate.acceleration_m_s2]
         self._flow = self._controller.update(np.array(errors).T, dt_s)[..., 0].clip(-1.0, 1.0)
         return np.sign(self._flow) * self._friction + self._flow * (1 - self._friction)

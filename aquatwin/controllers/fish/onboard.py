@@ -14,6 +14,7 @@ SILENCE_S = 2.0  # without a command for this long, the link counts as lost
 MAX_DEPTH_AGE_S = 0.5  # five missed readings mean that the pressure sensor has failed
 MAX_PROBE_AGE_S = 3.0  # four of the thermometer's conversions
 SURFACE_M = 0.1  # afloat, the sensor is about 4 cm under water
+SURFACING_S = 90.0  # twice what it takes from the deepest that the pressure sensor reads
 LOG_PERIOD_S = 1.0
 LOG_CAPACITY = 3600
 MAX_DIVE_S = LOG_CAPACITY * LOG_PERIOD_S

@@ -5,10 +5,13 @@ from collections import defaultdict
 from collections.abc import Generator, Mapping, Sequence
 from itertools import chain
 from statistics import median
+from typing import NamedTuple
 
 from pydantic import Field
 
+from aquatwin.core.detection import Detection
 from aquatwin.core.fish import HabitatCheck, Quantity, SpeciesSighting, WaterSample
+from aquatwin.core.observation import Reading
 from aquatwin.core.settings import Settings
 from aquatwin.missions.fish.mission import Abort, FishMission, Plan
 from aquatwin.missions.fish.pilot import Order, Pilot
@@ -39,6 +42,12 @@ class HabitatSettings(Settings):
         return self.search_depth_m
 
 
+class Identified(NamedTuple):
+    species: str
+    share: float
+    last_seen: Reading[tuple[Detection, ...]]
+
+
 class HabitatMission(FishMission):
     NEEDS = (*FishMission.NEEDS, "temperature_c", "tds", "image")
 
@@ -54,10 +63,12 @@ class HabitatMission(FishMission):
 
     def plan(self) -> Plan:
         yield from self.dive(self._settings.search_depth_m)
-        species, share = yield from self._identify()
+        species, share, seen = yield from self._identify()
         if (needs := self._table.get(species)) is None:
             raise Abort(f"saw {species}, which is not in the species table; add a row for it")
-        self.findings.append(SpeciesSighting(self.pilot.time_s, species, share, needs.depth_m))
+        self.findings.append(
+            SpeciesSighting(seen.time_s, species, share, needs.depth_m, seen.value)
+        )
         top_m = max(needs.depth_m[0], SHALLOWEST_M)
         bottom_m = min(max(needs.depth_m[1], top_m), self.max_depth_m - LIMIT_MARGIN_M)
         if top_m > bottom_m:
@@ -78,7 +89,7 @@ class HabitatMission(FishMission):
             yield order
         return measured
 
-    def _identify(self) -> Generator[Order, None, tuple[str, float]]:
+    def _identify(self) -> Generator[Order, None, Identified]:
         pilot, depth_m = self.pilot, self._settings.search_depth_m
         votes: dict[str, float] = defaultdict(float)
         frames, seen_s, end_s = 0, pilot.time_s, pilot.time_s + self._settings.search_s
@@ -90,13 +101,12 @@ class HabitatMission(FishMission):
                 leader = max(votes, key=votes.__getitem__)
                 share = votes[leader] / sum(votes.values())
                 if frames >= MIN_FRAMES and share >= MIN_SHARE:
-                    return leader, share
+                    return Identified(leader, share, detections)
             if pilot.time_s - seen_s < WATCH_S:
                 yield Order("watching", depth_m)
             else:
-                yield Order(
-                    "searching", depth_m, pilot.heading_rad + SEARCH_TURN_RAD, SEARCH_SPEED_M_S
-                )
+                heading_rad = pilot.heading_rad + SEARCH_TURN_RAD
+                yield Order("searching", depth_m, heading_rad, SEARCH_SPEED_M_S)
         raise Abort("no one species stood out" if frames >= MIN_FRAMES else "no school was seen")
 
 

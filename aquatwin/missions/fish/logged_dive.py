@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from aquatwin.controllers.fish.onboard import MAX_DIVE_S
+from aquatwin.controllers.fish.onboard import MAX_DIVE_S, SURFACING_S
 from aquatwin.core.fish import WaterSample
 from aquatwin.core.observation import LogEntry
 from aquatwin.core.settings import Settings
-from aquatwin.missions.fish.mission import SURFACING_S, FishMission, Plan
+from aquatwin.missions.fish.mission import FishMission, Plan
 from aquatwin.missions.fish.pilot import Order, Pilot
 from aquatwin.missions.fish.sonde import Alarms, Sonde, WaterLimits
 
@@ -47,17 +47,16 @@ class LoggedDiveMission(FishMission):
                 self._report(sample)
             yield Order("diving", self._settings.depth_m, dive_s=end_s - pilot.time_s)
         while self._take_log() or not (self.afloat() or self.expects_link()):
-            yield Order("handing over" if self.observation.log else "surfacing")
+            yield Order("handing over" if self.afloat() else "surfacing")
 
     def _take_log(self) -> bool:
         """Whether the fish still offers entries. It repeats them until they are acknowledged."""
-        if self.observation.log is None:
-            return False
-        for entry in self.observation.log.value:
+        entries = self.observation.log.value if self.observation.log else ()
+        for entry in entries:
             if entry.number == self.log_received:
                 self.log_received += 1
                 self._report_entry(entry)
-        return True
+        return bool(entries)
 
     def _report_entry(self, entry: LogEntry) -> None:
         if entry.temperature_c is not None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar, TypeAlias
 
-from aquatwin.controllers.fish.onboard import SILENCE_S, SURFACE_M
+from aquatwin.controllers.fish.onboard import SILENCE_S, SURFACE_M, SURFACING_S
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Finding, Status, Step
 from aquatwin.missions.fish.pilot import Order, Pilot
@@ -22,7 +22,6 @@ SENSORS = {
 }
 ARRIVED_M = 0.05  # the paper's accuracy of depth
 STUCK_S = 60.0  # twice what it takes to leave the surface
-SURFACING_S = 90.0  # twice what it takes from the deepest that the pressure sensor reads
 
 
 class Abort(Exception):

@@ -71,7 +71,7 @@ class Pilot:
         gait = self._gait(order) if order.speed_m_s or order.heading_rad is not None else Gait()
         if order.depth_m is None or self._depth is None or order.dive_s > 0:
             return FishCommand(gait, depth_m=order.depth_m, dive_s=order.dive_s, arm=order.arm)
-        drive = float(self._depth.update(order.depth_m, self.depth_m, self._dt_s))
+        drive = float(self._depth.update(order.depth_m, self.depth_m, self._dt_s, order.speed_m_s))
         return FishCommand(gait, Syringes(drive, drive), arm=order.arm)
 
     def _gait(self, order: Order) -> Gait:

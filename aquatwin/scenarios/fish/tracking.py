@@ -40,9 +40,8 @@ def depth_metrics(
         "depth_error_max_m": _worst(errors),
         "depth_settling_s": _worst(settling),
         "depth_overshoot_m": _worst(overshoot),
-        "depth_recovery_s": _worst(recovery),
         "reversals_per_min": _worst(reversals),
-    }
+    } | ({"depth_recovery_s": _worst(recovery)} if recovery else {})
 
 
 def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:

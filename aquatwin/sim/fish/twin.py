@@ -184,9 +184,7 @@ class SimulatedFish:
             self._video.sample(self._time_s)
 
     def _report(self) -> Observation:
-        if entries := self._onboard.unsent_log():
-            return replace(self._readings, log=Reading(self._time_s, entries))
-        return self._readings
+        return replace(self._readings, log=Reading(self._time_s, self._onboard.unsent_log()))
 
     def _photograph(self) -> Image | None:
         if self._renderer is None:

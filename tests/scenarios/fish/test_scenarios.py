@@ -49,10 +49,11 @@ def test_the_short_scenarios_pass(name):
     assert_passes(name)
 
 
-def test_depth_is_held_through_a_step_a_push_a_load_and_a_swim():
+def test_depth_is_held_through_a_step_a_push_a_load_and_a_step_while_swimming():
     legs = [
         {"duration_s": 210, "depth_m": 1.5},
-        {"duration_s": 70, "depth_m": 1.5, "speed_m_s": 0.15},
+        {"duration_s": 30, "depth_m": 1.5, "speed_m_s": 0.15},
+        {"duration_s": 80, "depth_m": 0.5, "speed_m_s": 0.15},
     ]
     events = [
         {"kind": "push", "at_s": 120, "duration_s": 3, "force_n": 0.5},
