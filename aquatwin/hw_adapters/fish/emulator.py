@@ -18,6 +18,7 @@ from aquatwin.hw_adapters.fish.messages import decode_command, encode_report
 from aquatwin.hw_adapters.fish.port import BAUD, BITS_A_BYTE
 from aquatwin.hw_adapters.link import readings_of
 from aquatwin.hw_adapters.pacing import Pacer
+from aquatwin.hw_adapters.safety.limits import made_safe
 from aquatwin.hw_adapters.video.streaming import RtpStream
 
 BYTES_A_SECOND = BAUD // BITS_A_BYTE
@@ -28,6 +29,7 @@ class SlowLine:
     """Serves one client at a time. What is sent with none connected, or too fast, is lost."""
 
     def __init__(self, hear: Callable[[bytes], None]) -> None:
+        self.in_use = False  # from a client's first message until it hangs up
         self._hear = hear
         self._unsent = bytearray()
         self._closing = threading.Event()
@@ -45,9 +47,11 @@ class SlowLine:
         self._thread.join()
         self._server.close()
 
-    def send(self, data: bytes) -> None:
-        if len(self._unsent) < BYTES_A_SECOND * TICK_S:
+    def send(self, data: bytes) -> bool:
+        """Whether the line had room."""
+        if has_room := len(self._unsent) < BYTES_A_SECOND * TICK_S:
             self._unsent += data
+        return has_room
 
     def _serve(self) -> None:
         while not self._closing.is_set():
@@ -56,6 +60,7 @@ class SlowLine:
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
                 self._unsent.clear()
                 self._converse(client)
+            self.in_use = False
 
     def _converse(self, client: socket.socket) -> None:
         pacer, deframer = Pacer(), Deframer()
@@ -67,6 +72,7 @@ class SlowLine:
                     return
                 for message in deframer.feed(data):
                     self._hear(message)
+                    self.in_use = True
 
 
 class FishEmulator:
@@ -97,10 +103,18 @@ class FishEmulator:
 
     @property
     def driven(self) -> bool:
-        return self._standing_order() is not None
+        command = self.command()
+        return self.line.in_use or command != made_safe(command)
 
     def command(self) -> FishCommand:
-        return self._standing_order() or FishCommand()
+        """The last command, or after a silence what is left of its dive."""
+        command, silent_s = self._heard.value, time.monotonic() - self._heard.time_s
+        if silent_s <= SILENCE_S:
+            return command
+        left_s = min(command.dive_s, MAX_DIVE_S) - silent_s
+        if command.depth_m is not None and left_s > 0:
+            return FishCommand(depth_m=command.depth_m, dive_s=left_s)
+        return FishCommand()
 
     def publish(self, observation: Observation) -> None:
         news = replace(self._news.since_last(observation), image=None)
@@ -112,13 +126,3 @@ class FishEmulator:
     def _hear(self, message: bytes) -> None:
         if command := decode_command(message):
             self._heard = Reading(time.monotonic(), command)
-
-    def _standing_order(self) -> FishCommand | None:
-        """The last command, or after a silence what is left of its dive."""
-        command, silent_s = self._heard.value, time.monotonic() - self._heard.time_s
-        if silent_s <= SILENCE_S:
-            return command
-        left_s = min(command.dive_s, MAX_DIVE_S) - silent_s
-        if command.depth_m is not None and left_s > 0:
-            return FishCommand(depth_m=command.depth_m, dive_s=left_s)
-        return None

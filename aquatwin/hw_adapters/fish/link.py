@@ -4,6 +4,7 @@ import re
 import time
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import Any
 
 from serial import SerialBase
 
@@ -69,8 +70,8 @@ class FishLink:
 
     def _hear(self, message: bytes) -> None:
         if news := decode_report(message, time.monotonic()):
-            readings = replace(self._readings or news, log=None)  # a log is offered, or it is not
-            self._readings = replace(readings, **readings_of(news))
+            newer: dict[str, Any] = readings_of(news)
+            self._readings = replace(self._readings or news, **newer)
 
 
 def _port_name(address: Address) -> str:

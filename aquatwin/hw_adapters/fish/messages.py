@@ -97,7 +97,7 @@ def decode_report(message: bytes, time_s: float) -> Observation | None:
         battery=_measure(battery, MILLI),
         temperature_c=temperature_c,
         tds=tds,
-        log=log or None,
+        log=log,
     )
 
 

@@ -14,7 +14,7 @@ BAUD = 9600
 BITS_A_BYTE = 10  # with the start bit and the stop bit
 REPEAT_S = 0.2  # a fish loses the link only if ten in a row go astray
 REOPEN_S = 0.5
-LAST_WORD_S = 1.0
+STUCK_S = 1.0  # a port that takes longer than this over one frame is not waited for
 _READ_BYTES = 4096
 
 
@@ -36,7 +36,7 @@ class SerialPort:
     def open(self) -> None:
         """The first failure is raised: it is most likely a wrong name."""
         self._port = serial.serial_for_url(
-            self._name, self._baud, timeout=POLL_S, write_timeout=LAST_WORD_S, exclusive=True
+            self._name, self._baud, timeout=POLL_S, write_timeout=STUCK_S, exclusive=True
         )
         self._thread.start()
 
@@ -47,14 +47,14 @@ class SerialPort:
 
     def insist(self) -> None:
         """See the last message out, and once more in case it is lost."""
-        if self._offered and happens(lambda: not self._waiting, LAST_WORD_S):
+        if self._offered and happens(lambda: not self._waiting, STUCK_S):
             self.offer(self._offered)
-            happens(lambda: not self._waiting, LAST_WORD_S)
+            happens(lambda: not self._waiting, STUCK_S)
 
     def close(self) -> None:
         self._closing.set()
         if self._thread.is_alive():
-            self._thread.join(LAST_WORD_S)
+            self._thread.join(STUCK_S)
 
     def _keep_open(self) -> None:
         while not self._closing.is_set():

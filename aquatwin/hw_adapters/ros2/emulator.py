@@ -33,6 +33,7 @@ class Ros2Emulator:
         self._news = News()
         self._command = RovCommand()
         self._heard_s = {WRENCH: -math.inf, TURN: -math.inf}
+        self._driven = False
 
     def __enter__(self) -> Self:
         self.peer = Peer(LOOPBACK, _free_domain(), NAMESPACE)
@@ -50,7 +51,9 @@ class Ros2Emulator:
 
     @property
     def driven(self) -> bool:
-        return self._is_live(WRENCH) or self._is_live(TURN)
+        paused = self._driven and any(map(self._node.is_published, self._heard_s))
+        self._driven = paused or any(map(self._is_live, self._heard_s))
+        return self._driven
 
     def command(self) -> RovCommand:
         command = self._command

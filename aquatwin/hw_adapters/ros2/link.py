@@ -17,6 +17,7 @@ from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.link import DeviceState, updated
 from aquatwin.hw_adapters.pacing import happens
 from aquatwin.hw_adapters.ros2 import topics
+from aquatwin.hw_adapters.ros2.messages import Time
 from aquatwin.hw_adapters.ros2.node import MAX_DOMAIN, Node, Peer
 from aquatwin.hw_adapters.ros2.pilot import Pilots
 from aquatwin.hw_adapters.ros2.scale import FullScale
@@ -51,7 +52,7 @@ class Ros2Link:
         reads = (*topics.SENSORS, *_PILOT_TOPICS, *(() if self._camera else (IMAGE,)))
         self._node = Node(self._peer, reads, topics.COMMANDS, self._hear)
         self._readings = Observation(0.0)
-        self._frame_stamp = None
+        self._frame_stamp: Time | None = None
         self._pilots = Pilots()
         self._sign: Reading[str | None] = Reading(-math.inf, None)
         self._driving = False
@@ -71,7 +72,7 @@ class Ros2Link:
     def arm(self) -> None:
         if not happens(lambda: not self._unheard(), DISCOVERY_S):
             raise RobotFault(self._unheard())
-        if not happens(lambda: time.monotonic() - self._sign.time_s > PILOT_BUSY_S, DISCOVERY_S):
+        if time.monotonic() - self._sign.time_s < PILOT_BUSY_S:
             raise RobotFault(self._sign.value)
         self._sign, self._driving = Reading(-math.inf, None), True
 
@@ -112,7 +113,7 @@ class Ros2Link:
         elif where != IMAGE or self._is_new_frame(message.header.stamp):
             self._readings = updated(self._readings, now_s, **topics.values_in(message))
 
-    def _is_new_frame(self, stamp: Any) -> bool:
+    def _is_new_frame(self, stamp: Time) -> bool:
         """A driver may repeat its last frame for ever. One that never stamps them is believed."""
         previous, self._frame_stamp = self._frame_stamp, stamp
         return stamp != previous or not (stamp.sec or stamp.nanosec)

@@ -1,9 +1,17 @@
 """Standard ROS 2 message types, field for field, under the names that they have in DDS."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from cyclonedds.idl import IdlStruct
 from cyclonedds.idl.types import array, float32, float64, int32, sequence, uint8, uint32
+
+# Cyclone's array[...] and sequence[...], spelt out so that mypy can read them.
+Covariance = Annotated[Sequence[float], array(float64, 9)]
+Bytes = Annotated[Sequence[int], sequence(uint8)]
+Integers = Annotated[Sequence[int], sequence(int32)]
+Singles = Annotated[Sequence[float], sequence(float32)]
 
 
 @dataclass
@@ -73,18 +81,18 @@ class PointStamped(IdlStruct, typename="geometry_msgs::msg::dds_::PointStamped_"
 class Imu(IdlStruct, typename="sensor_msgs::msg::dds_::Imu_"):
     header: Header
     orientation: Quaternion
-    orientation_covariance: array[float64, 9]
+    orientation_covariance: Covariance
     angular_velocity: Vector3
-    angular_velocity_covariance: array[float64, 9]
+    angular_velocity_covariance: Covariance
     linear_acceleration: Vector3
-    linear_acceleration_covariance: array[float64, 9]
+    linear_acceleration_covariance: Covariance
 
 
 @dataclass
 class CompressedImage(IdlStruct, typename="sensor_msgs::msg::dds_::CompressedImage_"):
     header: Header
     format: str
-    data: sequence[uint8]
+    data: Bytes
 
 
 @dataclass
@@ -108,8 +116,8 @@ class BatteryState(IdlStruct, typename="sensor_msgs::msg::dds_::BatteryState_"):
     power_supply_health: uint8
     power_supply_technology: uint8
     present: bool
-    cell_voltage: sequence[float32]
-    cell_temperature: sequence[float32]
+    cell_voltage: Singles
+    cell_temperature: Singles
     location: str
     serial_number: str
 
@@ -117,5 +125,5 @@ class BatteryState(IdlStruct, typename="sensor_msgs::msg::dds_::BatteryState_"):
 @dataclass
 class Joy(IdlStruct, typename="sensor_msgs::msg::dds_::Joy_"):
     header: Header
-    axes: sequence[float32]
-    buttons: sequence[int32]
+    axes: Singles
+    buttons: Integers

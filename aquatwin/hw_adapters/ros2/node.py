@@ -37,6 +37,7 @@ _CONFIGURATION = """
     <ExternalDomainId>{domain}</ExternalDomainId>
     <ParticipantIndex>auto</ParticipantIndex>
     <MaxAutoParticipantIndex>32</MaxAutoParticipantIndex>
+    <!-- Keep asking, so that a pilot's node is found whenever it starts. -->
     <SPDPInterval>1s</SPDPInterval>
     <InitialLocatorPruneDelay>inf</InitialLocatorPruneDelay>
     <DiscoveredLocatorPruneDelay>inf</DiscoveredLocatorPruneDelay>
@@ -107,6 +108,10 @@ class Node:
     def is_heard(self, where: Topic) -> bool:
         """Whether anyone else subscribes."""
         return not self._closing.is_set() and bool(self._writers[where].get_matched_subscriptions())
+
+    def is_published(self, where: Topic) -> bool:
+        """Whether anyone else is there to publish it."""
+        return bool(self._readers[where].get_matched_publications())
 
     def full_name(self, where: Topic) -> str:
         return f"{self._peer.namespace}/{where.name}"
