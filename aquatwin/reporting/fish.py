@@ -152,7 +152,9 @@ def _profiles(samples: Sequence[WaterSample], thermoclines: Sequence[Thermocline
         panels[0].set_ylabel("Depth (m)")
         panels[0].invert_yaxis()
 
-    caption = "The thermometer lags, so the way down and the way up differ."
+    caption = (
+        "The thermometer lags, so both readings are a little off where the temperature changes."
+    )
     return plot("Against depth", draw, height_in=3.4, caption=caption)
 
 

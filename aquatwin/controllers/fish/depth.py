@@ -106,6 +106,10 @@ class VerticalEstimator:
         jerk_m_s3 = self._jerk_m_s3 * flow - damping
         self.acceleration_m_s2 = self.acceleration_m_s2 + jerk_m_s3 * dt_s + pole**3 * surprise
 
+    def errors(self, wanted_m: Numbers, measured_m: Numbers) -> Floats:
+        """What a depth controller is given."""
+        return np.array([wanted_m - measured_m, -self.speed_m_s, -self.acceleration_m_s2]).T
+
     def reset(self, fish: Mask | bool = True) -> None:
         """Start again from the next reading: every fish, or those that a mask picks."""
         self.depth_m = np.where(fish, np.nan, self.depth_m)
@@ -128,9 +132,10 @@ class DepthLoop:
         """The drive, from -1 to 1. Positive draws water in."""
         estimate = self.estimate
         estimate.update(measured_m, self._flow, min(dt_s, MAX_STEP_S), swim_m_s)
-        errors = [wanted_m - measured_m, -estimate.speed_m_s, -estimate.acceleration_m_s2]
-        self._flow = self._controller.update(np.array(errors).T, dt_s)[..., 0].clip(-1.0, 1.0)
-        return np.sign(self._flow) * self._friction + self._flow * (1 - self._friction)
+        errors = estimate.errors(wanted_m, measured_m)
+        self._flow = self._controller.update(errors, dt_s)[..., 0].clip(-1.0, 1.0)
+        drive: Floats = np.sign(self._flow) * self._friction + self._flow * (1 - self._friction)
+        return drive
 
     def reset(self, fish: Mask | bool = True) -> None:
         """Forget the motion, as after a time in which something else drove the syringes."""

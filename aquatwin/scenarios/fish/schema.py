@@ -9,6 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from aquatwin.controllers.fish.depth import DEPTH_CONTROLLERS
 from aquatwin.controllers.fish.onboard import Onboard
 from aquatwin.controllers.fish.swimming import Stroke
+from aquatwin.controllers.policy import FISH_DEPTH, Policy, is_policy
 from aquatwin.core.protocols import Controller, Mission, Twin
 from aquatwin.core.settings import Settings
 from aquatwin.missions.fish.habitat import HabitatMission, HabitatSettings
@@ -20,6 +21,7 @@ from aquatwin.missions.fish.sonde import WaterLimits
 from aquatwin.missions.fish.species import BUILTIN_TABLE, read_species
 from aquatwin.missions.fish.survey import SurveyMission, SurveySettings
 from aquatwin.scenarios.plugins import build_plugin, builtin_or_plugin, is_plugin
+from aquatwin.scenarios.randomisation import FishRandomisation
 from aquatwin.scenarios.schema import Assessment, Scenario
 from aquatwin.sim.fish.events import FishEvent
 from aquatwin.sim.fish.pond import Pond, PondSettings
@@ -56,7 +58,7 @@ class FishMissionSettings(Settings):
     params: dict[str, Any] = Field(default_factory=dict)
     """Arguments for your own mission."""
     controller: str = "cascade"
-    """Of depth: "cascade", the paper's plain "pid", the cascade "onboard", or file.py:Class."""
+    """Of depth: "cascade", the paper's "pid", the cascade "onboard", an .onnx, or file.py:Class."""
     controller_params: dict[str, Any] = Field(default_factory=dict)
     """Arguments for your own controller."""
     max_depth_m: float = Field(3.5, ge=0.3, le=3.7)
@@ -73,6 +75,8 @@ class FishMissionSettings(Settings):
     @field_validator(*_BUILTINS)
     @classmethod
     def _exists(cls, name: str, field: ValidationInfo) -> str:
+        if field.field_name == "controller" and is_policy(name):
+            return name
         return builtin_or_plugin(name, _BUILTINS[str(field.field_name)])
 
     @model_validator(mode="after")
@@ -134,6 +138,8 @@ class FishScenario(Scenario):
     events: tuple[FishEvent, ...] = Field((), max_length=1000)
     """Timed events, of kind "push", "load" or "fault"."""
     scoring: FishScoring = FishScoring()
+    randomise: FishRandomisation = FishRandomisation()
+    """Spreads for `tune` and the environments. A run does not use them."""
 
     @model_validator(mode="after")
     def _mission_has_its_means(self) -> Self:
@@ -160,7 +166,11 @@ class FishScenario(Scenario):
 
     def build_mission(self) -> Mission:
         mission, camera = self.mission, self.sensors.camera
-        pilot = Pilot(mission.gains, mission.stroke, self.build_controller())
+        gains = mission.gains
+        if is_policy(mission.controller):  # it has learned the seals' friction for itself
+            unaided = gains.depth.model_copy(update={"friction": 0.0})
+            gains = gains.model_copy(update={"depth": unaided})
+        pilot = Pilot(gains, mission.stroke, self.build_controller())
         limit_m = mission.max_depth_m
         match mission.name:
             case "route":
@@ -187,8 +197,14 @@ class FishScenario(Scenario):
             return None
         if name in DEPTH_CONTROLLERS:
             return DEPTH_CONTROLLERS[name](self.mission.gains.depth)
+        if is_policy(name):
+            return Policy(Path(name), FISH_DEPTH)
         own: Controller = build_plugin(name, Controller, self.mission.controller_params)
         return own
+
+    def model_files(self) -> list[Path]:
+        policies = map(Path, filter(is_policy, [self.mission.controller]))
+        return [*super().model_files(), *policies]
 
     def assess(self, run: "RecordedRun", folder: Path) -> Assessment:
         from aquatwin.reporting.fish import write_fish_report

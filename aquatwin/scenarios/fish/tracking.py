@@ -23,7 +23,7 @@ def depth_metrics(
     """The worst of each figure, over the stretches from one change or disturbance to the next."""
     wanted_m = _column(run, "wanted_depth_m")
     error_m = run.truth["depth_m"] - wanted_m
-    disturbed = np.searchsorted(sorted(disturbances_s), run.time_s, side="right")
+    disturbed = np.searchsorted(sorted(disturbances_s), run.time_s, side="right").astype(float)
     settling, overshoot, recovery, errors, reversals = [], [], [], [], []
     for span in _stretches(wanted_m, run.values["wanted_speed_m_s"], disturbed):
         time_s, off_m = run.time_s[span] - run.time_s[span.start], error_m[span]
@@ -75,8 +75,9 @@ def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:
 def beat_means(time_s: Floats, values: Floats, beat_s: float) -> Floats:
     """The mean over the beat that ends at each tick, from the first whole beat on."""
     area = np.concatenate([[0.0], np.cumsum(np.diff(time_s) * (values[1:] + values[:-1]) / 2)])
-    means: Floats = (area - np.interp(time_s - beat_s, time_s, area)) / beat_s
-    return means[time_s >= time_s[0] + beat_s]
+    means = (area - np.interp(time_s - beat_s, time_s, area)) / beat_s
+    whole: Floats = means[time_s >= time_s[0] + beat_s]
+    return whole
 
 
 def _column(run: RecordedRun, name: str) -> Floats:

@@ -113,7 +113,8 @@ def build_fish(vehicle: FishVehicle, density_kg_m3: float, count: int = 1) -> Re
 def at_steps(wave_rad: Floats, dt_s: float = STEP_S) -> Floats:
     """The targets (... x steps x 2) that a `TailWave`'s angles give at the end of each step."""
     ends = np.arange(1, round(wave_rad.shape[-2] * WAVE_STEP_S / dt_s) + 1) * (dt_s / WAVE_STEP_S)
-    return wave_rad.take(np.ceil(ends - 1e-6).astype(int) - 1, axis=-2)
+    targets_rad: Floats = wave_rad.take(np.ceil(ends.round(6)).astype(int) - 1, axis=-2)
+    return targets_rad
 
 
 @kernel

@@ -30,12 +30,13 @@ def fly(name, overrides=None):
     return scenario, run, score(scenario, run)
 
 
-def assert_passes(name, overrides=None, unscored=()):
+def assert_passes(name, overrides=None):
     scenario, run, metrics = fly(name, overrides)
     assert run.ending.completed == (scenario.expect_abort is None), run.ending
     assert (scenario.expect_abort or "back at the surface") in run.ending.reason
-    for metric in scenario.expect.keys() - set(unscored):
-        bound = scenario.expect[metric]
+    for metric, bound in scenario.expect.items():
+        if metric == "depth_recovery_s" and not scenario.events:
+            continue
         assert bound.min is None or metrics[metric] >= bound.min, metric
         assert bound.max is None or metrics[metric] <= bound.max, metric
     return run
@@ -66,7 +67,7 @@ def test_depth_is_held_through_a_step_a_push_a_load_and_a_step_while_swimming():
     "change", [{"mission.controller": "onboard"}, {"water.density_kg_m3": 1025}]
 )
 def test_depth_is_held_as_well_on_board_and_in_the_sea(change):
-    assert_passes("fish-depth-hold", ONE_STEP | change, unscored=["depth_recovery_s"])
+    assert_passes("fish-depth-hold", ONE_STEP | change)
 
 
 def test_the_papers_plain_pid_reaches_the_depth_but_holds_it_less_well():
@@ -149,6 +150,18 @@ def test_a_users_detector_and_table_decide_the_habitats_verdict(tmp_path):
     result = run_scenario(tmp_path / "mine.toml", tmp_path / "run")
     assert result.summary.passed
     assert "does not suit Common carp" in result.banner.detail
+
+
+def test_a_users_own_plan_gets_the_pilot_and_the_way_back_up(tmp_path):
+    (tmp_path / "dip.py").write_text(
+        "from aquatwin.missions.fish.mission import FishMission\n"
+        "class Dip(FishMission):\n"
+        "    def plan(self):\n"
+        "        yield from self.dive(0.6)\n"
+    )
+    _, run, metrics = fly("fish-cruise", {"mission.name": f"{tmp_path / 'dip.py'}:Dip"})
+    assert run.ending.completed
+    assert metrics["final_depth_m"] < 0.1 < 0.55 < metrics["deepest_m"] < 0.75
 
 
 def test_a_field_run_has_no_metric_that_needs_ground_truth():
