@@ -69,13 +69,16 @@ class GradientEstimator:
         self._setpoint = setpoint
 
     def estimate(self, image: Image) -> NetPose | None:
-        gradient = special_mean_gradient(image)
-        clearness = gradient.mean / gradient.noise
-        if clearness < MIN_GRADIENT_TO_NOISE:
-            return None
-        # Contrast fades exponentially with range; in coastal water, by about e in a stand-off.
-        return NetPose(
-            range_m=self._standoff_m * math.log2(1 + self._setpoint / gradient.mean),
-            yaw_rad=math.atan(gradient.balance / BALANCE_PER_TAN_YAW),
-            confidence=min(clearness / CLEAR_GRADIENT_TO_NOISE, 1.0),
-        )
+        return gradient_pose(special_mean_gradient(image), self._standoff_m, self._setpoint)
+
+
+def gradient_pose(gradient: Gradient, standoff_m: float, setpoint: float) -> NetPose | None:
+    clearness = gradient.mean / gradient.noise
+    if clearness < MIN_GRADIENT_TO_NOISE:
+        return None
+    # Contrast fades exponentially with range; in coastal water, by about e in a stand-off.
+    return NetPose(
+        range_m=standoff_m * math.log2(1 + setpoint / gradient.mean),
+        yaw_rad=math.atan(gradient.balance / BALANCE_PER_TAN_YAW),
+        confidence=min(clearness / CLEAR_GRADIENT_TO_NOISE, 1.0),
+    )
