@@ -4,8 +4,6 @@ import csv
 import io
 import math
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,18 +29,20 @@ _GROUPED = re.compile(r"[+-]?\d{1,3}([ .,'\u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
+class MissingColumns(InputError):
+    """A table has no header line with the columns that were asked for."""
+
+
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Unknown values (None, NaN) are left empty, truth values become 0 and 1, text stays text."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="") as body:
-        writer = csv.writer(body)
+    # No byte-order mark: to most programs, it would be part of the first column's name.
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file)
         writer.writerow(map(_written, columns))
         writer.writerows(map(_written, row) for row in rows)
-        body.seek(0)
-        # Excel garbles letters beyond ASCII without a byte-order mark; scripts trip over one.
-        encoding = "ascii" if all(line.isascii() for line in body) else "utf-8-sig"
-        body.seek(0)
-        with replacing(path) as partial, partial.open("w", encoding=encoding, newline="") as file:
-            shutil.copyfileobj(body, file)
 
 
 def _written(cell: Cell) -> str:
@@ -146,7 +146,7 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, i
                     names.pop()
                 return delimiter, line, names
             fewest_missing = min(fewest_missing, missing, key=len)
-    raise InputError(
+    raise MissingColumns(
         f"{path}: no column named {', '.join(fewest_missing)}; "
         f"the header line must name {', '.join(required)}"
     )

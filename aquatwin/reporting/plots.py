@@ -36,6 +36,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.xmargin": 0.01,
+    "date.converter": "concise",
     "font.size": 10.5,
     "grid.color": RULE,
     "grid.linewidth": 0.6,

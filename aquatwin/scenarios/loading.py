@@ -12,7 +12,8 @@ from aquatwin.core.settings import merged, read_toml, validate
 from aquatwin.scenarios.schema import Scenario
 
 BUILTIN = Path(__file__).parent / "builtin"
-KINDS = {"net": "NetScenario", "fish": "FishScenario"}  # each in scenarios/<kind>/schema.py
+# Each is in scenarios/<kind>/schema.py.
+KINDS = {"net": "NetScenario", "fish": "FishScenario", "fishway": "FishwayScenario"}
 
 _NAMES_A_FILE = re.compile(r".+\.(toml|onnx|csv|py:\w+)", re.IGNORECASE)
 

@@ -4,15 +4,19 @@ from pathlib import Path
 
 from aquatwin.core.errors import InputError
 from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
+from aquatwin.workflows.count.report import write_report
+from aquatwin.workflows.count.store import is_count
 from aquatwin.workflows.inspect.journal import is_inspection
 from aquatwin.workflows.inspect.report import rebuild_report
 from aquatwin.workflows.run_report import RECORDING_FILE, RunResult, report_run
 
 
 def rebuild(folder: Path) -> RunResult:
+    if is_count(folder):
+        return write_report(folder)
     if is_inspection(folder):
         return RunResult(folder, *rebuild_report(folder))
     if not (folder / RECORDING_FILE).is_file():
-        raise InputError(f"{folder}: not a results folder of `aquatwin run` or `aquatwin inspect`")
+        raise InputError(f"{folder}: not a results folder of `aquatwin run`, `inspect` or `count`")
     finished = (folder / SUMMARY_FILE).is_file()
     return report_run(folder, read_summary(folder, Summary).wall_time_s if finished else 0.0)

@@ -14,7 +14,7 @@ app = typer.Typer()
 def report(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A results folder.")],
 ) -> None:
-    """Rebuild the report of a run or an inspection, even one that was killed."""
+    """Rebuild the report of a run, an inspection or a count, and apply its corrections."""
     from aquatwin.workflows.report import rebuild
 
     result = rebuild(folder)

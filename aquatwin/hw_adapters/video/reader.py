@@ -6,6 +6,7 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import numpy as np
 from av.container import InputContainer
 
 from aquatwin.core.arrays import Image
+from aquatwin.core.camera import MAX_IMAGE_SIDE_PX
 from aquatwin.core.errors import InputError
 from aquatwin.hw_adapters.video.stills import check_file, check_size
 
@@ -49,7 +51,8 @@ _Decoded = tuple[FramePlace, av.VideoFrame]
 class VideoFile:
     """A video as a player shows it: upright, with square pixels, and on its own time stamps."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, max_side_px: int = MAX_IMAGE_SIDE_PX) -> None:
+        """Frames larger than `max_side_px` are scaled down, which also makes them quicker."""
         check_file(path)
         self.path = path
         self.damage: str | None = None  # what reading has found to be wrong with the file
@@ -64,11 +67,13 @@ class VideoFile:
             shuffled = container.format.name == "avi" and stream.codec_context.has_b_frames
             self._origin_s = None if first.pts is None or shuffled else first.time
             self.duration_s = _stated_duration_s(container)
-            stretch = float(stream.sample_aspect_ratio or 1)
-            self._unturned = round(first.width * stretch) or 1, first.height
+            self.created = _stated_creation(container)
+            width = round(first.width * float(stream.sample_aspect_ratio or 1))
+            check_size(path, width, first.height)
+            scale = min(max_side_px / max(width, first.height), 1)
+            self._unturned = round(width * scale) or 1, round(first.height * scale) or 1
             self._quarter_turns = round(first.rotation / 90) % 4
         self.width, self.height = self._unturned[:: -1 if self._quarter_turns % 2 else 1]
-        check_size(path, self.width, self.height)
 
     def frames(
         self, rate_hz: float | None = None, start: FramePlace = FIRST_FRAME
@@ -76,11 +81,15 @@ class VideoFile:
         """From `start` on: every frame, or the first one in each 1 / `rate_hz` of the video."""
         last_tick = None
         for place, picture in self._read(start):
-            # Half a frame of slack keeps the spacing even when time stamps are rounded.
-            tick = math.floor((place.time_s + 0.5 / self.fps) * rate_hz) if rate_hz else place
+            tick = self.tick(place.time_s, rate_hz) if rate_hz else place
             if tick != last_tick:
                 last_tick = tick
                 yield Frame(*place, self._upright(picture))
+
+    def tick(self, time_s: float, rate_hz: float) -> int:
+        """Which 1 / `rate_hz` of the video a frame falls in."""
+        # Half a frame of slack keeps the spacing even when time stamps are rounded.
+        return math.floor((time_s + 0.5 / self.fps) * rate_hz)
 
     def images_at(self, places: Sequence[FramePlace]) -> Iterator[Image]:
         """Frames that an earlier reading gave, in ascending order."""
@@ -180,6 +189,13 @@ class VideoFile:
         width, height = self._unturned
         rgb = picture.to_ndarray(format="rgb24", width=width, height=height)
         return np.ascontiguousarray(np.rot90(rgb, self._quarter_turns), dtype=np.uint8)
+
+
+def _stated_creation(container: InputContainer) -> datetime | None:
+    try:
+        return datetime.fromisoformat(container.metadata.get("creation_time", ""))
+    except ValueError:
+        return None
 
 
 def _stated_duration_s(container: InputContainer) -> float | None:

@@ -10,6 +10,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.net import Defect, NetPlace
 from aquatwin.missions.inspector.examiner import Sighting
 from aquatwin.perception.mesh.motion import ImageMotion
+from aquatwin.perception.tracking.pairing import pair_in_turn
 
 # Confidences add up to a score. It takes three frames, or two that a learned detector backs.
 CONFIRMING_SCORE, BACKED_SCORE = 2.01, 1.01
@@ -67,7 +68,7 @@ class _Track:
         self.last, self.expected_px = sighting, sighting.centre_px
         self.doubt_px = self.blind_s = 0.0
         self.place = sighting.place or self.place
-        if sighting.size_m is not None:
+        if sighting.size_m is not None and sighting.whole:
             self.sizes_m.append(sighting.size_m)
 
     def _pinned(self, sighting: Sighting) -> bool:
@@ -88,6 +89,11 @@ class DefectTracker:
     def __init__(self, first_id: int) -> None:
         self.next_id = first_id
         self._tracks: list[_Track] = []
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether something that looked like a hole has yet to be confirmed or dropped."""
+        return any(track.id is None and track.last.kind == "hole" for track in self._tracks)
 
     def move(self, motion: ImageMotion | None, elapsed_s: float, diagonal_px: float) -> None:
         """Carry the defects into the next frame."""
@@ -118,19 +124,16 @@ class DefectTracker:
                 self.next_id += 1
             if track.id is not None and sighting.clarity > BETTER_VIEW * track.reported_clarity:
                 track.reported_clarity = sighting.clarity
-                size_m = statistics.median(track.sizes_m) if track.sizes_m else None
+                size_m = statistics.median(track.sizes_m) if track.sizes_m else sighting.size_m
                 news.append(replace(sighting, size_m=size_m, place=track.place).as_defect(track.id))
         self._tracks = [track for track in self._tracks if track.alive(time_s)]
         return news
 
     def _pair(self, sightings: Sequence[Sighting]) -> list[tuple[_Track, Sighting]]:
-        """Confirmed defects choose first, and the closest first. What is left starts new tracks."""
-        pairs = [(t, i) for t in self._tracks for i, s in enumerate(sightings) if t.misfit(s) < 1]
-        pairs.sort(key=lambda pair: (pair[0].id is None, pair[0].misfit(sightings[pair[1]])))
-        taken: dict[int, _Track] = {}
-        for track, index in pairs:
-            if index not in taken and track not in taken.values():
-                taken[index] = track
+        """Confirmed defects choose first. What is left starts new tracks."""
+        confirmed = [track for track in self._tracks if track.id is not None]
+        doubtful = [track for track in self._tracks if track.id is None]
+        taken = pair_in_turn((confirmed, doubtful), sightings, _Track.misfit)
         for index, sighting in enumerate(sightings):
             if index not in taken:
                 centre_px = sighting.centre_px

@@ -2,9 +2,11 @@
 
 from aquatwin.core.errors import InputError
 from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.fishway.schema import FishwayScenario
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.dataset.conditions import Subject
+from aquatwin.workflows.dataset.culverts import Culverts
 from aquatwin.workflows.dataset.fish import Fishes
 from aquatwin.workflows.dataset.nets import Nets
 
@@ -20,4 +22,6 @@ def subject_of(scenario: Scenario, one_class: bool = False) -> Subject:
     if isinstance(scenario, NetScenario):
         camera, standoff_m = scenario.sensors.camera, scenario.mission.standoff_m
         return Nets(scenario.water, scenario.world.net, camera, standoff_m)
-    raise InputError(f"{scenario.name}: kind: data sets come from net and fish scenarios")
+    if isinstance(scenario, FishwayScenario):
+        return Culverts(scenario)
+    raise InputError(f"{scenario.name}: kind: no data set can be made from this kind of scenario")

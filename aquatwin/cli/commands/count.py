@@ -1,0 +1,63 @@
+"""`count`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from aquatwin.cli.console import OutOption, finish, progress_bar
+from aquatwin.core.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def count(
+    footage: Annotated[
+        list[str],
+        typer.Argument(metavar="VIDEO|FOLDER...|URL", help="Clips of one camera, or its rtsp://."),
+    ],
+    upstream: Annotated[
+        str, typer.Option(metavar="left|right", help="The side that the water comes from.")
+    ],
+    timezone: Annotated[
+        str | None,
+        typer.Option(metavar="ZONE", help="The site's, as Europe/Oslo. Default: this computer's."),
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="For clips that state no time: '2025-08-14 22:43:31'."),
+    ] = None,
+    max_pause_h: Annotated[
+        float, typer.Option(help="A longer pause between clips is a gap. 0: it records nonstop.")
+    ] = 24.0,
+    model: Annotated[
+        str, typer.Option(metavar="NAME|FILE", help="The detector: a shipped one or an .onnx file.")
+    ] = "fish",
+    truth: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Manual counts to score against.")
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save frames and boxes, to correct and train on."),
+    ] = None,
+    out: OutOption = None,
+) -> None:
+    """Count the fish that pass a fixed camera. Give --out an earlier count to add to it."""
+    from aquatwin.core.settings import validate
+    from aquatwin.workflows.count.start import CountOptions, count_clips, count_live
+
+    timing = {"timezone": timezone, "start": start, "max_pause_h": max_pause_h}
+    given = {"upstream": upstream, "model": model, "truth": truth, "export": export, **timing}
+    options = validate(CountOptions, given, "options")
+    announce = partial(typer.echo, err=True)
+    if not any("://" in source for source in footage):
+        with progress_bar("Counting") as progress:
+            paths = [Path(source) for source in footage]
+            result = count_clips(paths, options, out, progress=progress, announce=announce)
+    elif len(footage) == 1:
+        result = count_live(footage[0], options, out, announce=announce)
+    else:
+        raise InputError("a live camera is counted alone; give one address and no files")
+    finish(result.summary, result.folder, result.banner)

@@ -1,0 +1,44 @@
+"""What a fish counter reports."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from aquatwin.core.detection import Box
+from aquatwin.core.step import Finding
+
+Side: TypeAlias = Literal["left", "right"]
+Direction: TypeAlias = Literal["upstream", "downstream"]
+CameraState: TypeAlias = Literal["watching", "blind", "down"]
+
+DIRECTIONS: tuple[Direction, ...] = ("upstream", "downstream")
+SMALL_FISH = "small fish"
+UNKNOWN = "unknown"
+
+
+class Glimpse(NamedTuple):
+    """A fish in one frame."""
+
+    time_s: float
+    box: Box  # as shares of the picture's width and height
+
+
+@dataclass(frozen=True)
+class Passage(Finding):
+    """A fish that went from one side of the picture to the other."""
+
+    time_s: float  # when it last crossed the middle
+    source: str  # the clip or camera that showed this
+    direction: Direction
+    species: str
+    confidence: float  # that it is a fish
+    level: float  # where it crossed: 0 is the top of the picture, 1 the bottom
+    glimpses: tuple[Glimpse, ...]  # coming, at its clearest, and going
+
+
+class Spell(NamedTuple):
+    """A stretch of time for which the camera's state is known."""
+
+    start_s: float
+    end_s: float
+    state: CameraState
+    excused_s: float = 0.0  # a pause after it, up to this long, is the counter waiting for a fish

@@ -1,0 +1,1 @@
+"""Counting the fish that pass a fixed camera."""

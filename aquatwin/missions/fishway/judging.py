@@ -1,0 +1,64 @@
+"""Whether a trail is a passage, and of what."""
+
+from statistics import median
+from typing import NamedTuple
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.detection import Box
+from aquatwin.core.passages import SMALL_FISH, UNKNOWN, Glimpse, Passage, Side
+from aquatwin.perception.tracking.sightings import Sighting
+from aquatwin.perception.tracking.trail import Trail
+
+SIDE_SHARE = 0.375  # of the width, at each side. A fish between the two has gone nowhere yet
+MIN_CONFIDENCE = 0.35
+ANY_FISH = "fish"  # the one class of a model that knows no species
+SMALL_LENGTH = 0.11  # of the width. A shorter fish shows too little to be named
+MIN_VOTE = 0.5
+
+
+class Counted(NamedTuple):
+    passage: Passage
+    images: tuple[Image, ...]  # the frames of its glimpses
+
+
+def side_of(box: Box) -> Side | None:
+    x = box.centre[0]
+    return "left" if x < SIDE_SHARE else "right" if x > 1 - SIDE_SHARE else None
+
+
+def judge(trail: Trail, upstream: Side) -> Counted | None:
+    """Only where a fish began and ended matters, not which way it faced or how it wandered."""
+    came_from, went_to = side_of(trail.first.box), side_of(trail.last.box)
+    crossing = trail.crossing
+    if crossing is None or {came_from, went_to} != {"left", "right"}:
+        return None
+    if trail.confidence < MIN_CONFIDENCE:
+        return None
+    shown = _coming_clearest_and_going(trail)
+    passage = Passage(
+        time_s=crossing.shot.time_s,
+        source=crossing.shot.source,
+        direction="upstream" if went_to == upstream else "downstream",
+        species=_species(trail),
+        confidence=round(trail.confidence, 2),
+        level=crossing.box.centre[1],
+        glimpses=tuple(Glimpse(sighting.shot.time_s, sighting.box) for sighting in shown),
+    )
+    return Counted(passage, tuple(x.shot.image for x in shown if x.shot.image is not None))
+
+
+def _species(trail: Trail) -> str:
+    label, share = trail.vote
+    if label == ANY_FISH:
+        return label
+    widths = sorted(sighting.box.width for sighting in trail.surest)
+    if median(widths[len(widths) // 2 :]) < SMALL_LENGTH:  # the shorter ones may be cut or hidden
+        return SMALL_FISH
+    return label if label and share >= MIN_VOTE else UNKNOWN
+
+
+def _coming_clearest_and_going(trail: Trail) -> tuple[Sighting, ...]:
+    surest = trail.surest
+    quarter = len(surest) // 4
+    coming, going = sorted((surest[quarter], surest[-1 - quarter]), key=lambda x: x.shot.time_s)
+    return coming, max(surest, key=lambda x: x.confidence * x.box.width), going

@@ -1,0 +1,1 @@
+"""Following things through the picture of a fixed camera."""

@@ -1,0 +1,38 @@
+"""Matching the things in one list with those in another, one to one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+First = TypeVar("First")
+Second = TypeVar("Second")
+
+
+def pair(
+    firsts: Sequence[First], seconds: Sequence[Second], misfit: Callable[[First, Second], float]
+) -> dict[int, int]:
+    """Positions in `firsts` to those in `seconds`, with the least misfit in all.
+
+    Only a misfit below 1 makes a pair, and going without one costs as much as that.
+    """
+    if not firsts or not seconds:
+        return {}
+    costs = np.array([[misfit(a, b) for b in seconds] for a in firsts]).clip(max=1)
+    rows, columns = linear_sum_assignment(costs)
+    return {int(i): int(j) for i, j in zip(rows, columns, strict=True) if costs[i, j] < 1}
+
+
+def pair_in_turn(
+    groups: Iterable[Sequence[First]],
+    seconds: Sequence[Second],
+    misfit: Callable[[First, Second], float],
+) -> dict[int, First]:
+    """Each group takes from what the groups before it left. The keys are positions in `seconds`."""
+    taken: dict[int, First] = {}
+    for group in groups:
+        free = [position for position in range(len(seconds)) if position not in taken]
+        pairs = pair(group, [seconds[position] for position in free], misfit)
+        taken |= {free[j]: group[i] for i, j in pairs.items()}
+    return taken

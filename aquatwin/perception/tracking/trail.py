@@ -1,0 +1,68 @@
+"""What is remembered of a fish's way through the picture. It does not grow with time."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from aquatwin.perception.tracking.sightings import Sighting
+
+STRIPS = 12  # upright ones, that the picture is cut into
+PROVING_STRIPS = 3
+
+
+class Trail:
+    """Evidence counts by the ground covered and not by time, as waving weed has time enough."""
+
+    def __init__(self, first: Sighting) -> None:
+        self.first = self.last = first
+        self.crossing: Sighting | None = None  # the first one after it last crossed the middle
+        self.detections = 0
+        self._surest: dict[int, Sighting] = {}  # in each strip
+        self._votes: dict[str, float] = defaultdict(float)
+        self.add(first)
+
+    def add(self, sighting: Sighting) -> None:
+        self._move_to(sighting)
+        if sighting.label is not None:
+            self.detections += 1
+            self._keep_if_surest(sighting)
+            # The more of a fish that shows, the better it can be named.
+            self._votes[sighting.label] += sighting.confidence**2 * sighting.box.width
+
+    def extend(self, later: "Trail") -> None:
+        """Take another trail to be the rest of this one."""
+        self._move_to(later.first)
+        self.last, self.crossing = later.last, later.crossing or self.crossing
+        self.detections += later.detections
+        for sighting in later._surest.values():
+            self._keep_if_surest(sighting)
+        for label, weight in later._votes.items():
+            self._votes[label] += weight
+
+    @property
+    def surest(self) -> list[Sighting]:
+        """The best detection in each strip that has one, from left to right."""
+        return [sighting for _, sighting in sorted(self._surest.items())]
+
+    @property
+    def confidence(self) -> float:
+        """That this is a fish: the detector must have said so in several places."""
+        confidences = [sighting.confidence for sighting in self._surest.values()]
+        return fmean(sorted(confidences + [0.0] * PROVING_STRIPS)[-PROVING_STRIPS:])
+
+    @property
+    def vote(self) -> tuple[str | None, float]:
+        """The leading label, and its share of the vote."""
+        if not (total := sum(self._votes.values())):
+            return None, 0.0
+        label = max(self._votes, key=self._votes.__getitem__)
+        return label, self._votes[label] / total
+
+    def _move_to(self, sighting: Sighting) -> None:
+        if (sighting.box.centre[0] < 0.5) != (self.last.box.centre[0] < 0.5):
+            self.crossing = sighting
+        self.last = sighting
+
+    def _keep_if_surest(self, sighting: Sighting) -> None:
+        strip = int(sighting.box.centre[0] * STRIPS)
+        if sighting.confidence > self._surest.setdefault(strip, sighting).confidence:
+            self._surest[strip] = sighting

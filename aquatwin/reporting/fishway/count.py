@@ -1,0 +1,136 @@
+"""Everything that a count found, and its sums by hour and by day."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from aquatwin.core.passages import Direction, Spell
+from aquatwin.reporting.fishway.clock import HOUR_S, Clock
+
+MIN_GAP_S = 1.0  # no fish gets through in less
+
+
+class Entry(NamedTuple):
+    """A row of passages.csv."""
+
+    id: int | None  # None for one that a person added
+    source: str
+    time_s: float
+    species: str
+    direction: Direction
+    confidence: float | None
+    corrected: bool = False
+
+
+class Tally(NamedTuple):
+    upstream: int
+    downstream: int
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> "Tally":
+        directions = Counter(entry.direction for entry in entries)
+        return cls(directions["upstream"], directions["downstream"])
+
+    @property
+    def net_upstream(self) -> int:
+        return self.upstream - self.downstream
+
+
+class Period(NamedTuple):
+    """An hour or a day."""
+
+    start_s: float
+    end_s: float
+    observed_s: float
+    entries: Sequence[Entry]
+
+    @property
+    def tally(self) -> Tally | None:
+        """None where the camera saw nothing, which is not the same as no fish."""
+        return Tally.of(self.entries) if self.observed_s or self.entries else None
+
+
+@dataclass(frozen=True)
+class Count:
+    entries: Sequence[Entry]  # in order of time
+    spells: Sequence[Spell]
+    clock: Clock = field(default_factory=Clock)
+    sources: Sequence[str] = ()  # the clips that were read
+    problems: Mapping[str, str] = field(default_factory=dict)  # by source
+
+    @cached_property
+    def span_s(self) -> tuple[float, float]:
+        starts_s, ends_s = [x.start_s for x in self.spells], [x.end_s for x in self.spells]
+        return min(starts_s, default=0.0), max(ends_s, default=0.0)
+
+    @cached_property
+    def gaps(self) -> list[Spell]:
+        """When the camera was down or blind, between the count's first moment and its last."""
+        blind = [spell for spell in self.spells if spell.state == "blind"]
+        edges_s = [self.span_s[0], *itertools.chain(*self._observed), self.span_s[1]]
+        gaps = []
+        for start_s, end_s in zip(edges_s[::2], edges_s[1::2], strict=True):
+            if end_s - start_s >= MIN_GAP_S:
+                began_blind = any(abs(spell.start_s - start_s) < MIN_GAP_S for spell in blind)
+                gaps.append(Spell(start_s, end_s, "blind" if began_blind else "down"))
+        return gaps
+
+    @property
+    def observed_s(self) -> float:
+        return sum(end_s - start_s for start_s, end_s in self._observed)
+
+    @cached_property
+    def hours(self) -> list[Period]:
+        if not self.spells:
+            return []
+        first_s = self.clock.hour_start_s(self.span_s[0])
+        count = max(math.ceil((self.span_s[1] - first_s) / HOUR_S), 1)
+        edges_s = first_s + HOUR_S * np.arange(count + 1)
+        entries = defaultdict(list)
+        for entry in self.entries:
+            entries[min((entry.time_s - first_s) // HOUR_S, count - 1)].append(entry)
+        observed_s = np.zeros(count)
+        for start_s, end_s in self._observed:
+            first, last = int(start_s - first_s) // HOUR_S, int(end_s - first_s) // HOUR_S
+            observed_s[first : last + 1] += np.diff(edges_s[first : last + 2].clip(start_s, end_s))
+        return [Period(edges_s[n], edges_s[n + 1], observed_s[n], entries[n]) for n in range(count)]
+
+    @cached_property
+    def days(self) -> list[Period]:
+        days = []
+        for _, group in itertools.groupby(self.hours, lambda hour: self.clock.date(hour.start_s)):
+            hours = list(group)
+            entries = [entry for hour in hours for entry in hour.entries]
+            observed_s = sum(hour.observed_s for hour in hours)
+            days.append(Period(hours[0].start_s, hours[-1].end_s, observed_s, entries))
+        return days
+
+    @cached_property
+    def _observed(self) -> list[tuple[float, float]]:
+        """Stretches that do not overlap, with the pauses in which a counter waited for a fish."""
+        ordered = sorted(self.spells)
+        stretches: list[tuple[float, float]] = []
+        for spell, following in itertools.zip_longest(ordered, ordered[1:]):
+            if spell.state != "watching":
+                continue
+            start_s, end_s = spell.start_s, spell.end_s
+            if following and following.start_s - end_s <= spell.excused_s:
+                end_s = max(end_s, following.start_s)
+            if stretches and start_s < stretches[-1][1] + MIN_GAP_S:
+                start_s, earlier_end_s = stretches.pop()
+                end_s = max(end_s, earlier_end_s)
+            stretches.append((start_s, end_s))
+        return stretches
+
+
+def by_species(entries: Iterable[Entry]) -> dict[str, Tally]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.species].append(entry)
+    return {species: Tally.of(groups[species]) for species in sorted(groups)}

@@ -1,0 +1,107 @@
+"""Scoring the counter against a site's own manual counts, in whichever form the site keeps them."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.passages import Side
+from aquatwin.core.tables import MissingColumns, Row, read_table
+from aquatwin.reporting.blocks import Badge, Table
+from aquatwin.reporting.fishway.corrections import direction_in, time_in
+from aquatwin.reporting.fishway.count import Count, Tally
+from aquatwin.reporting.fishway.matching import Crossing, match, scores
+
+MANUAL_FILE = "manual-counts.csv"
+TOLERANCE_S = 10.0  # between the time that a person notes and the fish's crossing of the middle
+LAYOUTS = (
+    ("time", "direction"),
+    ("date", "upstream", "downstream"),
+    ("clips", "upstream", "downstream"),
+    ("clips", "leftward", "rightward"),
+)
+_CLIP_NAME = re.compile(r"[^\s;,].*?(?:\.[A-Za-z]\w{1,3}(?=[\s;,]|$)|$)")  # names may hold spaces
+
+
+class Scored(NamedTuple):
+    metrics: dict[str, float]
+    table: Table
+
+
+def read_manual(path: Path) -> list[Row]:
+    for layout in LAYOUTS:
+        try:
+            return read_table(path, layout, optional=["species"])
+        except MissingColumns:
+            continue
+    choices = "; or ".join(", ".join(layout) for layout in LAYOUTS)
+    raise InputError(f"{path}: the header line must name the columns {choices}")
+
+
+def score_against(rows: Sequence[Row], count: Count, upstream: Side) -> Scored:
+    """Manual counts for footage that has not been counted are left out."""
+    if not rows or "time" in rows[0].cells:
+        return _by_passage(rows, count)
+    if "date" in rows[0].cells:
+        return _by_tally(rows, "date", upstream, lambda row: _on_day(row, count))
+    return _by_tally(rows, "clips", upstream, lambda row: _in_clips(row, count))
+
+
+def _by_passage(rows: Sequence[Row], count: Count) -> Scored:
+    first_s, last_s = count.span_s
+    noted = [Crossing(time_in(r, "time", count), direction_in(r), r.text("species")) for r in rows]
+    true = [x for x in noted if first_s - TOLERANCE_S <= x.time_s <= last_s + TOLERANCE_S]
+    counted = [Crossing(entry.time_s, entry.direction, entry.species) for entry in count.entries]
+    pairs = match(counted, true, TOLERANCE_S)
+    found = set(pairs.values())
+    errors = [(x, "not in the manual count") for i, x in enumerate(counted) if i not in pairs]
+    errors += [(x, "missed") for j, x in enumerate(true) if j not in found]
+    lines = [
+        (count.clock.spoken(x.time_s), x.direction, x.species, Badge(fault, "bad"))
+        for x, fault in sorted(errors, key=lambda error: error[0].time_s)
+    ]
+    metrics = {"manual_passages": len(true), **scores(counted, true, TOLERANCE_S)}
+    return Scored(metrics, Table(("Time", "Direction", "Species", ""), lines, "Disagreements"))
+
+
+def _by_tally(
+    rows: Sequence[Row], key: str, upstream: Side, counted_in: Callable[[Row], Tally | None]
+) -> Scored:
+    manual: dict[str, Tally] = {}
+    counted: dict[str, Tally] = {}
+    for row in rows:
+        if (tally := counted_in(row)) is not None:
+            name, more = row.text(key), _manual_tally(row, upstream)
+            up, down = manual.get(name, (0, 0))  # a site may keep a row for each species
+            manual[name], counted[name] = Tally(up + more.upstream, down + more.downstream), tally
+    errors = {
+        name: sum(abs(a - b) for a, b in zip(manual[name], counted[name], strict=True))
+        for name in manual
+    }
+    lines = [(name, *manual[name], *counted[name], errors[name]) for name in manual]
+    columns = (key.title(), "Manual up", "Manual down", "Counted up", "Counted down", "Errors")
+    metrics: dict[str, float] = {"manual_rows": len(manual)}
+    if manual:
+        metrics["manual_passages"] = sum(map(sum, manual.values()))
+        metrics["count_errors"] = sum(errors.values())
+    return Scored(metrics, Table(columns, lines))
+
+
+def _manual_tally(row: Row, upstream: Side) -> Tally:
+    if "upstream" in row.cells:
+        return Tally(row.integer("upstream"), row.integer("downstream"))
+    leftward, rightward = row.integer("leftward"), row.integer("rightward")
+    return Tally(leftward, rightward) if upstream == "left" else Tally(rightward, leftward)
+
+
+def _on_day(row: Row, count: Count) -> Tally | None:
+    date = count.clock.date(time_in(row, "date", count))
+    return next((day.tally for day in count.days if count.clock.date(day.start_s) == date), None)
+
+
+def _in_clips(row: Row, count: Count) -> Tally | None:
+    names = {PureWindowsPath(name).name for name in _CLIP_NAME.findall(row.text("clips"))}
+    if not names or not names <= {PurePosixPath(source).name for source in count.sources}:
+        return None
+    return Tally.of(entry for entry in count.entries if PurePosixPath(entry.source).name in names)

@@ -1,0 +1,80 @@
+"""The CSV files of a count."""
+
+import hashlib
+import itertools
+from pathlib import Path
+
+from aquatwin.core.tables import Cell, write_table
+from aquatwin.reporting.fishway.clock import HOUR_S
+from aquatwin.reporting.fishway.count import Count, Period, Tally, by_species
+from aquatwin.reporting.fishway.pictures import picture_name
+
+PASSAGES_FILE = "passages.csv"
+EDITED_FILES = "passages-edited-{}.csv"
+_CHECKSUM_FILE = ".passages.sha256"
+_TALLY = ("upstream", "downstream", "net_upstream")
+
+
+def write_tables(folder: Path, count: Count) -> None:
+    clock = count.clock
+    _write_passages(folder, count)
+    write_table(
+        folder / "daily.csv",
+        ("date", *_TALLY, "hours_observed"),
+        ((clock.date(day.start_s), *period_cells(day)) for day in count.days),
+    )
+    write_table(
+        folder / "hourly.csv",
+        ("hour", *_TALLY, "hours_observed"),
+        ((clock.exact(hour.start_s), *period_cells(hour)) for hour in count.hours),
+    )
+    write_table(
+        folder / "species.csv",
+        ("date", "species", *_TALLY),
+        (
+            (clock.date(day.start_s), species, *tally_cells(tally))
+            for day in count.days
+            for species, tally in by_species(day.entries).items()
+        ),
+    )
+    write_table(
+        folder / "gaps.csv",
+        ("start", "end", "duration_s", "camera"),
+        (
+            (clock.exact(start_s), clock.exact(end_s), round(end_s - start_s, 1), state)
+            for start_s, end_s, state, _ in count.gaps
+        ),
+    )
+
+
+def tally_cells(tally: Tally | None) -> tuple[Cell, ...]:
+    return (None, None, None) if tally is None else (*tally, tally.net_upstream)
+
+
+def period_cells(period: Period) -> tuple[Cell, ...]:
+    return *tally_cells(period.tally), round(period.observed_s / HOUR_S, 4)
+
+
+def _write_passages(folder: Path, count: Count) -> None:
+    """If a person has edited the file in place of corrections.csv, their work is set aside."""
+    path, checksum = folder / PASSAGES_FILE, folder / _CHECKSUM_FILE
+    if path.exists() and checksum.exists() and checksum.read_bytes() != _digest(path):
+        names = (folder / EDITED_FILES.format(number) for number in itertools.count(1))
+        path.rename(next(name for name in names if not name.exists()))
+    checksum.unlink(missing_ok=True)
+    write_table(
+        path,
+        ("id", "source", "time", "species", "direction", "confidence", "corrected", "picture"),
+        (
+            (
+                *(x.id, x.source, count.clock.exact(x.time_s), x.species, x.direction),
+                *(x.confidence, x.corrected, x.id and str(picture_name(x.id))),
+            )
+            for x in count.entries
+        ),
+    )
+    checksum.write_bytes(_digest(path))
+
+
+def _digest(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()

@@ -1,0 +1,1 @@
+"""Scenarios in which a fixed camera counts the fish that pass it."""

@@ -1,0 +1,175 @@
+"""The fish that visit the culvert, and the way that each one swims.
+
+Places are in the camera's frame (right, down, ahead). All figures are assumed.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.frames import Pose, rotation_from_euler
+from aquatwin.core.passages import SMALL_FISH, Direction
+from aquatwin.sim.fishway.settings import CulvertSettings, FishwayWorld
+from aquatwin.sim.solids import Solid
+from aquatwin.sim.wildlife import SPECIES, Fish, Species, Stroke
+
+GROWN = (0.75, 1.05)  # an adult's length, as a share of the species' full one
+FRY_LENGTH_M = (0.06, 0.08)
+SPEED_M_S = (0.35, 0.9)  # over the ground
+HOVER_S = (1.5, 4.0)
+TURN_S = 0.5  # for each half of a turn
+TAIL_BEAT_HZ = 2.5
+WALL_CLEARANCE_M = 0.07
+QUIET_S = 2.0  # no fish is in view for this long at each end of a run
+_SIDE_ON_RAD = math.pi / 2
+
+
+class Waypoint(NamedTuple):
+    time_s: float
+    progress_m: float  # upstream of the camera's axis
+    turn_rad: float  # 0 faces upstream
+
+
+class Crossing(NamedTuple):
+    time_s: float
+    direction: Direction
+    place_m: Floats
+
+
+@dataclass(frozen=True)
+class Visit:
+    species: Species
+    length_m: float
+    looks: int  # the seed of its markings
+    path: PchipInterpolator  # from time to right, down, ahead and yaw
+    crossing: Crossing | None  # of the camera's axis, by a fish that goes all the way
+
+    @property
+    def true_name(self) -> str:
+        return SMALL_FISH if self.length_m <= FRY_LENGTH_M[1] else self.species.name
+
+    def is_present(self, time_s: float) -> bool:
+        return bool(self.path.x[0] <= time_s <= self.path.x[-1])
+
+    def solid(self, camera: Pose, time_s: float) -> Solid:
+        """The fish as seen by a level camera that faces north."""
+        place, rate = self.path(time_s), self.path(time_s, 1)
+        climb_rad = -math.atan2(rate[1], abs(rate[0]) + SPEED_M_S[0])
+        pose = Pose(camera.to_world(place[:3]), rotation_from_euler(0, climb_rad, place[3]))
+        beat_rad = math.tau * TAIL_BEAT_HZ * time_s + self.looks
+        stroke = Stroke(beat_rad, effort=0.8, bend=float(np.clip(0.4 * rate[3], -1.5, 1.5)))
+        return self._fish.solid(pose, self.length_m, stroke, camera.rotation @ rate[:3])
+
+    @cached_property
+    def _fish(self) -> Fish:
+        return Fish(self.species, np.random.default_rng(self.looks))
+
+
+@dataclass(frozen=True)
+class Traffic:
+    world: FishwayWorld
+    half_view: float  # half the picture's width, for each metre of range
+    current_m_s: float
+    rng: np.random.Generator
+
+    def visits(self, duration_s: float) -> list[Visit]:
+        """Every fish of a run. Each comes and goes within it."""
+        wanted = round(self.world.traffic.fish_per_min * duration_s / 60)
+        visits: list[Visit] = []
+        while len(visits) < wanted and (arrival := list(self._arrival(duration_s))):
+            visits += arrival
+        return visits
+
+    def _arrival(self, duration_s: float) -> Iterator[Visit]:
+        """A lone fish or a school, unless the run is too short to hold it."""
+        rng, traffic, culvert = self.rng, self.world.traffic, self.world.culvert
+        species = SPECIES[rng.choice(traffic.species)]
+        small = rng.random() < traffic.small_share
+        count = rng.integers(2, 5) if rng.random() < traffic.school_share else 1
+        shortest_m, longest_m = FRY_LENGTH_M if small else np.multiply(GROWN, species.length_m)
+        lengths_m = rng.uniform(shortest_m, longest_m, int(count))
+        route = self._route(self.half_view * culvert.far_wall_m + 0.7 * lengths_m.max())
+        lags_s = np.cumsum(rng.uniform(0.2, 0.9, count))
+        latest_s = duration_s - QUIET_S - route[-1].time_s - lags_s[-1]
+        if latest_s < QUIET_S:
+            return
+        start_s = rng.uniform(QUIET_S, latest_s)
+        for length_m, lag_s in zip(lengths_m, lags_s, strict=True):
+            path = self._path(route, start_s + lag_s)
+            looks = int(rng.integers(2**31))
+            yield Visit(species, length_m, looks, path, _crossing(route, path))
+
+    def _route(self, hidden_m: float) -> list[Waypoint]:
+        """A way through the view, from and to `hidden_m` to one side."""
+        rng, habits = self.rng, self.world.traffic.habits.model_dump()
+        habit = rng.choice(list(habits), p=np.divide(list(habits.values()), sum(habits.values())))
+        speed_m_s = rng.uniform(*SPEED_M_S)
+        across_s = 2 * hidden_m / speed_m_s
+        stop_m = rng.uniform(-0.8, 0.8) * self.half_view * self.world.culvert.window_m
+        in_s, on_s = (hidden_m + stop_m) / speed_m_s, (hidden_m - stop_m) / speed_m_s
+        start = Waypoint(0, -hidden_m, 0)
+        match habit:
+            case "ascend":
+                return [start, Waypoint(across_s, hidden_m, 0)]
+            case "descend":
+                return [
+                    Waypoint(0, hidden_m, math.pi),
+                    Waypoint(0.7 * across_s, -hidden_m, math.pi),
+                ]
+            case "drift":
+                drift_s = 2 * hidden_m / max(self.current_m_s * rng.uniform(0.6, 1), 0.1)
+                return [Waypoint(0, hidden_m, 0), Waypoint(drift_s, -hidden_m, 0)]
+            case "hover":
+                leaves_s = in_s + rng.uniform(*HOVER_S)
+                held = [Waypoint(in_s, stop_m, 0), Waypoint(leaves_s, stop_m - 0.04, 0)]
+                return [start, *held, Waypoint(leaves_s + on_s, hidden_m, 0)]
+        about_rad = rng.choice([-1, 1]) * math.pi
+        return [
+            start,
+            Waypoint(in_s, stop_m - 0.08, 0),
+            Waypoint(in_s + TURN_S, stop_m, about_rad / 2),
+            Waypoint(in_s + 2 * TURN_S, stop_m - 0.12, about_rad),
+            Waypoint(2 * (in_s + TURN_S), -hidden_m, about_rad),
+        ]
+
+    def _path(self, route: list[Waypoint], start_s: float) -> PchipInterpolator:
+        """The route, in a lane of this fish's own that it wanders about in."""
+        culvert = self.world.culvert
+        times_s, progress_m, turn_rad = np.array(route).T
+        knots_s = np.linspace(0, times_s[-1], 3 + int(times_s[-1] / 1.5))
+        low, high = swimming_room_m(culvert)
+        steps_m = self.rng.normal(0, (0.04, 0.03), (len(knots_s), 2))
+        lanes_m = (self.rng.uniform(low, high) + np.cumsum(steps_m, axis=0)).clip(low, high)
+        fine_s = np.linspace(0, times_s[-1], 8 * len(knots_s))
+        along = PchipInterpolator(times_s, np.column_stack([progress_m, turn_rad]))(fine_s)
+        sign = upstream_sign(culvert)
+        lane = PchipInterpolator(knots_s, lanes_m)(fine_s)
+        columns = [sign * along[:, 0], lane, sign * _SIDE_ON_RAD + along[:, 1]]
+        return PchipInterpolator(start_s + fine_s, np.column_stack(columns))
+
+
+def upstream_sign(culvert: CulvertSettings) -> int:
+    return 1 if culvert.upstream == "right" else -1
+
+
+def swimming_room_m(culvert: CulvertSettings) -> tuple[Floats, Floats]:
+    """The least and greatest (down, ahead) of a fish's backbone."""
+    reach_m = culvert.height_m / 2 - 1.5 * WALL_CLEARANCE_M
+    near_m, far_m = culvert.window_m + WALL_CLEARANCE_M, culvert.far_wall_m - WALL_CLEARANCE_M
+    return np.array([-reach_m, near_m]), np.array([reach_m, far_m])
+
+
+def _crossing(route: list[Waypoint], path: PchipInterpolator) -> Crossing | None:
+    if route[0].progress_m == route[-1].progress_m:
+        return None
+    times_s = np.linspace(path.x[0], path.x[-1], 500)
+    right = path(times_s)[:, 0] > 0
+    time_s = float(times_s[np.flatnonzero(right != right[-1])[-1]])
+    direction: Direction = "upstream" if route[-1].progress_m > 0 else "downstream"
+    return Crossing(time_s, direction, path(time_s)[:3])

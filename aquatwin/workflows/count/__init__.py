@@ -1,0 +1,1 @@
+"""`aquatwin count`: from a fishway's clips or live camera to a store, tables and a report."""

@@ -1,0 +1,52 @@
+"""A count's tables, summary and page, made from nothing but its folder."""
+
+from pathlib import Path
+
+from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Notice
+from aquatwin.reporting.fishway.count import Count
+from aquatwin.reporting.fishway.manual import MANUAL_FILE, Scored, read_manual, score_against
+from aquatwin.reporting.fishway.report import write_count_report
+from aquatwin.reporting.page import Page, readable, write_page
+from aquatwin.reporting.summary import Summary, write_summary
+from aquatwin.workflows.count.store import Site, Store
+from aquatwin.workflows.run_report import RunResult
+
+UNFINISHED = "Some clips are not counted yet: repeat the command with this folder as --out."
+UNDATED = (
+    "The footage does not say when it was filmed, so times count from its start (see --start)."
+)
+
+
+def write_report(folder: Path) -> RunResult:
+    with Store(folder) as store:
+        site, count = store.site, store.count()
+    metrics, banner, blocks = write_count_report(folder, count)
+    if (folder / MANUAL_FILE).is_file():
+        scored = score_against(read_manual(folder / MANUAL_FILE), count, site.upstream)
+        metrics, blocks = metrics | scored.metrics, [*_manual_blocks(scored), *blocks]
+    aborted = None if count.observed_s else banner.detail
+    if site.clips_waiting:
+        aborted, banner = UNFINISHED, Banner("warning", f"So far: {banner.headline}", UNFINISHED)
+    summary = Summary(
+        command="count",
+        metrics=metrics,
+        wall_time_s=round(site.wall_time_s, 2),
+        models=site.models,
+        aborted=aborted,
+    )
+    write_summary(folder, summary)
+    notices = [] if site.zone else [Notice(UNDATED)]
+    write_page(folder, Page("Fish passage", _subtitle(site, count), banner, [*notices, *blocks]))
+    return RunResult(folder, summary, banner)
+
+
+def _subtitle(site: Site, count: Count) -> str:
+    first, last = map(count.clock.spoken, count.span_s)
+    zone = f", {site.zone.key} time" if site.zone else ""
+    return f"{first} to {last}{zone}. Upstream is to the {site.upstream} in the picture."
+
+
+def _manual_blocks(scored: Scored) -> list[Block]:
+    facts = [Fact(name.replace("_", " "), readable(x)) for name, x in scored.metrics.items()]
+    heading = Heading("The counter against the manual count, before corrections")
+    return [heading, Facts(facts), scored.table, Heading("The count")]

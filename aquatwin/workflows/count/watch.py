@@ -1,0 +1,65 @@
+"""What is done with each frame, whether it comes from a clip or from a live camera."""
+
+import time
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.images import shrunk
+from aquatwin.core.passages import CameraState, Spell
+from aquatwin.core.protocols import Detector
+from aquatwin.missions.fishway.counter import FishCounter
+from aquatwin.missions.fishway.judging import Counted
+from aquatwin.workflows.count.export import FrameExport
+from aquatwin.workflows.count.store import Store
+
+SIDE_PX = 640  # enough for a person to check a fish, and for a detector to be trained on
+SAVE_EVERY_S = 1.0  # a crash turns at most this much of the watching into a gap
+
+
+class Watch:
+    """Feeds the counter, and keeps the store's record of when the camera could see."""
+
+    def __init__(
+        self,
+        store: Store,
+        detector: Detector,
+        export: FrameExport | None = None,
+        side_px: int = SIDE_PX,
+    ) -> None:
+        self.store, self.side_px = store, side_px
+        self.counter = FishCounter(store.site.upstream)
+        self._detector, self._export = detector, export
+        self._spell: Spell | None = None
+        self._spell_number: int | None = None
+        self._saved_s = 0.0
+
+    def see(self, image: Image, time_s: float, source: str) -> list[Counted]:
+        image = shrunk(image, self.side_px)
+        seen = self.counter.feed(image, time_s, self._detector.detect, source)
+        self.note(time_s, seen.state)
+        if self._export:
+            self._export.offer(image, time_s, seen)
+        if seen.counted:
+            self._save()
+        return seen.counted
+
+    def note(self, time_s: float, state: CameraState) -> None:
+        """The camera has been in this state since the last note."""
+        spell = self._spell or Spell(time_s, time_s, state)
+        if spell.state != state:
+            self.pause()
+            spell = Spell(spell.end_s, spell.end_s, state)
+        self._spell = spell._replace(end_s=max(time_s, spell.end_s))
+        if time.monotonic() - self._saved_s >= SAVE_EVERY_S:
+            self._save()
+
+    def pause(self, excused_s: float = 0.0) -> None:
+        """The next note does not follow on from the last one."""
+        if self._spell:
+            self._spell = self._spell._replace(excused_s=excused_s)
+            self._save()
+        self._spell = self._spell_number = None
+
+    def _save(self) -> None:
+        if self._spell:
+            self._spell_number = self.store.save_spell(self._spell, self._spell_number)
+        self._saved_s = time.monotonic()

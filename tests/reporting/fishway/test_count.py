@@ -1,0 +1,54 @@
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from aquatwin.core.passages import Spell
+from aquatwin.reporting.fishway.clock import Clock
+from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.matching import Crossing, scores
+
+OSLO = Clock(ZoneInfo("Europe/Oslo"))
+
+
+def spell(start, end, state="watching", clock=OSLO):
+    return Spell(clock.parse(start), clock.parse(end), state)
+
+
+def test_the_days_on_which_clocks_change_have_23_and_25_hours():
+    count = Count([], [spell("2025-03-29", "2025-10-28")], OSLO)
+    hours = {OSLO.date(day.start_s): day.observed_s / 3600 for day in count.days}
+    assert {date: h for date, h in hours.items() if h != 24} == {"2025-03-30": 23, "2025-10-26": 25}
+
+
+def test_a_day_begins_at_the_sites_midnight_where_the_offset_is_not_whole_hours():
+    clock = Clock(ZoneInfo("Asia/Kathmandu"))
+    times_s = [clock.parse("2025-05-01 23:59:59"), clock.parse("2025-05-02 00:00:01")]
+    entries = [Entry(1, "", time_s, "fish", "upstream", 1.0) for time_s in times_s]
+    count = Count(entries, [spell("2025-05-01 23:00", "2025-05-02 02:00", clock=clock)], clock)
+    assert [(day.tally.upstream, day.observed_s) for day in count.days] == [(1, 3600), (1, 7200)]
+
+
+def test_a_day_that_the_camera_missed_has_no_tally_and_an_empty_day_has_zero():
+    spells = [spell("2025-05-01", "2025-05-02"), spell("2025-05-03", "2025-05-04")]
+    assert [day.tally for day in Count([], spells, OSLO).days] == [(0, 0), None, (0, 0)]
+
+
+def test_time_that_two_clips_cover_is_observed_once():
+    assert Count([], [Spell(0, 60, "watching"), Spell(30, 90, "watching")]).observed_s == 90
+
+
+def test_a_gap_says_whether_the_camera_was_blind_or_down():
+    spells = [Spell(0, 10, "watching"), Spell(10, 20, "blind"), Spell(20, 30, "watching")]
+    count = Count([], [*spells, Spell(50, 60, "watching")])
+    assert count.gaps == [Spell(10, 20, "blind"), Spell(30, 50, "down")]
+
+
+def test_a_date_that_could_be_day_first_or_month_first_is_refused():
+    with pytest.raises(ValueError, match="2025-08-14"):
+        OSLO.parse("01/02/2025 10:00")
+
+
+def test_a_false_passage_does_not_cancel_a_missed_one():
+    true = [Crossing(10, "upstream", "Common carp"), Crossing(50, "upstream", "")]
+    counted = [Crossing(11, "upstream", "common_carp"), Crossing(90, "upstream", "common_carp")]
+    assert scores(counted, true, 3) == {"precision": 0.5, "recall": 0.5, "species_right": 1}
