@@ -32,7 +32,8 @@ class Helm:
         self._shown, self._shown_s = control, time_s
         verb = "sending" if control.mode is Mode.DRIVING else "would send"
         line = f"{time_s:6.1f} s  {control}  [{tick.step.status.state}]  {verb}"
-        typer.echo(f"{line} {_in_brief(asdict(tick.step.command))}", err=True)
+        command = self._robot.limited(tick.step.command)
+        typer.echo(f"{line} {_in_brief(asdict(command))}", err=True)
 
     def _obey_keys(self) -> None:
         # Unbuffered, since Python cannot exit while a thread waits on sys.stdin's buffer.

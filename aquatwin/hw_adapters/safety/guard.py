@@ -84,7 +84,7 @@ class Guard:
             if self.control.mode is not Mode.PILOT:
                 return
             try:
-                if reason := self._breach():
+                if reason := self._unfitness():
                     raise RobotFault(reason)
                 self._link.arm()
             except (RobotFault, OSError) as refusal:
@@ -102,7 +102,7 @@ class Guard:
                 self._let_go(Control(Mode.ENDED, reason), self._link.disarm)
 
     def _arm(self) -> None:
-        if reason := self._reason_to_end() or self._breach():
+        if reason := self._reason_to_end() or self._unfitness():
             self.end(reason)
             return
         self.control = Control(Mode.DRIVING)  # first, so that an interrupted arming is undone too
@@ -146,14 +146,16 @@ class Guard:
             return stale
         if self.control.mode is not Mode.DRIVING:
             return None
-        if state.fault:
-            return f"lost control: {state.fault}"
         if now_s - self._commanded_s > HUNG_S:
             return f"hung mission: no command for {HUNG_S:g} s"
-        return self._breach()
+        return self._unfitness()
 
-    def _breach(self) -> str | None:
-        return limits.breach(self._link.state().readings, self._site) if self._site else None
+    def _unfitness(self) -> str | None:
+        """Why the device should not be driven."""
+        state = self._link.state()
+        if state.fault:
+            return f"lost control: {state.fault}"
+        return limits.breach(state.readings, self._site) if self._site else None
 
     def _heard_s(self) -> float:
         depth = self._link.state().readings.depth_m

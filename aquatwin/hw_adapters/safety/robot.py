@@ -3,8 +3,8 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from typing import Self
 
@@ -17,14 +17,16 @@ from aquatwin.core.observation import Observation, Reading
 from aquatwin.hw_adapters.link import Link, shifted, updated
 from aquatwin.hw_adapters.pacing import Pacer, happens
 from aquatwin.hw_adapters.safety.guard import Control, Guard, Mode
-from aquatwin.hw_adapters.safety.limits import staleness
+from aquatwin.hw_adapters.safety.limits import clamped, staleness
 from aquatwin.hw_adapters.site import Site
 
 SUPERVISION_PERIOD_S = 0.04
 TICK_SLACK = 0.25  # of a period, either way, within which a tick waits for a frame
 FIRST_READINGS_S = 15.0  # a Blueye that has just started takes 6 s to answer
 SAME_SHAPE = 0.01  # of the aspect ratio: scaled sizes are rounded to whole pixels
-_ENDING_SIGNALS = [sig for sig in signal.Signals if sig.name in ("SIGTERM", "SIGHUP")]
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP")
+# Ctrl-C, and the keys that would freeze or kill the guard with the last thrust still on.
+_KEYBOARD_SIGNALS = ("SIGINT", "SIGTSTP", "SIGQUIT", "SIGBREAK")
 
 
 class SafeRobot:
@@ -44,14 +46,15 @@ class SafeRobot:
     ) -> None:
         if arm and site is None:
             raise InputError("--arm needs --site FILE; `aquatwin check URL` writes one")
-        self._link = link
+        self._link, self._site = link, site
         self._guard = Guard(link, site if arm else None)
         self._camera = camera
         self._period_s = 1 / rate_hz
+        self._interrupted = False
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stack.enter_context(interrupting_signals())
+            stack.enter_context(_handling(_ENDING_SIGNALS + _KEYBOARD_SIGNALS, self._note_signal))
             stack.callback(self._link.close)
             self._connect()
             stack.enter_context(self._supervision())
@@ -64,7 +67,11 @@ class SafeRobot:
     def __exit__(self, *exception: object) -> None:
         mode, reason = self.control
         self._stack.close()
-        if mode is Mode.PILOT and not any(exception):
+        if any(exception):
+            return
+        if self._interrupted:
+            raise KeyboardInterrupt
+        if mode is Mode.PILOT:
             raise RobotFault(f"the run ended with the pilot in control: {reason}")
 
     def observe(self) -> Observation:
@@ -78,8 +85,13 @@ class SafeRobot:
         return fitted(observation, self._camera) if self._camera else observation
 
     def act(self, command: Command) -> None:
-        self._guard.command(command)
+        if not self._interrupted:
+            self._guard.command(command)
         self._raise_if_ended()
+
+    def limited(self, command: Command) -> Command:
+        """What the site lets through of a command."""
+        return clamped(command, self._site) if self._site else command
 
     @property
     def control(self) -> Control:
@@ -110,7 +122,7 @@ class SafeRobot:
             self._link.connect()
         except OSError as error:
             raise RobotFault(f"cannot connect: {error.strerror or error}") from error
-        if not happens(lambda: not self._missing(), FIRST_READINGS_S):
+        if not happens(lambda: self._interrupted or not self._missing(), FIRST_READINGS_S):
             raise RobotFault(f"cannot start: {self._link.state().fault or self._missing()}")
 
     def _missing(self) -> str | None:
@@ -123,11 +135,11 @@ class SafeRobot:
 
         def supervise() -> None:
             try:
-                while self.control.mode is not Mode.ENDED:
+                while not (self._interrupted or self.control.mode is Mode.ENDED):
                     self._guard.supervise()
                     time.sleep(SUPERVISION_PERIOD_S)
             finally:
-                self._guard.end("the adapter failed")
+                self._guard.end("interrupted" if self._interrupted else "the adapter failed")
 
         thread = threading.Thread(target=supervise, name="guard", daemon=True)
         thread.start()
@@ -137,20 +149,32 @@ class SafeRobot:
             self._guard.end("the run is over")
             thread.join()
 
+    def _note_signal(self, *_: object) -> None:
+        """Until the device is safe, an exception could cut its disarming short, or get lost."""
+        self._interrupted = True
+        if self.control.mode is Mode.ENDED:
+            raise KeyboardInterrupt
+
     def _raise_if_ended(self) -> None:
         mode, reason = self.control
+        if self._interrupted:
+            raise KeyboardInterrupt
         if mode is Mode.ENDED:
             raise RobotFault(reason)
 
 
-@contextmanager
-def interrupting_signals() -> Iterator[None]:
+def interrupting_signals() -> AbstractContextManager[None]:
     """Being terminated, or losing the terminal, unwinds the program as Ctrl-C does."""
+    return _handling(_ENDING_SIGNALS, signal.default_int_handler)
+
+
+@contextmanager
+def _handling(names: Sequence[str], handler: Callable[..., object]) -> Iterator[None]:
+    """Handle those of the signals that this system has."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            for number in _ENDING_SIGNALS:
-                previous = signal.signal(number, signal.default_int_handler)
-                stack.callback(signal.signal, number, previous)
+            for number in (known for known in signal.Signals if known.name in names):
+                stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
 
 

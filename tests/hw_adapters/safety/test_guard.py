@@ -145,6 +145,14 @@ def test_a_pilot_may_leave_the_depth_band_but_we_do_not_resume_there(rig):
     assert "depth limit" in rig.guard.control.reason
 
 
+def test_a_leaking_vehicle_is_not_taken_from_its_pilot_and_disarmed(rig):
+    rig.guard.stop("Stop")
+    rig.link.fault = "it leaks"
+    rig.guard.resume()
+    rig.pass_time(1, PUSH)
+    assert (rig.guard.control.mode, rig.link.armed) == (Mode.PILOT, True)
+
+
 def test_a_fish_whose_mission_hangs_surfaces():
     rig = Rig(takes=FishCommand)
     rig.pass_time(1, FishCommand(Gait(1.0, 0.2, 0.3), depth_m=2.0, log_received=7))
