@@ -10,8 +10,9 @@ from aquatwin.core.errors import InputError, suggestion
 
 # Up to the last @, because people do not escape the @, / and # in their passwords.
 _LOGIN = re.compile(r"(^|://)(?:(?!://).)*@")
-_SECRET_OPTION = re.compile(r"((?:pass\w*|pwd|token|key|auth)=)[^&]*", re.IGNORECASE)
+_SECRET_OPTION = re.compile(r"((?:pas\w*|pwd?|secret|token|key|auth)=)[^&]*", re.IGNORECASE)
 _VIDEO_OPTION = re.compile(r"[,?&]video=")
+_LOOPBACK = re.compile(r"127(\.\d+){3}|localhost|::1")
 
 
 def redacted(url: str) -> str:
@@ -39,6 +40,8 @@ class Address:
         if "://" not in url:
             raise InputError(f"{shown}: a robot's URL looks like blueye://HOST")
         device, *video = _VIDEO_OPTION.split(url, maxsplit=1)
+        if device.count("://") > 1:
+            raise InputError(f"{shown}: the camera's URL goes last, as ,video=URL")
         try:
             parts = urlsplit(device)
             port = parts.port
@@ -50,6 +53,18 @@ class Address:
 
     def __repr__(self) -> str:
         return self.shown
+
+    @property
+    def is_loopback(self) -> bool:
+        """Whether the device may be an emulator."""
+        return bool(_LOOPBACK.fullmatch(self.host))
+
+    def require_live_video(self) -> None:
+        if self.video and "://" not in self.video and not self.is_loopback:
+            raise InputError(
+                f"{self}: a video file does not show where the robot is; "
+                "name its live camera, or leave out --arm"
+            )
 
     def allow_options(self, *known: str) -> None:
         for option in self.options:

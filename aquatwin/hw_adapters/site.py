@@ -35,7 +35,7 @@ class Site(Settings):
     robot: str
     """The URL scheme of the robot that was checked."""
     emulator: str | None = None
-    """Set where the values are simulated: the one URL that they may be used with."""
+    """Set where the values may be simulated: the one URL that they can be used with."""
     min_depth_m: float = Field(ge=0)
     """The run ends above this depth. 0 allows the surface."""
     max_depth_m: float = Field(gt=0, le=300)

@@ -14,6 +14,7 @@ from tests.hw_adapters.safety.stand_in import StandInLink
         "rtsp:/admin:hunter2@127.0.0.1/stream",
         "admin:hunter2@127.0.0.1/stream",
         "http://127.0.0.1/video?user=admin&password=hunter2",
+        "http://127.0.0.1/videostream.cgi?loginuse=admin&loginpas=hunter2",
         "blueye://127.0.0.1,video=rtsp://admin:hunter2@127.0.0.1/stream",
     ],
 )
@@ -38,6 +39,7 @@ def test_the_cameras_url_is_passed_on_untouched(separator):
         ("blueye://127.0.0.1:port", "port is not valid"),
         ("blueye://127.0.0.1?vidoe=x", "did you mean 'video'"),
         ("blueye://127.0.0.1,video=rtsp:/me:hunter2@127.0.0.1", "a camera is rtsp://"),
+        ("ros2://127.0.0.1?surge_n=1,vidoe=rtsp://me:hunter2@127.0.0.1", "goes last"),
         ("ardusub://127.0.0.1,video=rtsp://me:hunter2@127.0.0.1", "HOST:PORT"),
     ],
 )
@@ -45,6 +47,13 @@ def test_no_address_is_guessed(url, fix):
     with pytest.raises(InputError, match=fix) as refusal:
         make_link(Address.parse(url))
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_video_file_may_steer_only_an_emulator():
+    Address.parse("blueye://127.0.0.1,video=dive.mp4").require_live_video()
+    Address.parse("fish:///dev/null,video=usb://0").require_live_video()
+    with pytest.raises(InputError, match="live camera"):
+        Address.parse("fish:///dev/null,video=dive.mp4").require_live_video()
 
 
 def test_another_package_can_add_a_scheme(tmp_path, monkeypatch):

@@ -70,6 +70,8 @@ class PreDive:
         self, limits: Site, lens: Lens, net: NetAnswers | None, out: Path | None, *, arm: bool
     ) -> RunResult:
         started_s = time.perf_counter()
+        if arm:
+            self.address.require_live_video()
         net_site = self._net_site(net) if net else None
         camera = load_camera(lens.camera_file) if lens.camera_file else None
         heard = self._listen(limits)
@@ -81,11 +83,12 @@ class PreDive:
             if camera is None or not frames:
                 raise InputError(f"{self.address}: net work needs video; add ,video=URL")
             net_site = self._confirm_range(net_site, net.range_m, camera, frames)
-        site = limits.model_copy(update={"camera": camera, "net": net_site})
+        emulator = self.address.shown if self.address.is_loopback else None
+        site = limits.model_copy(update={"camera": camera, "net": net_site, "emulator": emulator})
         folder = new_results_folder(out, "check")
         if arm and not self._advice:
             self._confirm_signs(site, heard)
-        return self._report(site, frames, folder, time.perf_counter() - started_s)
+        return self._report(site, frames, folder, time.perf_counter() - started_s, pulsed=arm)
 
     def _expect(self, metric: str, value: float, advice: str, **bounds: float) -> None:
         self._metrics[metric] = value
@@ -167,7 +170,9 @@ class PreDive:
                 if self._advice:
                     return
 
-    def _report(self, site: Site, frames: list[Image], folder: Path, wall_s: float) -> RunResult:
+    def _report(
+        self, site: Site, frames: list[Image], folder: Path, wall_s: float, *, pulsed: bool
+    ) -> RunResult:
         summary = Summary(
             command="check",
             metrics=self._metrics,
@@ -177,7 +182,10 @@ class PreDive:
         banner = Banner("bad", "Not ready to dive", " ".join(self._advice))
         if summary.passed:
             (folder / SITE_FILE).write_text(commented_toml(site), "utf-8")
-            banner = Banner("good", "Ready to dive", f"Run with --site {folder / SITE_FILE}")
+            use = f"Run with --site {folder / SITE_FILE}"
+            banner = Banner("good", "Ready to dive", use)
+            if not pulsed:
+                banner = Banner("warning", "Ready, but only --arm tests the axes' signs", use)
         blocks: list[Block] = [expectations_table(summary)]
         if frames:
             blocks.append(Pictures([Picture.of(frames[-1], "The camera's view", "")]))

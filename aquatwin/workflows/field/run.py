@@ -25,6 +25,8 @@ def prepare_field_run(
 ) -> FieldRun:
     """Check everything that can be checked before the robot is contacted."""
     address = Address.parse(url)
+    if arm:
+        address.require_live_video()
     link = make_link(address)
     refuse_wrong_robot(scenario, link.takes, address)
     if site_file is None:

@@ -29,7 +29,7 @@ def load_site(path: Path, address: Address) -> Site:
         )
     if site.emulator not in (None, address.shown):
         raise InputError(
-            f"{path}: emulator: its values are simulated, and only for {site.emulator}; "
+            f"{path}: emulator: its values may be simulated, so it is only for {site.emulator}; "
             "`aquatwin check URL` writes one for a real robot"
         )
     return site
@@ -76,6 +76,8 @@ def _net_mission(scenario: NetScenario, site: Site, net: NetSite, path: Path) ->
         "mesh_mm": net.mesh_mm,
         "camera": site.camera,
         "blind_limit_m": min(mission.blind_limit_m, net.blind_limit_m),
+        # A loop that did not know of the cap would wind up against it.
+        "gains": {axis: {"limit": min(pid.limit, site.thrust_cap)} for axis, pid in mission.gains},
     }
     if mission.estimator != "gradient":
         return changes

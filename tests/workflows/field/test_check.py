@@ -36,6 +36,7 @@ def test_a_confirmed_range_earns_a_site_file(cli, bench):
     assert (site.robot, site.max_depth_m, site.camera.width) == ("ardusub", 10, 640)
     assert (site.net.mesh_mm, site.net.vehicle) == (27.5, "bluerov2-heavy")
     assert site.net.gradient.range_m == pytest.approx(1, abs=0.03)
+    assert site.emulator == bench.emulator.url
     assert not bench.emulator.driven
 
 

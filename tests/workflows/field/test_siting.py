@@ -31,7 +31,13 @@ def test_the_sites_values_replace_the_simulated_ones():
     assert (scenario.told_mesh_m, scenario.told_camera) == (0.015, SITE.camera)
     assert scenario.mission.blind_limit_m == 0.7
     assert scenario.vehicle == load_vehicle("blueye")
-    assert scenario.mission.gains == load_scenario("net-inspection").mission.gains
+
+
+def test_the_gains_go_to_sea_unchanged_but_know_of_the_thrust_cap():
+    simulated = load_scenario("net-inspection").mission.gains
+    assert sited("net-inspection", thrust_cap=1).mission.gains == simulated
+    capped = sited("net-inspection", thrust_cap=0.1).mission.gains
+    assert capped.axes == tuple(pid.model_copy(update={"limit": 0.1}) for pid in simulated.axes)
 
 
 def test_a_gradient_goes_to_sea_only_if_measured_there_at_the_standoff():
@@ -59,7 +65,7 @@ def test_a_mission_that_would_leave_the_depth_band_is_refused(name):
         ({}, ["net-approach", "--site", "site.toml", "--arm"], "add --robot"),
         ({}, ["fish-cruise", "--robot", URL], "cannot run a fish scenario"),
         ({"robot": "ardusub"}, None, "written for ardusub://"),
-        ({"emulator": "blueye://127.0.0.1:8080"}, None, "its values are simulated"),
+        ({"emulator": "blueye://127.0.0.1:8080"}, None, "its values may be simulated"),
         ({"net": None}, None, "net: net-approach needs this table"),
     ],
 )
