@@ -8,11 +8,15 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
+from aquatwin.core.commands import RovCommand
+from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.reporting.live.display import Display
 from aquatwin.reporting.live.server import LivePage
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import run_loop
 from aquatwin.workflows.watch import watching
+from tests.hw_adapters.fault_suite import Pusher
+from tests.hw_adapters.safety.stand_in import StandInLink
 
 QUIET_CHROMIUM = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -51,6 +55,17 @@ def test_the_page_shows_a_run_in_chromium_and_its_stop_button_ends_it(browser, t
         browser.find_element("id", "stop").click()
         assert run.result().reason == "stopped from the live page"
     wait.until(lambda _: browser.find_element("id", "state").text == "no answer")
+
+
+def test_stop_ends_a_field_run_that_is_not_armed():
+    robot = SafeRobot(StandInLink())
+    with watching("run", robot) as watch:
+        page = urlsplit(watch.url)
+        connection = http.client.HTTPConnection(page.netloc, timeout=30)
+        connection.request("POST", f"{page.path}stop", headers={"Origin": f"http://{page.netloc}"})
+        assert connection.getresponse().status == 200
+        ending = run_loop(robot, Pusher(RovCommand()), 5, watch.listeners)
+    assert ending.reason == "stopped from the live page"
 
 
 def test_only_the_page_itself_can_press_a_button_or_read_the_run():

@@ -60,7 +60,8 @@ class Display:
             "Command": {name: _text(value) for name, value in asdict(tick.step.command).items()},
             "Sensors": _sensors(tick.observation),
         }
-        return {"state": tick.step.status.state, "tables": tables}
+        overruled = bool(tick.observation.overruled and tick.observation.overruled.value)
+        return {"state": tick.step.status.state, "overruled": overruled, "tables": tables}
 
 
 def _sensors(observation: Observation) -> dict[str, str]:

@@ -41,7 +41,7 @@ async function refresh() {
   try {
     const run = await (await ask("state")).json();
     document.title = byId("title").textContent = run.title;
-    showBanner("good", run.state, run.control);
+    showBanner(run.overruled ? "warning" : "good", run.state, run.control);
     byId("resume").hidden = !run.buttons.includes("resume");
     byId("tables").replaceChildren(...Object.entries(run.tables).flatMap(section));
     showPicture(await (await ask("picture")).blob());
