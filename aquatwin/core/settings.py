@@ -12,6 +12,13 @@ from aquatwin.core.errors import InputError, suggestion
 
 MAX_TOML_BYTES = 1_000_000
 
+_IN_TOML_WORDS = {
+    "model_type": "should be a table, as { key = value }",
+    "dict_type": "should be a table, as { key = value }",
+    "tuple_type": "should be a whole list, as [first, second]",
+    "union_tag_not_found": "needs a kind",
+}
+
 
 class Settings(BaseModel):
     """A table of settings. The docstring under each field is its comment in `aquatwin show`."""
@@ -36,7 +43,7 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _keep_defaults_not_mentioned(cls, table: Any) -> Any:
-        """Changing one key of a sub-table, such as a loop's `kp`, leaves its others as they were."""
+        """Changing one key of a sub-table, such as a loop's `kp`, keeps its other defaults."""
         if not isinstance(table, Mapping):
             return table
         defaults = {
@@ -98,6 +105,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 def _explain(error: ErrorDetails) -> str:
     keys = [str(part) for part in error["loc"]]
     message = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    message = _IN_TOML_WORDS.get(error["type"], message)
     if error["type"] == "unknown_key":
         keys.append(error["ctx"]["key"])
     elif isinstance(error["input"], str | int | float):

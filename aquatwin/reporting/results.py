@@ -27,9 +27,12 @@ def new_results_folder(out: Path | None, name: str) -> Path:
     return out
 
 
+def folder_name(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name)[:MAX_NAME_LETTERS]
+
+
 def _dated_folder(name: str) -> Path:
-    plain_name = re.sub(r"[^\w-]+", "-", name)[:MAX_NAME_LETTERS]
-    stem = f"{plain_name}-{datetime.now():%Y%m%d-%H%M%S}"
+    stem = f"{folder_name(name)}-{datetime.now():%Y%m%d-%H%M%S}"
     DEFAULT_PARENT.mkdir(exist_ok=True)
     folder = DEFAULT_PARENT / stem
     numbers = itertools.count(2)

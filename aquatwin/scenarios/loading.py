@@ -88,7 +88,18 @@ def _laid_over(table: Table, changes: Table) -> Table:
     """As `merged`, but changes to a vehicle that was only named apply to that vehicle."""
     if isinstance(table.get("vehicle"), str) and isinstance(changes.get("vehicle"), dict):
         table = table | {"vehicle": {"preset": table["vehicle"]}}
-    return merged(table, changes)
+    return _without_dropped(merged(table, changes), table)
+
+
+def _without_dropped(table: Table, inherited: Table) -> Table:
+    """The word "none" in place of an inherited table takes that table away."""
+    result = dict(table)
+    for key, before in inherited.items():
+        if isinstance(before, dict) and table[key] == "none":
+            del result[key]
+        elif isinstance(before, dict) and isinstance(table[key], dict):
+            result[key] = _without_dropped(table[key], before)
+    return result
 
 
 def _locate(source: str | Path) -> Path:

@@ -10,6 +10,7 @@ from aquatwin.scenarios.detector_worker import DetectorWorker
 Listener = Callable[[Tick], None]
 
 INTERRUPTED = Ending(completed=False, reason="interrupted")
+TIME_UP = Ending(completed=True, reason="the scenario's time ran out")
 
 
 def run_loop(
@@ -35,7 +36,7 @@ def run_loop(
                 if status.outcome != "running":
                     return Ending(status.outcome == "done", status.reason or status.state)
                 if observation.time_s >= duration_s:
-                    return Ending(completed=True, reason="the scenario's time ran out")
+                    return TIME_UP
     except RobotFault as fault:
         return Ending(completed=False, reason=str(fault))
     except KeyboardInterrupt:

@@ -25,6 +25,8 @@ def _table(settings: BaseModel, prefix: str, typed: Mapping[str, Any]) -> Iterat
             sections += ["", *comment, f"[{prefix}{key}]", *body]
         elif value is None:
             yield from [*comment, f"# {key} is not set"]
+        elif value == field.default == ():  # `key = []` would forbid adding [[key]] tables
+            yield from [*comment, f"# none; add each as a [[{prefix}{key}]] table"]
         elif isinstance(value, Mapping) and value:
             sections += ["", *comment, f"[{prefix}{key}]", *_assignments(plain[key])]
         else:

@@ -99,6 +99,11 @@ class Scenario(Settings):
                 raise ValueError(f"unknown metric '{metric}'; {suggestion(metric, cls.METRICS)}")
         return expect
 
+    @property
+    def must_finish(self) -> bool:
+        """Whether running out of time leaves the mission's work undone."""
+        return False
+
     @abstractmethod
     def build_twin(self, *, window: bool = False) -> Twin:
         """The simulated robot in its world. `window` opens PyBullet's 3-D view of it."""

@@ -1,6 +1,5 @@
 """Run a scenario, record it, and report on the recording."""
 
-import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from aquatwin.core.progress import Progress, silent
 from aquatwin.core.protocols import Robot, Twin
 from aquatwin.core.step import Tick
 from aquatwin.reporting.recording.recorder import Recorder
-from aquatwin.reporting.results import new_results_folder
+from aquatwin.reporting.results import folder_name, new_results_folder
 from aquatwin.reporting.summary import ModelUsed
 from aquatwin.scenarios.detector_worker import DetectorWorker
 from aquatwin.scenarios.loading import load_scenario
@@ -69,6 +68,6 @@ def detector_worker(scenario: Scenario, robot: Robot) -> DetectorWorker | None:
 
 def folders_for(scenarios: Sequence[Scenario], parent: Path) -> list[Path]:
     """A sub-folder for each scenario, named after it, and numbered where names repeat."""
-    names = [re.sub(r"[^\w-]+", "-", scenario.name) for scenario in scenarios]
+    names = [folder_name(scenario.name) for scenario in scenarios]
     repeated = len({name.casefold() for name in names}) < len(names)
     return [parent / (f"{n}-{name}" if repeated else name) for n, name in enumerate(names, 1)]

@@ -16,6 +16,7 @@ from aquatwin.reporting.summary import (
     write_summary,
 )
 from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.loop import TIME_UP
 from aquatwin.scenarios.schema import Assessment, Scenario
 
 SCENARIO_FILE = "scenario.toml"
@@ -56,7 +57,7 @@ def summarise(
         metrics=assessment.metrics,
         expectations=expectations,
         wall_time_s=round(wall_time_s, 2),
-        aborted=_wrong_ending(run.ending, scenario.expect_abort),
+        aborted=_wrong_ending(run.ending, scenario),
         scenario=scenario.name,
         seed=scenario.seed,
         sim_time_s=float(run.time_s[-1]) if len(run.time_s) else 0.0,
@@ -72,7 +73,10 @@ def summarise(
     )
 
 
-def _wrong_ending(ending: Ending, expected_abort: str | None) -> str | None:
+def _wrong_ending(ending: Ending, scenario: Scenario) -> str | None:
+    expected_abort = scenario.expect_abort
+    if ending == TIME_UP and scenario.must_finish:
+        return f"duration_s ({scenario.duration_s:g}) ran out before the mission was done"
     if expected_abort is None:
         return None if ending.completed else ending.reason
     if not ending.completed and expected_abort in ending.reason:

@@ -21,7 +21,7 @@ def saved(folder, text, name="mine.toml", **how):
 @pytest.mark.parametrize("name", builtin_names())
 def test_what_show_prints_loads_as_the_same_scenario(cli, tmp_path, name):
     shown = cli("show", name)
-    assert load_scenario(saved(tmp_path, shown.out)) == load_scenario(name)
+    assert load_scenario(saved(tmp_path, shown.out, f"{name}.toml")) == load_scenario(name)
 
 
 def test_list_names_every_builtin_scenario(cli):
@@ -51,6 +51,19 @@ def test_a_change_to_a_named_vehicle_keeps_the_rest_of_it():
     changes = parse_overrides(["vehicle=blueye", "vehicle.hull.mass_kg=9.5"])
     heavier = load_scenario("net-approach", overrides=changes).vehicle
     assert (heavier.hull.mass_kg, heavier.thrusters) == (9.5, blueye.thrusters)
+
+
+def test_an_inherited_table_can_be_taken_away():
+    changes = parse_overrides(["mission.sweep=none", "expect.coverage=none"])
+    scenario = load_scenario("net-inspection", overrides=changes)
+    assert scenario.mission.sweep is None
+    assert ("coverage" in scenario.expect, "contacts" in scenario.expect) == (False, True)
+
+
+def test_an_event_can_be_added_to_the_end_of_what_show_prints(cli, tmp_path):
+    gust = '[[events]]\nkind = "gust"\nat_s = 1\nduration_s = 2\ncurrent_m_s = 0.1'
+    scenario = load_scenario(saved(tmp_path, cli("show", "net-approach").out + gust))
+    assert (scenario.name, len(scenario.events)) == ("mine", 1)
 
 
 def test_a_gains_file_replaces_only_the_gains_that_it_gives(tmp_path):

@@ -23,7 +23,8 @@ def show(
 ) -> None:
     """Print a scenario as commented TOML, to copy and change."""
     from aquatwin.scenarios.loading import load_scenario, read_table
-    from aquatwin.scenarios.printing import scenario_toml
+    from aquatwin.scenarios.printing import commented_toml
 
     typed = read_table(name)
-    typer.echo(scenario_toml(load_scenario(name), typed), nl=False)
+    unnamed = load_scenario(name).model_copy(update={"name": None})  # a copy goes by its file
+    typer.echo(commented_toml(unnamed, typed), nl=False)

@@ -22,7 +22,7 @@ SOURCE = "camera"
 
 def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
     metrics = score(scenario, run) if run.truth else {}
-    if (recording := run.recording) is None or not run.found(NetView):
+    if (recording := run.recording) is None:
         return Assessment(metrics)
 
     def fetch(source: str, places: Sequence[FramePlace]) -> Iterator[Image]:

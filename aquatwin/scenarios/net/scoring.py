@@ -41,10 +41,15 @@ def _station_keeping(scenario: NetScenario, run: RecordedRun) -> dict[str, float
     yaw_deg = np.degrees(run.truth["yaw_rad"])
     seen_s = first_seen_s(run)
     since_seen_s = run.time_s - (math.inf if seen_s is None else seen_s)
-    counted = since_seen_s >= scenario.scoring.settling_s
     astray = (np.abs(error_m) > SETTLED_RANGE_M) | (np.abs(yaw_deg) > SETTLED_YAW_DEG)
+    settled_s, allowed_s = (
+        _settling_s(since_seen_s, since_seen_s[astray]),
+        scenario.scoring.settling_s,
+    )
+    # A run that is over within the time allowed is judged from when it did settle.
+    counted = since_seen_s >= (allowed_s if since_seen_s[-1] >= allowed_s else settled_s)
     return {
-        "settling_s": _settling_s(since_seen_s, since_seen_s[astray]),
+        "settling_s": settled_s,
         "standoff_rms_m": _rms(error_m[counted]),
         "yaw_rms_deg": _rms(yaw_deg[counted]),
         "contacts": int(run.truth["contacts"][-1]),

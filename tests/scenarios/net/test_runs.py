@@ -70,6 +70,18 @@ def test_a_run_too_short_to_settle_misses_its_expectations_and_exits_1(cli):
     assert cli("run", "net-backoff", "--out", "short").status == 2
 
 
+def test_a_run_with_a_dead_camera_is_inconclusive_and_unfinished(tmp_path):
+    changes = {"sensors.camera.enabled": False, "duration_s": 1, "expect": "none"}
+    summary = run_scenario(load_scenario("net-inspection", overrides=changes), tmp_path).summary
+    assert (summary.verdict, summary.judged_share) == ("inconclusive", 0)
+    assert "ran out" in summary.aborted
+
+
+def test_a_sweep_below_the_net_is_refused(cli):
+    result = cli("run", "net-inspection", "--set", "mission.sweep.bottom_m=90")
+    assert (result.status, "world.net.depth_m" in result.err) == (2, True)
+
+
 def test_a_killed_run_loses_under_two_seconds(cli, tmp_path):
     program = (
         "import os, sys\n"
