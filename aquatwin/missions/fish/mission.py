@@ -41,6 +41,7 @@ class FishMission(ABC):
         self.log_received = 0
         self._abort_reason = ""
         self._last_progress = Reading(0.0, 0.0)  # of depth
+        self._heard_s = self._link_back_s = 0.0
         self._orders = self._whole_run()
 
     @abstractmethod
@@ -84,10 +85,24 @@ class FishMission(ABC):
     def _whole_run(self) -> Plan:
         while any(getattr(self.observation, name) is None for name in self.NEEDS):
             yield Order("waiting")
-        yield from self.plan()
+        yield from self._resumable(self.plan())
         yield from self._rise()
         if not self.afloat():
             raise Abort(f"the fish had not surfaced after {SURFACING_S:g} s")
+
+    def _resumable(self, plan: Plan) -> Plan:
+        """A stopped fish surfaces, so its plan waits until it is resumed and back down."""
+        pilot = self.pilot
+        for order in plan:
+            left_s, left_m = pilot.time_s, pilot.depth_m
+            yield order
+            if not pilot.overruled:
+                continue
+            while pilot.overruled:
+                yield order
+            if order.depth_m is not None and not order.dive_s:
+                yield from self._resumable(self.dive(left_m, "returning"))
+            pilot.resume_from(left_s)
 
     def _rise(self) -> Plan:
         end_s = self.pilot.time_s + SURFACING_S
@@ -98,22 +113,25 @@ class FishMission(ABC):
         readings = {name: getattr(self.observation, name) for name in SENSORS}
         times_s = {name: reading.time_s if reading else 0.0 for name, reading in readings.items()}
         heard_s = max(time_s for name, time_s in times_s.items() if name != "image")
-        if self.expects_link() and self.pilot.time_s - heard_s > SILENCE_S:
+        if self.expects_link() and self.observation.time_s - heard_s > SILENCE_S:
             raise Abort("the link was lost")
+        if heard_s - self._heard_s > SILENCE_S:  # what was measured meanwhile is not sent again
+            self._link_back_s = heard_s
+        self._heard_s = heard_s
         for name in self.NEEDS:
             sensor, patience_s = SENSORS[name]
-            if heard_s - times_s[name] > patience_s:
+            if heard_s - max(times_s[name], self._link_back_s) > patience_s:
                 raise Abort(f"the {sensor} failed")
         if self.pilot.depth_m > self.max_depth_m:
             raise Abort(f"the fish passed its depth limit of {self.max_depth_m:g} m")
 
     def _check_progress(self, order: Order | None) -> None:
-        pilot, last = self.pilot, self._last_progress
-        wanted_m = order.depth_m if order and self.expects_link() else None
+        pilot, last, time_s = self.pilot, self._last_progress, self.observation.time_s
+        wanted_m = order.depth_m if order and self.expects_link() and not pilot.overruled else None
         arrived = wanted_m is None or abs(wanted_m - pilot.depth_m) <= ARRIVED_M
         if arrived or abs(pilot.depth_m - last.value) > ARRIVED_M:
-            self._last_progress = Reading(pilot.time_s, pilot.depth_m)
-        elif pilot.time_s - last.time_s > STUCK_S:
+            self._last_progress = Reading(time_s, pilot.depth_m)
+        elif time_s - last.time_s > STUCK_S:
             raise Abort(
                 f"the fish is stuck at {pilot.depth_m:.1f} m on its way to {wanted_m:.1f} m: "
                 "check its ballast, the pressure hose and the depth of the bed"

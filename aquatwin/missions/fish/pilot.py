@@ -44,17 +44,19 @@ class Pilot:
         self, gains: FishGains, stroke: Stroke, depth_controller: Controller | None
     ) -> None:
         self.time_s = self.depth_m = self.heading_rad = self.north_m = self.east_m = 0.0
-        self._stroke = stroke
+        self.overruled = False  # its commands are not reaching the fish
+        self._gains, self._stroke = gains, stroke
         self._depth = None if depth_controller is None else DepthLoop(gains.depth, depth_controller)
         self._heading = HeadingLoop(gains.heading)
         self._speed = SpeedLoop(gains.speed, stroke)
         self._dt_s = TICK_S
         self._measured_m_s = math.nan
-        self._wanted_m_s = 0.0
+        self._wanted_m_s = self._paused_s = 0.0
 
     def observe(self, observation: Observation) -> None:
-        self._dt_s = observation.time_s - self.time_s or TICK_S
-        self.time_s = observation.time_s
+        time_s = observation.time_s - self._paused_s
+        self._dt_s, self.time_s = time_s - self.time_s or TICK_S, time_s
+        self.overruled = bool(observation.overruled and observation.overruled.value)
         if observation.depth_m is not None:
             self.depth_m = observation.depth_m.value
         if observation.heading_rad is not None:
@@ -65,8 +67,15 @@ class Pilot:
         self.north_m += swum_m * math.cos(self.heading_rad)
         self.east_m += swum_m * math.sin(self.heading_rad)
 
+    def resume_from(self, time_s: float) -> None:
+        """Put the clock back to where a pause began, and forget what wound up in it."""
+        self._paused_s += self.time_s - time_s
+        self.time_s = time_s
+        self._heading = HeadingLoop(self._gains.heading)
+        self._speed = SpeedLoop(self._gains.speed, self._stroke)
+
     def command(self, order: Order) -> FishCommand:
-        self._wanted_m_s = order.speed_m_s
+        self._wanted_m_s = 0.0 if self.overruled else order.speed_m_s
         # Even at rest, a bent tail points the head a little.
         gait = self._gait(order) if order.speed_m_s or order.heading_rad is not None else Gait()
         if order.depth_m is None or self._depth is None or order.dive_s > 0:

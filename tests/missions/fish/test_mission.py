@@ -2,6 +2,8 @@ import pytest
 
 from aquatwin.core.fish import FishCommand
 from aquatwin.core.observation import Reading, Tds
+from aquatwin.missions.fish.logged_dive import LoggedDiveMission, LoggedDiveSettings
+from aquatwin.missions.fish.route import Leg, RouteMission, RouteSettings
 from aquatwin.missions.fish.sonde import WaterLimits
 from aquatwin.missions.fish.survey import SurveyMission, SurveySettings
 from tests.missions.fish.stand_in import fly, pilot
@@ -52,3 +54,41 @@ def test_a_blocked_pressure_hose_ends_the_dive():
 
 def test_a_fish_that_cannot_turn_gives_up_its_transect():
     assert "no headway on transect 2" in fly(survey())[-1].status.reason
+
+
+def test_a_stopped_fish_goes_on_from_where_it_was_stopped():
+    def stopped_for_five_minutes(time_s):
+        afloat = {"depth_m": Reading(time_s, 0.05), "overruled": Reading(time_s, "Stop")}
+        return afloat if 4 <= time_s < 304 else {}
+
+    leg = Leg(duration_s=10, depth_m=2.0, speed_m_s=0.1, heading_deg=0)
+    mission = RouteMission(RouteSettings(legs=(leg,)), pilot(), max_depth_m=3.5)
+    steps = fly(mission, stopped_for_five_minutes)
+    assert steps[-1].status.outcome == "done"
+    assert len(steps) / 10 == pytest.approx(310, abs=0.5)
+    assert mission.pilot.north_m == pytest.approx(1.0, abs=0.05)
+
+
+def test_a_resumed_fish_is_back_at_its_depth_before_its_plan_goes_on():
+    def stopped_then_slow_to_sink(time_s):
+        afloat = {"depth_m": Reading(time_s, 0.05)} if 4 <= time_s < 50 else {}
+        return afloat | {"overruled": Reading(time_s, "Stop" if 4 <= time_s < 20 else "")}
+
+    route = RouteSettings(legs=(Leg(duration_s=10, depth_m=2.0),))
+    steps = fly(RouteMission(route, pilot(), max_depth_m=3.5), stopped_then_slow_to_sink)
+    states = [step.status.state for step in steps]
+    assert set(states[200:500]) == {"returning"}
+    assert set(states[500:555]) == {"hovering"}
+
+
+def test_slow_probes_have_time_to_report_after_a_dive_with_no_link():
+    """A report holds only new readings, so the first from the surface seldom has a temperature."""
+
+    def as_the_firmware_reports(time_s):
+        if 5 < time_s < 70:
+            return FROZEN
+        return {name: FROZEN[name] for name in ("temperature_c", "tds") if 70 <= time_s < 70.7}
+
+    dive = LoggedDiveSettings(duration_s=60)
+    mission = LoggedDiveMission(dive, WaterLimits(), pilot(), max_depth_m=3.5)
+    assert fly(mission, as_the_firmware_reports)[-1].status.outcome == "done"
