@@ -1,9 +1,15 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from aquatwin.core.fish import FishCommand, HabitatCheck
+from aquatwin.core.observation import Observation
+from aquatwin.core.step import Ending, Step, Tick
+from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.loading import load_scenario
+from aquatwin.workflows.replay.differences import changed_findings
 from aquatwin.workflows.run import run_scenario
 
 
@@ -39,3 +45,20 @@ def test_a_changed_mission_shows_its_differences(cli, recorded):
 def test_a_folder_with_no_recording_is_refused(cli, tmp_path):
     result = cli("replay", tmp_path)
     assert (result.status, "run.mcap" in result.err) == (2, True)
+
+
+def run_of(length_s, *findings):
+    ticks = [Tick(Observation(0.0), Step(FishCommand(), findings))]
+    ticks += [Tick(Observation(length_s), Step(FishCommand()))]
+    return RecordedRun.from_ticks(ticks, Ending(completed=False, reason="it gave up"))
+
+
+def test_another_verdict_is_a_changed_finding():
+    suits = HabitatCheck("temperature_c", 24.0, (23, 30), "suitable")
+    assert not changed_findings(run_of(9, suits), run_of(9, replace(suits, value=24.1)))
+    assert changed_findings(run_of(9, suits), run_of(9, replace(suits, verdict="too low")))
+
+
+def test_a_mission_that_now_gives_up_early_is_not_the_same():
+    (change,) = changed_findings(run_of(60), run_of(20))
+    assert change.after == "20.0 s: it gave up"

@@ -11,6 +11,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import Command
 from aquatwin.core.net import Defect, NetView
+from aquatwin.core.step import Finding
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 
 # Two reports are of one defect when they are this close, or, with no place, this close in time.
@@ -52,7 +53,7 @@ def command_channels(before: RecordedRun, after: RecordedRun) -> list[Channel]:
 
 
 def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
-    """Defects that only one run has, and other kinds of finding whose number differs."""
+    """Defects that only one run has, other findings whose number differs, and an earlier end."""
     gone, new = _latest(before), []
     for defect in _latest(after):
         if twin := next((old for old in gone if _same(old, defect)), None):
@@ -68,7 +69,14 @@ def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
             for kind in old_counts | new_counts
             if old_counts[kind] != new_counts[kind]
         ),
+        *_earlier_end(before, after),
     ]
+
+
+def _earlier_end(before: RecordedRun, after: RecordedRun) -> Iterator[Change]:
+    old_s, new_s = (run.time_s.max(initial=0.0) for run in (before, after))
+    if old_s - new_s > SAME_TIME_S:
+        yield Change("End of the run", f"{old_s:.1f} s", f"{new_s:.1f} s: {after.ending.reason}")
 
 
 def _flat(commands: Sequence[Command]) -> list[dict[str, float]]:
@@ -102,8 +110,14 @@ def _title(defect: Defect) -> str:
 def _counts(run: RecordedRun) -> Counter[str]:
     """A finding that replaces one with the same id counts once. Per-frame views do not count."""
     keys = {
-        (type(finding).__name__, getattr(finding, "id", -number))
+        (_kind(finding), getattr(finding, "id", -number))
         for number, finding in enumerate(run.findings, 1)
         if not isinstance(finding, Defect | NetView)
     }
     return Counter(kind for kind, _ in keys)
+
+
+def _kind(finding: Finding) -> str:
+    """With its words, so that another species or verdict is another finding."""
+    words = [value for value in vars(finding).values() if isinstance(value, str)]
+    return ", ".join([type(finding).__name__, *words])
