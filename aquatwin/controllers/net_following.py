@@ -14,13 +14,14 @@ _SURGE = 0
 class NetGains(Settings):
     """One loop for each axis, from its error to a fraction of full thrust."""
 
-    surge: Gains = Gains(kp=0.35, ki=0.09, kd=0.24, filter_s=0.04, max_error=0.45)
+    # From `aquatwin tune net-approach --vehicle bluerov2-heavy --vehicle blueye`.
+    surge: Gains = Gains(kp=0.286, ki=0.053, kd=0.221, filter_s=0.0563, max_error=0.322)
     """From the range's error, in metres."""
-    sway: Gains = Gains(kp=0.55, ki=0.2, kd=0.3, filter_s=0.05)
+    sway: Gains = Gains(kp=0.805, ki=0.363, kd=0.453, filter_s=0.074)
     """From the error along the net, in metres."""
-    heave: Gains = Gains(kp=0.55, ki=0.08, kd=0.35, filter_s=0.05, max_error=0.5)
+    heave: Gains = Gains(kp=1.02, ki=0.166, kd=0.512, filter_s=0.144, max_error=0.5)
     """From the depth's error, in metres."""
-    yaw: Gains = Gains(kp=0.6, ki=0.02, limit=0.3)
+    yaw: Gains = Gains(kp=0.43, ki=0.002, kd=0.00625, limit=0.3)
     """From the angle to the net, in radians."""
 
     @property
@@ -45,11 +46,26 @@ class NetFollower:
         reverse thrust that it has learned, or the current would carry a blind vehicle into the net.
         """
         commands = self._pid.update(errors, dt_s)
-        holding_off = np.minimum(self._pid.integral[..., _SURGE], 0.0)
-        blind = np.isnan(errors[..., _SURGE])
-        commands[..., _SURGE] = np.where(blind, holding_off, commands[..., _SURGE])
-        return commands
+        return when_blind(commands, errors, surge=self._pid.integral[..., _SURGE])
 
     def reset(self, vehicles: Mask) -> None:
         """Start afresh for some vehicles of a batch."""
         self._pid.reset(vehicles[..., None])
+
+
+def when_blind(commands: Floats, errors: Floats, surge: Floats) -> Floats:
+    """The commands, with no thrust on an unmeasured axis but for `surge`, if that is in reverse."""
+    holding_off = np.zeros_like(commands)
+    holding_off[..., _SURGE] = np.minimum(surge, 0.0)
+    return np.where(np.isnan(errors), holding_off, commands)
+
+
+def body_errors(places: Floats, wanted: Floats) -> Floats:
+    """A controller's errors, from (..., 4) ranges, places along the net, depths and yaws."""
+    yaw_rad = places[..., 3]
+    cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
+    errors = wanted - places
+    toward_m, along_m = -errors[..., 0], errors[..., 1].copy()
+    errors[..., 0] = toward_m * cos + np.where(np.isnan(along_m), 0.0, along_m * sin)
+    errors[..., 1] = along_m * cos - toward_m * sin
+    return errors

@@ -33,7 +33,7 @@ class Case(NamedTuple):
 CASES = [
     Case(preset, delay_s, toward_deg, *start)
     for preset, delay_s, toward_deg, start in itertools.product(
-        PRESETS, [0.0, 0.3], [0, 90, 180, 225], [(3.0, 30.0), (0.3, 0.0)]
+        PRESETS, [0.0, 0.3], [0, 90, 180, 225], [(2.25, 30.0), (0.3, 0.0)]
     )
 ]
 

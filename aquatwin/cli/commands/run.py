@@ -41,6 +41,7 @@ def run(
     out: OutOption = None,
 ) -> None:
     """Run scenarios and check their expectations: simulated, unless --robot is given."""
+    from aquatwin.reporting.junit import write_junit
     from aquatwin.scenarios.loading import load_scenario, parse_overrides
 
     if robot is None and (site or arm):
@@ -53,6 +54,8 @@ def run(
         results = _simulate(loaded, out, watch=watch, window=window)
     else:
         results = [_run_in_the_field(loaded[0], robot, site, out, arm=arm, watch=watch)]
+    folder = results[0].folder.parent if len(loaded) > 1 else results[0].folder
+    write_junit(folder, [result.summary for result in results])
     raise typer.Exit(0 if all(result.summary.passed for result in results) else 1)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field, field_validator
 
 from aquatwin.controllers.net_following import NetFollower, NetGains
+from aquatwin.controllers.policy import NetPolicy, is_policy
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
 from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
@@ -17,6 +18,7 @@ from aquatwin.missions.net.settings import NetTask
 from aquatwin.perception.gradient import GradientEstimator
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.scenarios.plugins import build_plugin, builtin_or_plugin, is_plugin
+from aquatwin.scenarios.randomisation import NetRandomisation
 from aquatwin.scenarios.schema import Assessment, Scenario
 from aquatwin.sim.net import Net, NetSettings
 from aquatwin.sim.rov.events import RovEvent
@@ -64,7 +66,7 @@ class NetMissionSettings(NetTask):
     estimator_params: dict[str, Any] = Field(default_factory=dict)
     """Arguments for your own estimator."""
     controller: str = "pid"
-    """From errors to thrust: "pid" or file.py:Class."""
+    """From errors to thrust: "pid", a policy's .onnx file, or file.py:Class."""
     controller_params: dict[str, Any] = Field(default_factory=dict)
     """Arguments for your own controller."""
     mesh_mm: float | None = Field(None, ge=5, le=200)
@@ -78,6 +80,8 @@ class NetMissionSettings(NetTask):
     @field_validator(*_BUILTINS)
     @classmethod
     def _exists(cls, name: str, field: Any) -> str:
+        if field.field_name == "controller" and is_policy(name):
+            return name
         return builtin_or_plugin(name, _BUILTINS[field.field_name])
 
 
@@ -120,6 +124,8 @@ class NetScenario(Scenario):
     events: tuple[RovEvent, ...] = Field((), max_length=1000)
     """Timed events, of kind "gust", "sediment" or "sensor_fault"."""
     scoring: NetScoring = NetScoring()
+    randomise: NetRandomisation = NetRandomisation()
+    """Spreads for `tune` and the environments. A run does not use them."""
 
     @field_validator("vehicle", mode="before")
     @classmethod
@@ -136,6 +142,10 @@ class NetScenario(Scenario):
         return merged(preset.model_dump(), changes)
 
     @property
+    def must_finish(self) -> bool:
+        return self.mission.sweep is not None
+
+    @property
     def told_camera(self) -> CameraModel:
         return self.mission.camera or self.sensors.camera.model
 
@@ -144,6 +154,7 @@ class NetScenario(Scenario):
         return (self.mission.mesh_mm or self.world.net.mesh_mm) / 1000
 
     def build_twin(self, *, window: bool = False) -> Twin:
+        self._refuse_leaving_the_net()
         return SimulatedRov(
             self.vehicle,
             self.water,
@@ -181,15 +192,29 @@ class NetScenario(Scenario):
         mission = self.mission
         if mission.controller == "pid":
             return NetFollower(mission.gains)
+        if is_policy(mission.controller):
+            return NetPolicy(Path(mission.controller))
         controller: Controller = self._own(
             mission.controller, Controller, mission.controller_params
         )
         return controller
 
+    def model_files(self) -> list[Path]:
+        policies = map(Path, filter(is_policy, [self.mission.controller]))
+        return [*super().model_files(), *policies]
+
     def assess(self, run: "RecordedRun", folder: Path) -> Assessment:
         from aquatwin.scenarios.net.assessment import assess
 
         return assess(self, run, folder)
+
+    def _refuse_leaving_the_net(self) -> None:
+        net, start, sweep = self.world.net, self.world.start, self.mission.sweep
+        right_m = start.along_m + (sweep.width_m if sweep else 0)
+        if net.shape == "flat" and max(-start.along_m, right_m) > net.width_m / 2:
+            raise InputError(f"{self.name}: world.net.width_m: the start or sweep is past its edge")
+        if max(start.depth_m, sweep.bottom_m if sweep else 0) > net.depth_m:
+            raise InputError(f"{self.name}: world.net.depth_m: the start or sweep is below the net")
 
     def _own(self, reference: str, protocol: type, params: Mapping[str, Any]) -> Any:
         offered = {

@@ -104,9 +104,8 @@ def advance(
     steps: int,
 ) -> None:
     """Move a fleet through open water, with N x 4 commands and N x 3 currents held throughout."""
-    # With vehicles in the inner loop, the processor overlaps the work of one with the next.
-    for _ in range(steps):
-        for i in range(len(states)):
+    for i in range(len(states)):
+        for _ in range(steps):
             drive(models[i], states[i], commands[i], currents_m_s[i], dt_s)
             integrate(states[i].body, dt_s)
 

@@ -1,0 +1,1 @@
+"""The robotic fish, holding a depth or a course."""

@@ -1,0 +1,1 @@
+"""An ROV that follows a net."""

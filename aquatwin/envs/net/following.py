@@ -1,0 +1,135 @@
+"""Reach the stand-off, sweep one lane, step down, and sweep back."""
+
+import math
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from aquatwin.controllers.net_following import body_errors
+from aquatwin.controllers.policy import NET_FOLLOW
+from aquatwin.core.arrays import Floats, Image, Mask
+from aquatwin.core.net import NetPlace
+from aquatwin.envs.conditions import Conditions
+from aquatwin.envs.link import Indices, Link, whole_ticks
+from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW, Fleet
+from aquatwin.envs.net.sight import Sight, murky
+from aquatwin.envs.task import Task
+from aquatwin.missions.net.navigator import MAX_POSE_AGE_S
+from aquatwin.missions.net.route import Route
+from aquatwin.missions.net.settings import Sweep
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.sim.camera import Renderer, Scene
+from aquatwin.sim.net import Net
+
+EPISODE_S = 60.0
+APPROACH_S = 15.0
+LANE_S = 15.0
+LANE_STEP_M = 0.6
+START_STANDOFFS = (0.3, 2.5)
+START_YAW_RAD = math.radians(30)
+START_ALONG_M = 1.0
+VIDEO_SHARE = 0.7  # of the added delay; the rest is on the commands (assumed)
+
+
+class NetFollow(Task):
+    """Actions: surge, sway, heave and yaw. Observed: the errors that a net mission measures."""
+
+    KIND = "net"
+    SCENARIO = "net-approach"
+    SIGNALS = NET_FOLLOW
+    TRUTH = ("range_m", "along_m", "depth_m", "yaw_rad")
+    TOLERANCES: ClassVar = {"range": 0.1, "along": 0.2, "depth": 0.1, "yaw": 0.1}
+
+    scenario: NetScenario
+
+    def __init__(self, scenario: NetScenario, count: int) -> None:
+        period_s, sensors = 1 / scenario.sensors.camera.rate_hz, scenario.sensors
+        super().__init__(scenario, count, period_s, whole_ticks(EPISODE_S, period_s))
+        self._net = Net(scenario.world.net, scenario.seed)
+        self._fleet = Fleet(scenario, self._net, count)
+        self.truth = self._fleet.places
+        self._route = self._plan_route()
+        self._origins, self._wanted = np.zeros((2, count, 4))
+        self._murk = np.zeros(count)
+
+        self._by_camera = np.arange(4) != DEPTH
+        delays_s = np.where(self._by_camera, sensors.camera.delay_s, sensors.depth.delay_s)
+        self._delay_ticks = np.array([whole_ticks(delay_s, period_s) for delay_s in delays_s])
+        longest = self._delay_ticks.max() + whole_ticks(scenario.randomise.delay_s, period_s)
+        patience_s = MAX_POSE_AGE_S - sensors.camera.delay_s
+        self._readings = Link(count, 4, longest, whole_ticks(patience_s, period_s))
+
+    def true_errors(self) -> Floats:
+        return self._wanted - self.truth
+
+    def picture(self, row: int) -> Image:
+        scene = Scene(murky(self.scenario, self._murk[row]), self._net)
+        return self._renderer.render(scene, self._fleet.view(row))
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(self.scenario.sensors.camera, self.scenario.seed)
+
+    @cached_property
+    def _sight(self) -> Sight:
+        return Sight(self.scenario)
+
+    def _plan_route(self) -> Floats:
+        """The set-points that a mission would give at each tick, from the episode's origin."""
+        speed_m_s = (self.scenario.mission.sweep or Sweep()).speed_m_s
+        lane_m = min(speed_m_s * LANE_S, self.scenario.world.net.length_m / 4)
+        corners = [NetPlace(lane_m, 0), NetPlace(lane_m, LANE_STEP_M), NetPlace(0, LANE_STEP_M)]
+        route = Route(NetPlace(0, 0), corners, speed_m_s)
+        offsets = np.zeros((self.episode_ticks + 1, 4))
+        for tick in range(whole_ticks(APPROACH_S, self.period_s), len(offsets)):
+            route.advance(route.target, self.period_s)
+            offsets[tick, [ALONG, DEPTH]] = route.target
+        return offsets
+
+    def _launch(self, rows: Indices) -> None:
+        scenario, dice, count = self.scenario, self.dice, len(rows)
+        conditions = Conditions.draw(scenario.randomise, scenario.water, dice, count)
+        self._murk[rows] = conditions.murk
+        starts = self._starts(conditions.murk)
+        video_ticks = (VIDEO_SHARE * conditions.delay_s / self.period_s).astype(np.intp)
+        command_delay_s = conditions.delay_s - video_ticks * self.period_s
+        self._fleet.launch(rows, starts, conditions._replace(delay_s=command_delay_s))
+        self._first_readings(rows, self._delay_ticks + np.outer(video_ticks, self._by_camera))
+        starts[:, RANGE], starts[:, YAW] = scenario.mission.standoff_m, 0.0
+        self._origins[rows] = self._wanted[rows] = starts
+
+    def _starts(self, murk: Floats) -> Floats:
+        """Anywhere that the net is in sight, as it is when a mission's search ends."""
+        dice, count, standoff_m = self.dice, len(murk), self.scenario.mission.standoff_m
+        nearest_m, farthest_m = (standoffs * standoff_m for standoffs in START_STANDOFFS)
+        farthest_m = np.minimum(np.maximum(self._reach_m(murk), standoff_m), farthest_m)
+        starts = np.empty((count, 4))
+        share = np.sqrt(dice.uniform(0, 1, count))  # most missions begin at the limit of sight
+        starts[:, RANGE] = nearest_m + (farthest_m - nearest_m) * share
+        starts[:, ALONG] = dice.uniform(-START_ALONG_M, START_ALONG_M, count)
+        starts[:, DEPTH] = self.scenario.world.start.depth_m
+        starts[:, YAW] = dice.uniform(-START_YAW_RAD, START_YAW_RAD, count)
+        starts[:, YAW] *= np.minimum(starts[:, RANGE] / standoff_m, 1)  # keeps the hull clear
+        return starts
+
+    def _reach_m(self, murk: Floats) -> Floats:
+        return self._sight.reach_m(murk)
+
+    def _first_readings(self, rows: Indices, delay_ticks: Indices) -> None:
+        readings = self._sight.read(self.truth[rows], self._murk[rows], self.dice)
+        self._readings.reset(rows, readings, delay_ticks)
+
+    def _advance(self, actions: Floats) -> None:
+        self._fleet.advance(actions)
+        self._wanted = self._origins + self._route.take(self.ticks, axis=0, mode="clip")
+        self._take_readings()
+
+    def _take_readings(self) -> None:
+        self._readings.send(self._sight.read(self.truth, self._murk, self.dice))
+
+    def _has_failed(self) -> Mask:
+        return self._fleet.touching()
+
+    def _measured_errors(self, dt_s: float) -> Floats:
+        return body_errors(self._readings.arrived, self._wanted)

@@ -1,0 +1,190 @@
+"""Reading the three kinds of log."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.commands import RovCommand
+from aquatwin.core.errors import InputError, needs_extra
+from aquatwin.core.observation import Observation, Reading
+from aquatwin.core.step import Tick
+from aquatwin.core.tables import read_table
+from aquatwin.reporting.recording.reader import Recording
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.sim.rov.vehicle import COMMANDED_AXES, Vehicle
+from aquatwin.workflows.fit.motion import AXES, Motion, Series, Speeds, spaced
+from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE
+
+MAX_LOG_S = 2 * 3600
+MAX_SPEED_M_S = 5.0  # no ROV of this kind is as fast
+FORGETTING_S = 3.0  # for which speed is still affected by a pilot, an autopilot or the surface
+STICK_MODES = ("MANUAL", "STABILIZE")  # in ArduSub's others, a stick does not set a force
+_STICKS = ("cmd_surge", "cmd_sway", "cmd_heave")
+_VELOCITIES = ("u_m_s", "v_m_s", "w_m_s")
+
+
+class _Sample(NamedTuple):
+    readings: Observation
+    command: RovCommand
+    obeyed: bool  # whether that command was all that drove the thrusters
+
+
+def read_log(path: Path, vehicle: Vehicle) -> Motion:
+    """A .csv, .mcap or .tlog file, or a run's folder."""
+    path = path / RECORDING_FILE if path.is_dir() else path
+    readers = {".csv": _read_csv, ".mcap": _read_recording, ".tlog": _read_tlog}
+    if (reader := readers.get(path.suffix.lower())) is None:
+        raise InputError(f"{path}: not a kind of log that fit reads: {', '.join(readers)}")
+    motion = reader(path, vehicle)
+    if (length_s := motion.commands.time_s[-1]) > MAX_LOG_S:
+        raise InputError(f"{path}: lasts {length_s:.0f} s, over the limit of {MAX_LOG_S} s")
+    if not any(speeds.shows_motion for speeds in motion.speeds):
+        raise _no_motion(path)
+    return motion
+
+
+def _no_motion(path: Path) -> InputError:
+    return InputError(
+        f"{path}: this log holds no motion under water; record one in which the vehicle is "
+        "driven to and fro on each axis"
+    )
+
+
+def _read_csv(path: Path, vehicle: Vehicle) -> Motion:
+    rows = read_table(path, required=("t_s", *_STICKS, *_VELOCITIES), optional=("cmd_yaw",))
+    if not rows:
+        raise _no_motion(path)
+    for earlier, row in pairwise(rows):
+        if row.number("t_s") < earlier.number("t_s"):
+            raise row.error("t_s", "time runs backwards; sort the rows, or keep one run to a file")
+    limits = dict.fromkeys((*_STICKS, "cmd_yaw"), 1.0) | dict.fromkeys(_VELOCITIES, MAX_SPEED_M_S)
+    table = np.empty((len(rows), len(limits)))
+    for at, row in enumerate(rows):
+        for index, (column, limit) in enumerate(limits.items()):
+            value = row.number(column) if column in _STICKS else row.optional_number(column)
+            if value is not None and abs(value) > limit:
+                raise row.error(
+                    column, f"{value:g} is beyond \N{PLUS-MINUS SIGN}{limit:g}; check its unit"
+                )
+            table[at, index] = np.nan if value is None else value
+    time_s = np.array([row.number("t_s") for row in rows]) - rows[0].number("t_s")
+    commands = Series(time_s, _force_shares(np.nan_to_num(table[:, :4]), vehicle))
+    return Motion(path, commands, tuple(Speeds.measured(time_s, v) for v in table.T[4:]), None)
+
+
+def _force_shares(sticks: Floats, vehicle: Vehicle) -> Floats:
+    """As ArduSub mixes them: a full stick gives a full signal to that axis's motors."""
+    mixer = np.linalg.pinv(vehicle.thrust_matrix[COMMANDED_AXES])
+    signals = sticks @ (mixer / np.abs(mixer).max(axis=0)).T
+    signals /= np.maximum(np.abs(signals).max(axis=1, keepdims=True), 1.0)
+    force_n = vehicle.thrust.force_n(signals) @ vehicle.thrust_matrix[:3].T
+    return np.asarray(force_n / vehicle.full_effort[:3])
+
+
+def _read_tlog(path: Path, vehicle: Vehicle) -> Motion:
+    with needs_extra("ardusub"):
+        from aquatwin.hw_adapters.ardusub.telemetry import read_tlog
+
+    samples = [_Sample(s.readings, s.command, s.mode in STICK_MODES) for s in read_tlog(path)]
+    return _from_samples(path, vehicle, samples, sightings=_series([]))
+
+
+def _read_recording(path: Path, vehicle: Vehicle) -> Motion:
+    ticks, samples = list(Recording(path).ticks(images=False)), []
+    for tick in ticks:
+        readings, command = tick.observation, tick.step.command
+        if not isinstance(command, RovCommand):
+            raise InputError(f"{path}: not the recording of an ROV, which is all that fit models")
+        samples.append(
+            _Sample(readings, command, not (readings.overruled and readings.overruled.value))
+        )
+    if not samples:
+        raise _no_motion(path)
+    return _from_samples(path, vehicle, samples, _sightings(ticks if _is_metric(path) else ()))
+
+
+def _is_metric(recording: Path) -> bool:
+    """Whether the run's own scenario is at hand, and says that its ranges are true to scale."""
+    if not (file := recording.with_name(SCENARIO_FILE)).is_file():
+        return False
+    scenario = load_scenario(file)
+    return isinstance(scenario, NetScenario) and scenario.mission.estimator != "gradient"
+
+
+def _sightings(ticks: Sequence[Tick]) -> Series:
+    """The mission's range, way along the net and yaw."""
+    names = ("range_m", "along_m", "yaw_deg")
+    return _series(
+        [
+            Reading(
+                tick.observation.time_s, [tick.step.status.values.get(n, np.nan) for n in names]
+            )
+            for tick in ticks
+        ]
+    )
+
+
+def _from_samples(
+    path: Path, vehicle: Vehicle, samples: Sequence[_Sample], sightings: Series
+) -> Motion:
+    first_s = samples[0].readings.time_s
+
+    def series(pick: Callable[[Observation], Reading[Any] | None]) -> Series:
+        time_s, values = _series([pick(sample.readings) for sample in samples])
+        return Series(time_s - first_s, values)
+
+    time_s = np.array([sample.readings.time_s - first_s for sample in samples])
+    if (np.diff(time_s) < 0).any():
+        raise InputError(f"{path}: time runs backwards in this log")
+    commands = np.array([[getattr(sample.command, axis) for axis in AXES] for sample in samples])
+    depth, dvl = series(lambda seen: seen.depth_m), series(lambda seen: seen.velocity_m_s)
+    heading = series(lambda seen: seen.heading_rad)
+    if not len(depth.time_s):
+        raise _no_motion(path)
+
+    if len(dvl.time_s):
+        speeds = [Speeds.measured(dvl.time_s, m_s) for m_s in dvl.values.T]
+    else:
+        seen = Series(sightings.time_s - first_s, sightings.values.reshape(-1, 3))
+        at_s, depth_m = spaced(depth)
+        speeds = [*_over_the_net(spaced(seen), vehicle), Speeds.between(at_s, np.diff(depth_m))]
+
+    afloat = np.interp(time_s, *depth) < vehicle.hull.size_m[2]
+    unmodelled_s = time_s[afloat | ~np.array([sample.obeyed for sample in samples])]
+    return Motion(
+        path,
+        Series(time_s, commands),
+        tuple(_clear_of(unmodelled_s, axis) for axis in speeds),
+        Series(heading.time_s, np.unwrap(heading.values)) if len(heading.time_s) else None,
+    )
+
+
+def _series(readings: Sequence[Reading[Any] | None]) -> Series:
+    """Each reading once, though a slow sensor's stays in several observations."""
+    by_time = {reading.time_s: reading.value for reading in readings if reading is not None}
+    return Series(np.array(list(by_time), float), np.array(list(by_time.values()), float))
+
+
+def _over_the_net(sightings: Series, vehicle: Vehicle) -> tuple[Speeds, Speeds]:
+    """Surge and sway, from the camera's way over the net."""
+    range_m, along_m, yaw_deg = sightings.values.T
+    yaw_rad = np.radians(yaw_deg)
+    toward_m, right_m, turn_rad = -np.diff(range_m), np.diff(along_m), np.diff(yaw_rad)
+    cos, sin = np.cos(yaw_rad[1:] - turn_rad / 2), np.sin(yaw_rad[1:] - turn_rad / 2)
+    swing_m = vehicle.camera.position_m[0] * turn_rad
+    surge_m, sway_m = toward_m * cos + right_m * sin, right_m * cos - toward_m * sin - swing_m
+    return (
+        Speeds.between(sightings.time_s, surge_m, by_camera=True),
+        Speeds.between(sightings.time_s, sway_m, by_camera=True),
+    )
+
+
+def _clear_of(times_s: Floats, speeds: Speeds) -> Speeds:
+    """Those with none of these times within them or just before."""
+    before = np.searchsorted(times_s, speeds.start_s - FORGETTING_S)
+    return speeds.only((before == np.searchsorted(times_s, speeds.end_s)) & (speeds.start_s >= 0))

@@ -1,0 +1,1 @@
+"""`aquatwin sweep`: one scenario over a grid of settings and seeds."""

@@ -1,0 +1,173 @@
+"""A sweep's table, its map of passes and failures, and the limits that they show."""
+
+import itertools
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from aquatwin.core.tables import write_table
+from aquatwin.reporting.blocks import Badge, Banner, Block, Heading, Table, Text, Tone
+from aquatwin.reporting.page import Page, write_page
+from aquatwin.reporting.summary import Expectation, Summary, summary_banner, write_summary
+from aquatwin.workflows.run_report import RunResult
+from aquatwin.workflows.sweep.case import Outcome
+from aquatwin.workflows.sweep.plan import Case, Plan
+
+TABLE_FILE = "sweep.csv"
+MAX_LIMITS_IN_BANNER = 4
+MAX_FAILURES_ON_PAGE = 200
+
+
+class SweepSummary(Summary):
+    limits: Sequence[str]
+
+
+class _Row(NamedTuple):
+    case: Case
+    result: str  # passed, failed, crashed, or not run
+    reason: str
+    metrics: Mapping[str, float]
+
+
+_Grid = Mapping[tuple[str, ...], Sequence[_Row]]  # the seeds' rows, by the varied values' labels
+
+
+def report_sweep(
+    folder: Path, plan: Plan, outcomes: Mapping[int, Outcome], wall_time_s: float
+) -> RunResult:
+    rows = [_row(case, outcomes.get(number)) for number, case in enumerate(plan.cases)]
+    grid: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
+    for row in rows:
+        grid[tuple(map(_label, row.case.values))].append(row)
+    _write_cases(folder / TABLE_FILE, plan, rows)
+
+    counts = {
+        result.replace(" ", "_"): sum(row.result == result for row in rows)
+        for result in ("passed", "failed", "crashed", "not run")
+    }
+    metrics = {"cases": len(rows), **counts}
+    unfinished = counts["crashed"] + counts["not_run"]
+    summary = SweepSummary(
+        command="sweep",
+        metrics=metrics,
+        expectations=(Expectation.check("failed", metrics, at_most=0),),
+        wall_time_s=round(wall_time_s, 2),
+        aborted=f"{unfinished} crashed or did not run" if unfinished else None,
+        scenario=plan.name,
+        limits=list(_limits(plan, grid)),
+    )
+    write_summary(folder, summary)
+    banner = _banner(summary)
+    blocks = [*_maps(plan, grid), _failures(plan, rows)]
+    if summary.limits:
+        blocks[:0] = [Heading("Limits"), *map(Text, summary.limits)]
+    write_page(folder, Page(f"Sweep of {plan.name}", "All cases are simulated.", banner, blocks))
+    return RunResult(folder, summary, banner)
+
+
+def _row(case: Case, outcome: Outcome | None) -> _Row:
+    if outcome is None:
+        return _Row(case, "not run", "", {})
+    if (summary := outcome.summary) is None:
+        return _Row(case, "crashed", outcome.crash, {})
+    if summary.passed:
+        return _Row(case, "passed", "", summary.metrics)
+    return _Row(case, "failed", summary_banner(summary).detail, summary.metrics)
+
+
+def _label(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def _write_cases(path: Path, plan: Plan, rows: Sequence[_Row]) -> None:
+    metrics = list(dict.fromkeys(name for row in rows for name in row.metrics))
+    cells = (
+        [
+            *(x if _is_number(x) else _label(x) for x in row.case.values),
+            row.case.seed,
+            {"passed": True, "failed": False}.get(row.result),
+            row.result,
+            row.reason,
+            *map(row.metrics.get, metrics),
+        ]
+        for row in rows
+    )
+    write_table(path, [*plan.varied, "seed", "passed", "result", "reason", *metrics], cells)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _others(plan: Plan, first: int) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each combination of the keys from the `first` on: its labels, and the same in words."""
+    keys = list(plan.varied)[first:]
+    for labels in itertools.product(*(map(_label, plan.varied[key]) for key in keys)):
+        yield labels, ", ".join(f"{key} = {x}" for key, x in zip(keys, labels, strict=True))
+
+
+def _limits(plan: Plan, grid: _Grid) -> Iterator[str]:
+    """Where every seed passes along the first key, for each setting of the others."""
+    key, values = next(iter(plan.varied.items()), ("", [None]))
+    if not all(map(_is_number, values)):
+        return
+    for others, setting in _others(plan, 1):
+        results = {
+            x: {row.result for row in grid[(x, *others)]} for x in map(_label, sorted(values))
+        }
+        stretches = itertools.groupby(results, lambda x, results=results: _verb(results[x]))
+        parts = [f"{verb} {_span(list(labels))}" for verb, labels in stretches]
+        yield f"{f'With {setting}, ' if setting else ''}{key} {'; '.join(parts)}."
+
+
+def _verb(results: set[str]) -> str:
+    return "passes" if results == {"passed"} else "fails" if "failed" in results else "is untested"
+
+
+def _span(labels: Sequence[str]) -> str:
+    return f"at {labels[0]}" if len(labels) == 1 else f"from {labels[0]} to {labels[-1]}"
+
+
+def _maps(plan: Plan, grid: _Grid) -> Iterator[Block]:
+    """The first key runs across and the second down. Further keys each make further maps."""
+    keys = list(plan.varied)
+    if not keys:
+        return
+    yield Heading("Seeds that pass")
+    across = [_label(value) for value in plan.varied[keys[0]]]
+    down = [(_label(value),) for value in plan.varied[keys[1]]] if keys[1:] else [()]
+    for others, setting in _others(plan, 2):
+        rows = [
+            [f"{keys[1]} = {y[0]}" if y else "", *(_cell(grid[(x, *y, *others)]) for x in across)]
+            for y in down
+        ]
+        yield Table((keys[0], *across), rows, setting)
+
+
+def _cell(rows: Sequence[_Row]) -> Badge:
+    passed = sum(row.result == "passed" for row in rows)
+    judged = passed + sum(row.result == "failed" for row in rows)
+    tone: Tone = "good" if passed == len(rows) else "bad" if judged and not passed else "warning"
+    untested = f", {len(rows) - judged} untested" if judged < len(rows) else ""
+    return Badge(f"{passed} of {len(rows)}{untested}", tone)
+
+
+def _failures(plan: Plan, rows: Sequence[_Row]) -> Table:
+    cells = [
+        [*map(_label, row.case.values), row.case.seed, Badge(row.result, "bad"), row.reason]
+        for row in rows
+        if row.result in ("failed", "crashed")
+    ]
+    title = f"Why cases fail (every case is in {TABLE_FILE})"
+    return Table((*plan.varied, "Seed", "Result", "Reason"), cells[:MAX_FAILURES_ON_PAGE], title)
+
+
+def _banner(summary: SweepSummary) -> Banner:
+    headline = f"{summary.metrics['passed']} of {summary.metrics['cases']} cases pass"
+    details = list(summary.limits) if len(summary.limits) <= MAX_LIMITS_IN_BANNER else []
+    if summary.aborted:
+        details += [f"{summary.aborted}: repeat the command to try just those."]
+    tone: Tone = "good" if summary.passed else "bad" if summary.aborted else "warning"
+    return Banner(tone, headline, " ".join(details))

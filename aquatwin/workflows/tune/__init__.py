@@ -1,0 +1,1 @@
+"""`aquatwin tune`: gains from a search over randomised conditions."""

@@ -1,0 +1,105 @@
+"""Search for gains, judge them on unseen conditions, and confirm them in the full scenario."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from aquatwin.core.errors import InputError
+from aquatwin.core.files import replacing
+from aquatwin.core.interrupts import deferred_interrupt
+from aquatwin.core.progress import Progress, silent
+from aquatwin.core.randomness import stream
+from aquatwin.core.settings import Settings
+from aquatwin.reporting.results import new_results_folder
+from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.loop import INTERRUPTED
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.printing import commented_toml
+from aquatwin.scenarios.schema import Scenario
+from aquatwin.workflows.run import run_scenario
+from aquatwin.workflows.run_report import RunResult
+from aquatwin.workflows.tune.fish import fish_trials
+from aquatwin.workflows.tune.judging import judge
+from aquatwin.workflows.tune.net import NetTrial
+from aquatwin.workflows.tune.report import Tuning, report_tuning
+from aquatwin.workflows.tune.search import search
+from aquatwin.workflows.tune.trial import Trial
+
+GAINS_FILE = "gains.toml"
+_TUNABLE_CONTROLLERS = ("pid", "cascade", "onboard")
+
+
+def tune(
+    scenarios: Sequence[Scenario],
+    out: Path | None = None,
+    *,
+    confirmations: int = 1,
+    progress: Progress = silent,
+) -> RunResult:
+    """One set of gains for `scenarios`, which differ at most in their vehicles."""
+    started_s = time.perf_counter()
+    tunable = [_tunable(scenario) for scenario in scenarios]
+    stages = list(zip(*map(_trials, tunable), strict=True))  # each has a trial for each vehicle
+    first = tunable[0]
+    folder = new_results_folder(out, f"tune-{first.name}")
+    found, finished = _search(stages, first.mission.gains, first.seed, progress)
+    judged = judge(stages, first.mission.gains, found, stream(first.seed, "unseen conditions"))
+    search_s = time.perf_counter() - started_s
+    with replacing(folder / GAINS_FILE) as partial:
+        heading = "# For `aquatwin run --gains`.\nformat = 1\n"
+        partial.write_text(heading + commented_toml(judged.gains), "utf-8")
+
+    runs = _confirm(tunable, judged.gains, confirmations, folder, progress) if finished else []
+    interrupted = not finished or any(run.summary.aborted == INTERRUPTED.reason for run in runs)
+    tuning = Tuning(first, judged, runs, search_s, interrupted)
+    return report_tuning(tuning, folder, wall_time_s=time.perf_counter() - started_s)
+
+
+def _tunable(scenario: Scenario) -> NetScenario | FishScenario:
+    if not isinstance(scenario, NetScenario | FishScenario):
+        raise InputError(f"{scenario.name}: kind: a {scenario.kind} scenario has no gains to tune")
+    if scenario.mission.controller not in _TUNABLE_CONTROLLERS:
+        raise InputError(
+            f"{scenario.name}: mission.controller: only the built-in controllers can be tuned; "
+            "`aquatwin sweep` can vary the parameters of your own"
+        )
+    return scenario
+
+
+def _trials(scenario: NetScenario | FishScenario) -> list[Trial]:
+    return [NetTrial(scenario)] if isinstance(scenario, NetScenario) else fish_trials(scenario)
+
+
+def _search(
+    stages: Sequence[Sequence[Trial]], start: Settings, seed: int, progress: Progress
+) -> tuple[Settings, bool]:
+    """The gains, and whether the search ran to its end."""
+    gains, rng = start, stream(seed, "search")
+    done, total = 0, sum(trials[0].GENERATIONS for trials in stages)
+    with deferred_interrupt() as interrupted:
+        for trials in stages:
+            for latest in search(trials, gains, rng):
+                gains, done = latest, done + 1
+                progress(done, total)
+                if interrupted.is_set():
+                    return gains, False
+    return gains, True
+
+
+def _confirm(
+    scenarios: Sequence[NetScenario | FishScenario],
+    gains: Settings,
+    seeds: int,
+    folder: Path,
+    progress: Progress,
+) -> list[RunResult]:
+    """Ordinary runs, with the camera and PyBullet."""
+    runs: list[RunResult] = []
+    for scenario in scenarios:
+        mission = scenario.mission.model_copy(update={"gains": gains})
+        for seed in range(scenario.seed, scenario.seed + seeds):
+            tuned = scenario.model_copy(update={"mission": mission, "seed": seed})
+            runs.append(run_scenario(tuned, folder / f"confirm-{len(runs) + 1}", progress=progress))
+            if runs[-1].summary.aborted == INTERRUPTED.reason:
+                return runs
+    return runs

@@ -1,0 +1,61 @@
+"""Whether the gains that a search found are better, in conditions that it never met."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.settings import Settings
+from aquatwin.workflows.tune.search import compare, costs_of
+from aquatwin.workflows.tune.trial import Loop, Response, Trial, pooled
+
+UNSEEN_CONDITIONS = 128
+STANDARD_ERRORS = 2.0  # by which the gain must exceed what luck could give
+
+
+@dataclass(frozen=True)
+class LoopResult:
+    loop: Loop
+    response: Response  # on the first vehicle: every condition before, then every one after
+    costs: Floats  # terms x (before, after) x conditions, over all the vehicles
+
+    @property
+    def terms(self) -> Floats:
+        """(before, after) x terms."""
+        return pooled(self.costs).T
+
+
+@dataclass(frozen=True)
+class Judgement:
+    start: Settings
+    found: Settings
+    loops: Sequence[LoopResult]
+
+    @property
+    def costs(self) -> Floats:
+        """Before and after."""
+        return np.asarray(np.sum([result.terms for result in self.loops], axis=(0, 2)))
+
+    @property
+    def improved(self) -> bool:
+        before, after = np.sum([result.costs.sum(axis=0) for result in self.loops], axis=0)
+        luck = np.std(before - after) / math.sqrt(len(before))
+        return bool(self.costs[0] - self.costs[1] > STANDARD_ERRORS * luck)
+
+    @property
+    def gains(self) -> Settings:
+        """The ones to use."""
+        return self.found if self.improved else self.start
+
+
+def judge(
+    stages: Sequence[Sequence[Trial]], start: Settings, found: Settings, rng: np.random.Generator
+) -> Judgement:
+    results = []
+    for trials in stages:
+        responses = [compare(trial, [start, found], UNSEEN_CONDITIONS, rng) for trial in trials]
+        costs = costs_of(responses, candidates=2)
+        results += map(LoopResult, trials[0].loops, responses[0], costs)
+    return Judgement(start, found, results)

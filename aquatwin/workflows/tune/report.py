@@ -1,0 +1,135 @@
+"""The summary and the page of a tuning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from aquatwin.reporting import plots
+from aquatwin.reporting.blocks import Badge, Banner, Block, Fact, Facts, Heading, Plot, Table
+from aquatwin.reporting.page import Page, readable, write_page
+from aquatwin.reporting.summary import Expectation, Summary, summary_banner, write_summary
+from aquatwin.scenarios.loop import INTERRUPTED
+from aquatwin.scenarios.schema import Scenario
+from aquatwin.workflows.run_report import RunResult
+from aquatwin.workflows.tune.judging import UNSEEN_CONDITIONS, Judgement, LoopResult
+from aquatwin.workflows.tune.search import value_of
+from aquatwin.workflows.tune.trial import Costs
+
+BAND_PERCENTILES = (5, 95)
+PLOTTED_TICKS = 400
+
+
+@dataclass(frozen=True)
+class Tuning:
+    scenario: Scenario
+    judged: Judgement
+    runs: Sequence[RunResult]  # the confirmations
+    search_s: float
+    interrupted: bool
+
+
+class TuneSummary(Summary):
+    improved: bool  # if not, gains.toml holds the starting gains
+
+
+def report_tuning(tuning: Tuning, folder: Path, wall_time_s: float) -> RunResult:
+    before, after = tuning.judged.costs
+    metrics = {"cost_before": before, "cost_after": after, "search_s": round(tuning.search_s, 1)}
+    expectations = []
+    if tuning.runs:
+        metrics["confirmed_runs"] = sum(run.summary.passed for run in tuning.runs)
+        expectations += [Expectation.check("confirmed_runs", metrics, at_least=len(tuning.runs))]
+    summary = TuneSummary(
+        command="tune",
+        metrics=metrics,
+        expectations=tuple(expectations),
+        wall_time_s=round(wall_time_s, 2),
+        aborted=INTERRUPTED.reason if tuning.interrupted else None,
+        scenario=tuning.scenario.name,
+        seed=tuning.scenario.seed,
+        improved=tuning.judged.improved,
+    )
+    write_summary(folder, summary)
+    banner = _banner(tuning)
+    title = f"Tuning of {tuning.scenario.name}"
+    write_page(folder, Page(title, "All figures are simulated.", banner, _blocks(tuning)))
+    return RunResult(folder, summary, banner)
+
+
+def _banner(tuning: Tuning) -> Banner:
+    before, after = map(readable, tuning.judged.costs)
+    costs = f"On unseen seeds the cost went from {before} to {after}"
+    if tuning.judged.improved:
+        banner = Banner("good", "Better gains", f"{costs}. They are in gains.toml.")
+    else:
+        banner = Banner("warning", "No better", f"{costs}, so gains.toml keeps the starting gains.")
+    if tuning.interrupted:
+        return Banner("bad", "Stopped early", f"{banner.detail} They are not confirmed.")
+    if failed := [run for run in tuning.runs if not run.summary.passed]:
+        why = summary_banner(failed[0].summary).detail
+        return Banner("bad", "Not confirmed", f"{banner.detail} The full scenario failed. {why}")
+    return banner
+
+
+def _blocks(tuning: Tuning) -> list[Block]:
+    judged = tuning.judged
+    before, after = map(readable, judged.costs)
+    facts = [
+        Fact("Cost before", before),
+        Fact("Cost after", after),
+        Fact("Unseen conditions", str(judged.loops[0].costs.shape[-1])),
+        Fact("Search", f"{tuning.search_s:.0f} s"),
+    ]
+    gains = [
+        (knob.key, value_of(judged.start, knob), value_of(judged.found, knob))
+        for result in judged.loops
+        for knob in result.loop.knobs
+    ]
+    costs = [
+        (
+            result.loop.name,
+            *(f"{old:.2f} \N{RIGHTWARDS ARROW} {new:.2f}" for old, new in result.terms.T),
+        )
+        for result in judged.loops
+    ]
+    return [
+        Facts(facts),
+        _confirmations(tuning.runs),
+        Heading("Before and after"),
+        *map(_before_and_after, judged.loops),
+        Table(("Loop", *map(str.capitalize, Costs._fields)), costs, "Costs"),
+        Table(("Gain", "Before", "Found"), gains, "Gains"),
+    ]
+
+
+def _confirmations(runs: Sequence[RunResult]) -> Table:
+    rows = []
+    for run in runs:
+        banner = summary_banner(run.summary)
+        result = Badge(banner.headline, banner.tone)
+        rows.append((run.folder.name, run.summary.seed, result, banner.detail))
+    return Table(("Folder", "Seed", "Result", "Detail"), rows, "The full scenario")
+
+
+def _before_and_after(result: LoopResult) -> Plot:
+    response = result.response
+    shown = slice(None, None, max(len(response.time_s) // PLOTTED_TICKS, 1))
+    sides = [("Before", plots.AMBER, 0), ("After", plots.BLUE, UNSEEN_CONDITIONS)]
+
+    def draw(figure: Figure) -> None:
+        left, right = figure.subplots(1, 2)
+        for label, colour, first in sides:
+            errors = response.errors[shown, first : first + UNSEEN_CONDITIONS]
+            band = np.percentile(errors, BAND_PERCENTILES, axis=1)
+            left.fill_between(response.time_s[shown], *band, color=colour, alpha=0.25, linewidth=0)
+            left.plot(response.time_s[shown], errors[:, 0], color=colour, label=label)
+            right.plot(response.time_s, response.commands[:, first], color=colour, linewidth=0.8)
+        left.set(xlabel="Time (s)", ylabel=f"Wanted minus true ({result.loop.unit})")
+        right.set(xlabel="Time (s)", ylabel="Command")
+        figure.legend(loc="outside upper right", ncols=2)
+
+    caption = "The lines are one unseen condition. The bands hold nine in ten of them."
+    return plots.plot(result.loop.name.capitalize(), draw, caption=caption)
