@@ -14,6 +14,7 @@ from aquatwin.core.net import Defect, DefectKind, Hindrance, NetPlace, NetView
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.holes.survey import Survey, Surveyor
+from aquatwin.perception.holes.verdict import Hole
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
 
@@ -24,6 +25,7 @@ MIN_JUDGED_SHARE = 0.15  # a lamp at close range lights little more of the pictu
 FAR_PITCH_PX = 9.0  # twine is well under a pixel wide in a finer mesh
 FAR_CELLS = 75  # along the picture; with more, water and lens blur the twine whatever the pixels
 AMPLE_MESH_SHARE = 0.3  # with this much mesh in view, only its sharpness can be lacking
+CUT_CLARITY = 0.5  # a view of the whole hole beats a larger one of a part
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Sighting:
     centre_px: Floats  # in the newest frame, which a detector's source frame is not
     place: NetPlace | None
     size_m: float | None
+    whole: bool = True  # not cut by the picture's edge
 
     def as_defect(self, number: int) -> Defect:
         return Defect(
@@ -55,14 +58,12 @@ class Frame:
     viewpoint: Viewpoint
     net_visible: bool
 
-    def sighting(
-        self, kind: DefectKind, box: Box, confidence: float, size_m: float | None = None
-    ) -> Sighting:
+    def sighting(self, kind: DefectKind, box: Box, confidence: float) -> Sighting:
         centre_px = np.array(box.centre)
         off_centre = math.hypot(*(centre_px / self.size_px - 0.5))
         clarity = confidence * math.hypot(box.width, box.height) * (1 - off_centre)
         place = next(iter(self.viewpoint.locate(self.camera, centre_px[None])), None)
-        return Sighting(kind, self.time_s, box, confidence, clarity, centre_px, place, size_m)
+        return Sighting(kind, self.time_s, box, confidence, clarity, centre_px, place, size_m=None)
 
     def detected(self, kind: DefectKind, detections: Iterable[Detection]) -> list[Sighting]:
         """A learned detector's boxes of one kind. With no net in view, they are no defects."""
@@ -95,10 +96,7 @@ class Examiner:
         hindrance = _hindrance(survey, reading, survey.pitch_px or pitch_px)
         size_px = image.shape[1], image.shape[0]
         frame = Frame(time_s, size_px, self._camera, viewpoint, hindrance != "no net")
-        holes = [
-            frame.sighting("hole", hole.box, hole.confidence, self._metres(hole.width_cells))
-            for hole in survey.holes
-        ]
+        holes = [self._sighting(frame, hole) for hole in survey.holes]
         view = NetView(
             time_s=time_s,
             net_visible=frame.net_visible,
@@ -116,6 +114,12 @@ class Examiner:
         if self._camera is None or self._mesh_m is None:
             return Viewpoint(pose=None)
         return Viewpoint(MeshEstimator(self._camera, self._mesh_m).pose_from(reading))
+
+    def _sighting(self, frame: Frame, hole: Hole) -> Sighting:
+        sighting = frame.sighting("hole", hole.box, hole.confidence)
+        clarity = sighting.clarity * (1.0 if hole.whole else CUT_CLARITY)
+        size_m = self._metres(hole.width_cells)
+        return replace(sighting, clarity=clarity, size_m=size_m, whole=hole.whole)
 
     def _metres(self, cells: float | None) -> float | None:
         return None if cells is None or self._mesh_m is None else cells * self._mesh_m

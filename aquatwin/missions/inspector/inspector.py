@@ -41,6 +41,11 @@ class NetInspector:
     def next_id(self) -> int:
         return self._tracker.next_id
 
+    @property
+    def in_doubt(self) -> bool:
+        """Whether more frames would help now: a suspected hole may soon leave the picture."""
+        return self._tracker.in_doubt
+
     def feed(
         self,
         image: Image,

@@ -10,23 +10,23 @@ from aquatwin.core.arrays import Floats
 from aquatwin.perception.holes.mesh import TracedMesh
 from aquatwin.perception.holes.openings import Labels
 
-LEAK_PITCHES = 0.15  # a channel narrower than this is a faint spot in a bar
 MIN_AREA_CELLS = 1.2  # of the picture's smaller cells
 MIN_AREA_TO_RIM_PITCHES = 0.2  # half the width of a long slit
 MIN_SOLIDITY = 0.65
 
 
-def find_gaps(mesh: TracedMesh, quiet_share: float) -> list[Labels]:
+def find_gaps(mesh: TracedMesh, quiet_share: float, leak_pitches: float) -> list[Labels]:
     """The outline (N x 2 working pixels) of each gap. Specks inside a gap are part of it.
 
-    A ridge below `quiet_share` of the nearby bars' is not twine.
+    A ridge below `quiet_share` of the nearby bars' is not twine. A channel narrower than
+    `leak_pitches` is a faint spot in a bar, and no part of a gap.
     """
     is_cell = np.zeros(len(mesh.openings.area_px), np.uint8)
     is_cell[mesh.cells.label] = 1
     bars = np.exp(mesh.spread(np.log(mesh.cells.bar_ridge + 1e-3)))
     quiet = mesh.openings.ridge < cv2.resize(quiet_share * bars, mesh.size_px)
     free = cv2.subtract(quiet.view(np.uint8), is_cell.take(mesh.openings.labels))
-    free = cv2.morphologyEx(free, cv2.MORPH_OPEN, disc(LEAK_PITCHES * mesh.pitch_px))
+    free = cv2.morphologyEx(free, cv2.MORPH_OPEN, disc(leak_pitches * mesh.pitch_px))
     outlines, _ = cv2.findContours(free, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     small_pitch_px = math.sqrt(quantile(mesh.cells.tile_px, 0.25))
     return [np.asarray(o[:, 0]) for o in outlines if _is_roomy(o, small_pitch_px)]

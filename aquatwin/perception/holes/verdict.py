@@ -1,6 +1,5 @@
 """Decide which gaps are holes: large, inside the mesh, sharply rimmed and full of plain water."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ class Standard(NamedTuple):
     """What a gap must show to count as a hole."""
 
     quiet_shares: tuple[float, ...]  # of the nearby bars' ridge: the levels to outline gaps at
+    leak_pitches: float
     min_rim_strength: float
     min_bar_ridge: float  # grey levels; compression wipes out fainter bars in patches
     min_meshed_share: float
@@ -25,6 +25,7 @@ class Standard(NamedTuple):
 
 ANY_RANGE = Standard(
     quiet_shares=(0.35,),
+    leak_pitches=0.15,
     min_rim_strength=0.63,
     min_bar_ridge=1.5,
     min_meshed_share=0.6,  # a rope may run along one side
@@ -35,6 +36,7 @@ ANY_RANGE = Standard(
 # as bright as the bars. A rim of bunched twine stands above them all.
 CLOSE_UP = Standard(
     quiet_shares=(0.35, 0.55, 0.8),
+    leak_pitches=0.15,
     min_rim_strength=0.9,
     min_bar_ridge=1.0,
     min_meshed_share=0.15,
@@ -42,6 +44,17 @@ CLOSE_UP = Standard(
     max_colour_shift=0.5,
 )
 CLOSE_UP_CELLS = 12  # across the picture, or fewer
+# A hole may run on into torn or fouled cells, or out of the picture. Its open middle is then judged
+# alone, and more strictly. The net's own edge is straight, so half of that outline or more is cut.
+OPEN_MIDDLE = Standard(
+    quiet_shares=(0.35,),
+    leak_pitches=0.7,
+    min_rim_strength=0.75,
+    min_bar_ridge=1.5,
+    min_meshed_share=0.5,
+    max_cut_share=0.42,
+    max_colour_shift=0.15,
+)
 
 # A single broken bar opens two cells, and lets no wider a fish through. Two open three or more.
 MIN_WIDTH_CELLS, MIN_AREA_CELLS = 1.35, 2.5
@@ -73,13 +86,16 @@ class Hole:
     box: Box
     width_cells: float  # the largest circle that passes through, in bar lengths
     confidence: float
+    whole: bool  # or else the picture's edge cuts it, and it may be wider
 
 
 def find_holes(mesh: TracedMesh) -> list[Hole]:
     """The holes in a mesh, which must have cells. Boxes are in source pixels."""
+    close_up = min(mesh.size_px) < CLOSE_UP_CELLS * mesh.pitch_px
+    standards = (ANY_RANGE, CLOSE_UP) if close_up else (ANY_RANGE,)
     holes: list[Gap] = []
-    for gap in sorted(_open_gaps(mesh), key=lambda gap: -gap.width_cells):
-        if not any(gap.touches(wider) for wider in holes):
+    for gap in [*_open_gaps(mesh, *standards), *_open_gaps(mesh, OPEN_MIDDLE)]:
+        if not any(gap.touches(found) for found in holes):
             holes.append(gap)
     return [_as_hole(gap, mesh.scale) for gap in holes]
 
@@ -89,12 +105,16 @@ def smallest_hole_cells(mesh: TracedMesh) -> float:
     return MIN_WIDTH_CELLS + RIM_BLUR_PX / mesh.pitch_px
 
 
-def _open_gaps(mesh: TracedMesh) -> Iterator[Gap]:
-    close_up = min(mesh.size_px) < CLOSE_UP_CELLS * mesh.pitch_px
-    for standard in (ANY_RANGE, CLOSE_UP) if close_up else (ANY_RANGE,):
-        for quiet_share in standard.quiet_shares:
-            gaps = (Gap(mesh, outline) for outline in find_gaps(mesh, quiet_share))
-            yield from (gap for gap in gaps if _meets(gap, standard, quiet_share))
+def _open_gaps(mesh: TracedMesh, *standards: Standard) -> list[Gap]:
+    """The gaps that meet one of these standards, widest first."""
+    gaps = (
+        gap
+        for standard in standards
+        for quiet_share in standard.quiet_shares
+        for outline in find_gaps(mesh, quiet_share, standard.leak_pitches)
+        if _meets(gap := Gap(mesh, outline), standard, quiet_share)
+    )
+    return sorted(gaps, key=lambda gap: -gap.width_cells)
 
 
 def _meets(gap: Gap, standard: Standard, quiet_share: float) -> bool:
@@ -153,4 +173,4 @@ def _shows_water(gap: Gap, standard: Standard) -> bool:
 def _as_hole(gap: Gap, scale: float) -> Hole:
     corners = np.hstack([gap.outline_px.min(axis=0), gap.outline_px.max(axis=0) + 1]) / scale
     confidence = (1 - gap.texture) * (FISH_CONFIDENCE if _is_fish_shaped(gap) else 1.0)
-    return Hole(Box(*corners.tolist()), gap.width_cells, confidence)
+    return Hole(Box(*corners.tolist()), gap.width_cells, confidence, gap.cut_share == 0)

@@ -105,6 +105,11 @@ def test_reef_and_seabed_are_no_net(nets, name):
         assert (view.net_visible, view.hindrance, defects) == (False, "no net", []), path.name
 
 
+def test_a_hole_seen_close_up_is_found_although_it_runs_into_torn_cells(nets):
+    _, defects = examine(scenes.still(nets / "holes" / "fine_a.jpg")[440:900, 760:1480])
+    assert [d.box.x0 < 400 < d.box.x1 and d.box.y0 < 262 < d.box.y1 for d in defects] == [True]
+
+
 def test_a_chequerboard_that_fills_the_picture_is_no_net(nets):
     view, _ = examine(scaled(scenes.still(nets / "no_net" / "seabed_6.jpg")[:260, 200:600], 2.4))
     assert not view.net_visible

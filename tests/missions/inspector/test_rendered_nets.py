@@ -24,6 +24,18 @@ def test_holes_from_two_broken_bars_are_sized_within_a_quarter(settings):
     assert sizes_m == pytest.approx([hole.size_m for hole in net.defects], rel=0.25)
 
 
+def test_a_tear_that_runs_out_of_the_picture_is_a_hole():
+    _, defects = examine(render(net_with((0.0, 1.66, 100))))
+    assert [defect.box.y0 for defect in defects] == [0]
+
+
+@pytest.mark.parametrize(("along_m", "depth_m"), [(0.0, 3.8), (1.6, 2.0), (1.7, 3.9)])
+@pytest.mark.parametrize("roll", [0.0, 0.5])
+def test_the_water_past_the_edge_of_a_net_is_no_hole(along_m, depth_m, roll):
+    view, defects = examine(render(net_with(width_m=4, depth_m=4), along_m, depth_m, roll=roll))
+    assert (view.net_visible, defects) == (True, [])
+
+
 def test_a_hole_is_placed_on_the_net_from_a_turned_and_rolled_camera():
     net = net_with((0.5, 1.85, 6))
     inspector, image = NetInspector(CAMERA.model, MESH_M), render(net, yaw=0.25, roll=0.2)

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 
@@ -38,6 +39,14 @@ def test_two_frames_will_do_when_a_detector_agrees():
     tracker.update([hole(0.0, 100)], 0.0)
     tracker.back([hole(0.0, 105)])
     assert len(tracker.update([hole(0.2, 100)], 0.2)) == 1
+
+
+def test_a_hole_is_sized_from_the_frames_that_show_all_of_it():
+    tracker, news = DefectTracker(1), []
+    for frame, (size_m, whole) in enumerate([(0.05, False)] * 4 + [(0.1, True)]):
+        sighting = replace(hole(frame / 5, 100, clarity=1 + whole), size_m=size_m, whole=whole)
+        news += tracker.update([sighting], frame / 5)
+    assert [defect.size_m for defect in news] == [0.05, 0.1]
 
 
 def test_glimpses_seconds_apart_do_not_add_up():
