@@ -13,6 +13,7 @@ from aquatwin.reporting.drawing import (
     GREEN,
     RED,
     WHITE,
+    Colour,
     draw_box,
     text_width,
     write_text,
@@ -46,7 +47,7 @@ def annotated(image: Image, source: Source, row: int) -> Image:
     return canvas
 
 
-def close_up(image: Image, box: Box) -> Image:
+def close_up(image: Image, box: Box, colour: Colour = RED) -> Image:
     """The part of a frame around a defect, with the defect boxed."""
     height, width = image.shape[:2]
     shape = CLOSE_UP_SIZE_PX[0] / CLOSE_UP_SIZE_PX[1]
@@ -57,7 +58,7 @@ def close_up(image: Image, box: Box) -> Image:
     scale = min(CLOSE_UP_SIZE_PX[0] / across, CLOSE_UP_SIZE_PX[1] / down)
     crop = image[top : top + down, left : left + across].copy()
     canvas = resized(crop, math.ceil(across * scale), math.ceil(down * scale))
-    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), RED)
+    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), colour)
     return canvas
 
 

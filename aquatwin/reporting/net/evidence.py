@@ -20,6 +20,7 @@ from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.hw_adapters.video.stills import encode_jpeg
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
 from aquatwin.reporting.blocks import Picture, Video, data_url
+from aquatwin.reporting.drawing import AMBER
 from aquatwin.reporting.net.annotate import VIDEO_SIDE_PX, annotated, close_up
 from aquatwin.reporting.net.stretches import frame_step_s
 from aquatwin.reporting.net.survey import FoundDefect, NetSurvey, Source
@@ -58,9 +59,14 @@ class Evidence:
         link = clip if (self.folder / clip).exists() else ""
         return Picture(url, title, caption, link)
 
+    def doubt_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
+        box = next(seen.box for seen in source.sightings[row] if seen.label == "hole")
+        path = self._frame_path("doubt", source, row)
+        url = self._save_picture(path, source, row, lambda image: close_up(image, box, AMBER))
+        return Picture(url, title, caption)
+
     def frame_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
-        position, frame = self.survey.sources.index(source) + 1, source.frames.place(row)
-        path = self.folder / "pictures" / f"source-{position}-frame-{frame.number}.jpg"
+        path = self._frame_path("source", source, row)
         url = self._save_picture(path, source, row, lambda image: shrunk(image, VIDEO_SIDE_PX))
         return Picture(url, title, caption)
 
@@ -84,6 +90,10 @@ class Evidence:
     @property
     def _stride(self) -> int:
         return math.ceil(sum(map(len, self.survey.videos)) / OVERVIEW_FRAMES)
+
+    def _frame_path(self, prefix: str, source: Source, row: int) -> Path:
+        position, frame = self.survey.sources.index(source) + 1, source.frames.place(row)
+        return self.folder / "pictures" / f"{prefix}-{position}-frame-{frame.number}.jpg"
 
     def _rows(self, video: Source) -> list[int]:
         best = (video.frames.row_at(defect.time_s) for defect in video.defects.values())

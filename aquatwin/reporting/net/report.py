@@ -28,6 +28,7 @@ __all__ = ["NetReport", "NetTruth", "write_net_report"]
 
 # What a page can hold and stay readable. The CSV files have everything.
 MAX_PICTURED_DEFECTS = 60
+MAX_PICTURED_DOUBTS = 12
 MAX_LISTED_STRETCHES = 20
 MAX_LISTED_STILLS = 100
 MAX_NOTICES = 10
@@ -58,6 +59,7 @@ def write_net_report(
         verdict_facts(verdict),
         *([the_map] if the_map else []),
         *_section("Defects", _defects(survey, evidence)),
+        *_section("Worth a look", _doubts(survey, evidence)),
         *_section("What was judged", [*_timelines(survey), *samples, *_stills(survey)]),
         *_section("What could not be judged", [*_unjudged(survey), *_examples(survey, evidence)]),
         *_section("Video", [overview] if overview else []),
@@ -102,6 +104,18 @@ def _defects(survey: NetSurvey, evidence: Evidence) -> list[Block]:
             shown.append(picture)
     where = "defects.csv, with their pictures in the folder beside this page"
     return [Pictures(shown), *_left_out(len(defects), len(shown), where)] if defects else []
+
+
+def _doubts(survey: NetSurvey, evidence: Evidence) -> list[Block]:
+    doubts = survey.doubts
+    pictures = [
+        evidence.doubt_picture(source, row, "Possible hole", f"{moment(source, row)}.")
+        for source, row in doubts[:MAX_PICTURED_DOUBTS]
+    ]
+    note = "These looked like holes, but were seen too briefly or did not move with the net."
+    if len(doubts) > len(pictures):
+        note += f" They are the first {len(pictures)} of {len(doubts)}."
+    return [Text(note), Pictures(pictures)] if doubts else []
 
 
 def _whereabouts(found: FoundDefect) -> str:

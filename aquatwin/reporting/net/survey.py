@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -14,6 +15,7 @@ from aquatwin.core.step import Finding
 from aquatwin.hw_adapters.video.reader import FramePlace
 
 HINDRANCES: tuple[Hindrance | None, ...] = (None, *get_args(Hindrance))
+SAME_GLIMPSE_S = 2.0
 
 
 class Frames(NamedTuple):
@@ -69,6 +71,13 @@ class Source:
         if self._frames is None or len(self._frames.number) != len(self):
             self._frames = Frames(*np.array(self._packed).reshape(-1, len(Frames._fields)).T)
         return self._frames
+
+    @property
+    def glimpses(self) -> list[int]:
+        """The first row of each run of frames with what looked like a hole, confirmed or not."""
+        rows = [row for row, seen in self.sightings.items() if "hole" in (s.label for s in seen)]
+        starts = np.diff(self.frames.time_s[rows], prepend=-math.inf) > SAME_GLIMPSE_S
+        return list(compress(rows, starts))
 
     def add_view(self, frame_number: int, view: NetView) -> None:
         if view.sightings:
@@ -145,6 +154,16 @@ class NetSurvey:
     def footprints(self) -> list[Floats]:
         """The outline on the net of each judged frame whose place is known."""
         return [np.array(outline) for source in self.sources for outline in source.footprints]
+
+    @property
+    def doubts(self) -> list[tuple[Source, int]]:
+        """Each glimpse of a hole, by its row, in the sources where none was confirmed."""
+        return [
+            (source, row)
+            for source in self.sources
+            if all(defect.kind != "hole" for defect in source.defects.values())
+            for row in source.glimpses
+        ]
 
     @property
     def defects(self) -> list[FoundDefect]:

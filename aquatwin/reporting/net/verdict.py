@@ -9,7 +9,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.net import NetPlace
-from aquatwin.reporting.blocks import Banner, Fact, Facts
+from aquatwin.reporting.blocks import Banner, Fact, Facts, Tone
 from aquatwin.reporting.net.stretches import judged_share, seconds_by_reason, stretches
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.wording import counted, percent
@@ -23,12 +23,14 @@ MIN_SECTION_SHARE = 0.95
 SECTION_CELLS = 400  # along each side of the grid that its share is counted on
 # The smallest visible hole is quoted for the poorer frames, short of the few worst.
 SMALLEST_HOLE_PERCENTILE = 95
+WHOLE_PICTURE_SHARE = 0.8  # with less of a frame judged, the verdict says how much
 
 
 @dataclass(frozen=True)
 class Verdict:
     holes: int
     plastic: int
+    doubts: int  # possible holes that were not confirmed
     largest_hole_mm: float | None
     subject: Literal["footage", "section"]
     judged_share: float  # of the footage's time, or of the section's area
@@ -62,6 +64,7 @@ def judge(survey: NetSurvey) -> Verdict:
     return Verdict(
         holes=len(holes),
         plastic=len(defects) - len(holes),
+        doubts=len(survey.doubts),
         largest_hole_mm=max((hole.size_mm for hole in holes if hole.size_mm), default=None),
         subject="section" if section else "footage",
         judged_share=_share_covered(section, survey.footprints) if section else judged_share(parts),
@@ -104,7 +107,8 @@ def verdict_banner(verdict: Verdict) -> Banner:
         return Banner("bad", f"{found} found", detail)
     if verdict.word == "inconclusive":
         return Banner("warning", "Inconclusive", f"The net cannot be called clear. {detail}")
-    return Banner("warning" if verdict.damaged_files else "good", "No defects found", detail)
+    tone: Tone = "warning" if verdict.damaged_files or verdict.doubts else "good"
+    return Banner(tone, "No defects found", detail)
 
 
 def _sentences(verdict: Verdict) -> list[str]:
@@ -118,6 +122,10 @@ def _sentences(verdict: Verdict) -> list[str]:
         said.append(f"The main cause: {verdict.main_hindrance}.")
     if verdict.word == "clear" and verdict.smallest_hole_mm is not None:
         said.append(f"A hole of {verdict.smallest_hole_mm:.0f} mm or more would have shown.")
+    if verdict.word == "clear" and (part := verdict.picture_share or 1.0) < WHOLE_PICTURE_SHARE:
+        said.append(f"That holds for only {percent(part)} of a typical frame.")
+    if verdict.doubts:
+        said.append(f"{counted(verdict.doubts, 'possible hole')} could not be confirmed.")
     if verdict.damaged_files:
         said.append(f"{counted(verdict.damaged_files, 'file')} could be read only in part.")
     if verdict.unread_files:

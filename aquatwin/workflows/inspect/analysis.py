@@ -17,6 +17,7 @@ from aquatwin.workflows.inspect.job import Footage
 from aquatwin.workflows.inspect.journal import Journal
 
 ANALYSIS_HZ = 5.0  # a hole is confirmed on three frames, so within a second of coming into view
+DOUBT_HZ = 2 * ANALYSIS_HZ  # close up, a hole can cross the picture in less than that
 DETECTOR_HZ = 2.0
 SAVE_EVERY_S = 1.0  # the most work that a crash can lose
 
@@ -74,14 +75,16 @@ class Analysis:
 
     def _inspect_video(self, footage: Footage) -> Iterator[float]:
         bookmark, video = self._bookmark, VideoFile(footage.path)
-        frames = video.frames(ANALYSIS_HZ, start=bookmark.last_frame or FIRST_FRAME)
+        frames = video.frames(DOUBT_HZ, start=bookmark.last_frame or FIRST_FRAME)
         if self._inspector is None:
             camera = self._options.camera_for(footage.path, video.width, video.height)
             self._inspector = NetInspector(camera, self._options.mesh_m, bookmark.next_defect_id)
         else:
             next(frames, None)  # the bookmarked frame has been analysed
         for frame in frames:
-            detections = self._detect(frame)
+            if not self._inspector.in_doubt and not self._due(video, frame, ANALYSIS_HZ):
+                continue
+            detections = self._detect(frame) if self._due(video, frame, DETECTOR_HZ) else None
             findings = self._inspector.feed(frame.image, frame.time_s, detections=detections)
             self._journal.add(frame.number, findings)
             bookmark.last_frame = FramePlace(frame.number, frame.time_s)
@@ -94,9 +97,11 @@ class Analysis:
         if video.damage is not None:
             self._bookmark.problems[self._bookmark.source] = video.damage
 
-    def _detect(self, frame: Frame) -> Reading[tuple[Detection, ...]] | None:
+    def _due(self, video: VideoFile, frame: Frame, rate_hz: float) -> bool:
         last = self._bookmark.last_frame
-        due = last is None or int(frame.time_s * DETECTOR_HZ) > int(last.time_s * DETECTOR_HZ)
-        if self._detector is None or not due:
+        return last is None or video.tick(frame.time_s, rate_hz) > video.tick(last.time_s, rate_hz)
+
+    def _detect(self, frame: Frame) -> Reading[tuple[Detection, ...]] | None:
+        if self._detector is None:
             return None
         return Reading(frame.time_s, tuple(self._detector.detect(frame.image)))

@@ -119,7 +119,7 @@ def _method(job: Job) -> list[Block]:
     rows = [
         ("Mesh", mesh or "Not given, so there are no sizes or distances (--mesh-mm)"),
         ("Camera", camera or "Not given, so there are no distances or angles (--hfov-deg)"),
-        ("Holes", f"Sought in every picture, and in {ANALYSIS_HZ:g} frames a second of video"),
+        ("Holes", f"Sought in every picture, and in {ANALYSIS_HZ:g} or more frames a second"),
         ("Plastic", f"Sought with {models}" if models else "Not sought (--model)"),
     ]
     return [Heading("How this was done"), Table((), rows)]

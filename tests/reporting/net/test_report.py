@@ -35,7 +35,7 @@ def fetch(source, places):
 
 
 def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -60,6 +60,12 @@ def test_no_defects_never_means_saw_nothing(survey, word, share):
     verdict = judge(survey)
     assert (verdict.word, verdict.judged_share) == (word, pytest.approx(share))
     assert (verdict_banner(verdict).tone == "good") == (word == "clear")
+
+
+def test_a_clear_verdict_says_when_it_rests_on_a_small_part_of_each_frame():
+    survey = NetSurvey()
+    survey.add("dive.mp4", 0, [view(0.0, judged_share=0.27)])
+    assert "only 27% of a typical frame" in verdict_banner(judge(survey)).detail
 
 
 def test_a_defect_is_reported_however_little_was_judged():

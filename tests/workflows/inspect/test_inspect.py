@@ -54,7 +54,7 @@ def photo(path, image):
 
 
 def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
 
@@ -97,9 +97,9 @@ def test_a_hole_is_reported_once_a_source_with_its_place_and_size(whole):
 
 def test_range_follows_from_the_mesh_and_the_field_of_view(whole):
     frames = rows(whole.folder / "frames.csv")
-    assert [row["frame"] for row in frames] == [*map(str, range(0, 20, 2)), "0"]
+    assert [row["frame"] for row in frames] == [*map(str, (0, 1, *range(2, 20, 2))), "0"]
     range_m = WIDTH / 2 / math.tan(math.radians(30)) * 0.025 / MESH_PX
-    assert [float(row["range_m"]) for row in frames] == pytest.approx([range_m] * 11, rel=0.02)
+    assert [float(row["range_m"]) for row in frames] == pytest.approx([range_m] * 12, rel=0.02)
 
 
 @pytest.mark.parametrize(("options", "sized"), [([], False), (["--mesh-mm", 25], True)])
@@ -109,6 +109,17 @@ def test_without_a_camera_holes_are_found_and_range_is_left_empty(
     assert cli("inspect", dive / "b.png", *options, "--out", "out").status == 0
     assert [bool(row["size_mm"]) for row in rows(tmp_path / "out/defects.csv")] == [sized]
     assert [row["range_m"] for row in rows(tmp_path / "out/frames.csv")] == [""]
+
+
+@pytest.mark.parametrize(
+    ("torn_frames", "holes", "said"), [(3, 1, "hole found"), (1, 0, "possible")]
+)
+def test_a_hole_that_is_seen_only_briefly_is_not_passed_over(tmp_path, torn_frames, holes, said):
+    frames = [net(torn=4 <= number < 4 + torn_frames) for number in range(10)]
+    result = inspect_footage([film(tmp_path / "a.mp4", frames)], OPTIONS, tmp_path / "out")
+    assert result.summary.metrics["holes"] == holes
+    assert said in result.banner.headline + result.banner.detail
+    assert ("Worth a look" in (result.folder / "report.html").read_text("utf-8")) == (not holes)
 
 
 def test_open_water_is_inconclusive_and_an_intact_net_is_clear(cli, tmp_path):
@@ -174,7 +185,7 @@ def test_ctrl_c_keeps_what_was_done_and_the_same_command_carries_on(
     steps = []
     resumed = inspect_footage([dive], OPTIONS, progress=lambda done, total: steps.append(done))
     assert (resumed.folder, resumed.summary.passed) == (stopped.folder, True)
-    assert steps[0] == pytest.approx(0.8)
+    assert steps[0] == pytest.approx(0.6)
     assert tables(resumed.folder) == tables(whole.folder)
 
 
@@ -196,7 +207,7 @@ def test_after_kill_9_the_report_can_be_made_and_the_work_resumed(cli, dive, who
     killed = subprocess.run([sys.executable, "-c", KILLED, dive, tmp_path], check=False)
     assert killed.returncode == -signal.SIGKILL
     assert "stopped early" in cli("report", tmp_path).out
-    assert len(rows(tmp_path / "frames.csv")) == 6
+    assert len(rows(tmp_path / "frames.csv")) == 7
     inspect_footage([dive], OPTIONS, tmp_path)
     assert tables(tmp_path) == tables(whole.folder)
 
