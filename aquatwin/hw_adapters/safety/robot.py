@@ -1,5 +1,6 @@
 """A link, behind its guard, as the Robot that missions run on."""
 
+import math
 import signal
 import threading
 import time
@@ -8,14 +9,13 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from typing import Self
 
-from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.core.images import resized
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.hw_adapters.link import Link, shifted, updated
-from aquatwin.hw_adapters.pacing import Pacer, happens
+from aquatwin.hw_adapters.pacing import happens
 from aquatwin.hw_adapters.safety.guard import Control, Guard, Mode
 from aquatwin.hw_adapters.safety.limits import clamped, staleness
 from aquatwin.hw_adapters.site import Site
@@ -59,8 +59,7 @@ class SafeRobot:
             self._connect()
             stack.enter_context(self._supervision())
             self._stack = stack.pop_all()
-        self._pacer = Pacer()
-        self._frame: Reading[Image] | None = None
+        self._beat_s = -math.inf
         self._started_s = time.monotonic()
         return self
 
@@ -78,7 +77,7 @@ class SafeRobot:
         self._await_tick()
         self._raise_if_ended()
         readings = self._link.state().readings
-        self._frame = readings.image
+        self._beat_s = _beat_s(readings)
         overruled = "" if self.control.mode in (Mode.READY, Mode.DRIVING) else str(self.control)
         readings = updated(readings, time.monotonic(), overruled=overruled)
         observation = shifted(readings, -self._started_s)
@@ -105,17 +104,10 @@ class SafeRobot:
         self._guard.resume()
 
     def _await_tick(self) -> None:
-        """Ticks follow the camera where there is one: a frame that waits adds delay to control."""
-        if self._frame is None:
-            self._pacer.wait(self._period_s)
-            return
-        due_s = self._frame.time_s + (1 - TICK_SLACK) * self._period_s
-
-        def frame_is_due() -> bool:
-            frame = self._link.state().readings.image
-            return frame is not None and frame.time_s >= due_s
-
-        happens(frame_is_due, (1 + TICK_SLACK) * self._period_s)
+        """Ticks follow the device's readings: one that waits adds delay to control."""
+        due_s = self._beat_s + (1 - TICK_SLACK) * self._period_s
+        patience_s = (1 + TICK_SLACK) * self._period_s
+        happens(lambda: _beat_s(self._link.state().readings) > due_s, patience_s)
 
     def _connect(self) -> None:
         try:
@@ -176,6 +168,12 @@ def _handling(names: Sequence[str], handler: Callable[..., object]) -> Iterator[
             for number in (known for known in signal.Signals if known.name in names):
                 stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
+
+
+def _beat_s(readings: Observation) -> float:
+    """The time of the newest frame or, with no camera, of the newest depth."""
+    reading = readings.image or readings.depth_m
+    return reading.time_s if reading else -math.inf
 
 
 def fitted(observation: Observation, camera: CameraModel) -> Observation:
