@@ -3,11 +3,11 @@
 #include <math.h>
 
 const FishDepthGains FISH_DEFAULT_GAINS = {
-    .depth = {.kp = 0.2f, .limit = 0.04f},
-    .sinking = {.kp = 110.0f, .kd = 180.0f, .limit = 1.0f},
-    .dead_band = 0.35f,
+    .depth = {.kp = 0.118f, .limit = 0.04f},
+    .sinking = {.kp = 106.0f, .kd = 127.0f, .limit = 1.0f},
+    .dead_band = 0.298f,
     .friction = 0.12f,
-    .estimator_rad_s = 0.8f,
+    .estimator_rad_s = 0.864f,
     .jerk_m_s3 = 0.0105f,
 };
 

@@ -22,17 +22,18 @@ MAX_STEP_S = 0.3  # the estimator takes a longer gap as this long, which keeps i
 class DepthGains(Settings):
     """The depth loop."""
 
-    depth: Gains = Gains(kp=0.2, limit=0.04)
+    # The cascade's gains and the estimator's bandwidth are from `aquatwin tune fish-depth-hold`.
+    depth: Gains = Gains(kp=0.118, limit=0.04)
     """Cascade: from the depth error in m to a vertical speed in m/s."""
-    sinking: Gains = Gains(kp=110.0, kd=180.0)
+    sinking: Gains = Gains(kp=106.0, kd=127.0)
     """Cascade: from that speed's error to the syringes' flow, as a share of their fastest."""
-    dead_band: float = Field(0.35, ge=0, lt=1)
+    dead_band: float = Field(0.298, ge=0, lt=1)
     """Cascade: smaller flows than this are not asked for, which spares the motors."""
     plain: Gains = Gains(kp=1.0, kd=15.0, filter_s=0.1)
     """The paper's PID: from the depth error in m straight to the flow."""
     friction: float = Field(0.12, ge=0, lt=1)
     """Share of full drive that is added to overcome the seals."""
-    estimator_rad_s: float = Field(0.8, gt=0, le=3)
+    estimator_rad_s: float = Field(0.864, gt=0, le=3)
     """Bandwidth of the estimate of speed and acceleration."""
     jerk_m_s3: float = Field(0.0105, ge=0, le=1)
     """How fast full flow changes the acceleration: flow x density x g / (mass + added mass)."""

@@ -29,23 +29,14 @@ SURE = 0.8  # share of the frames answered, at a range that an episode may start
 ANSWERED, RANGE_RATIO, RANGE_NOISE, YAW_NOISE_RAD = range(4)
 _UNSEEN = (0.0, 1.0, 0.0, 0.0)
 
-_measured: dict[str, Floats] = {}  # by scenario, since rendering takes a second or two
+_measured: dict[str, Floats] = {}  # by all that shapes a frame or its reading, as rendering takes seconds
 
 
 class Sight:
     """Blends a table for the scenario's own water with one for the murkiest and noisiest."""
 
     def __init__(self, scenario: NetScenario) -> None:
-        key = scenario.model_dump_json(
-            exclude={"vehicle": True, "expect": True, "mission": {"gains"}}
-        )
-        if key not in _measured:
-            net, waters = (
-                Net(scenario.world.net, scenario.seed),
-                (scenario.water, murky(scenario, 1)),
-            )
-            _measured[key] = np.array([_measure(scenario, net, water) for water in waters])
-        self.tables = _measured[key].copy()
+        self.tables = _tables(scenario).copy()
         noise = self.tables[1, :, RANGE_NOISE:]
         noise[:] = np.hypot(noise, scenario.randomise.pose_noise)
         self._step_m = RANGES[0] * scenario.mission.standoff_m
@@ -74,6 +65,16 @@ class Sight:
 def murky(scenario: NetScenario, murk: float) -> Water:
     turbidity_ntu = scenario.water.turbidity_ntu + murk * scenario.randomise.turbidity_ntu
     return scenario.water.model_copy(update={"turbidity_ntu": turbidity_ntu})
+
+
+def _tables(scenario: NetScenario) -> Floats:
+    waters = scenario.water, murky(scenario, 1)
+    mission = scenario.mission.model_dump(exclude={"gains"})
+    key = repr((waters, scenario.world, scenario.sensors.camera, mission, scenario.seed))
+    if key not in _measured:
+        net = Net(scenario.world.net, scenario.seed)
+        _measured[key] = np.array([_measure(scenario, net, water) for water in waters])
+    return _measured[key]
 
 
 def _measure(scenario: NetScenario, net: Net, water: Water) -> Floats:

@@ -14,7 +14,7 @@ from aquatwin.reporting.summary import Expectation, Summary, summary_banner, wri
 from aquatwin.scenarios.loop import INTERRUPTED
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.run_report import RunResult
-from aquatwin.workflows.tune.judging import UNSEEN_CONDITIONS, Judgement, LoopResult
+from aquatwin.workflows.tune.judging import Judgement, LoopResult
 from aquatwin.workflows.tune.search import value_of
 from aquatwin.workflows.tune.trial import Costs
 
@@ -117,12 +117,13 @@ def _confirmations(runs: Sequence[RunResult]) -> Table:
 def _before_and_after(result: LoopResult) -> Plot:
     response = result.response
     shown = slice(None, None, max(len(response.time_s) // PLOTTED_TICKS, 1))
-    sides = [("Before", plots.AMBER, 0), ("After", plots.BLUE, UNSEEN_CONDITIONS)]
+    conditions = response.errors.shape[1] // 2
+    sides = [("Before", plots.AMBER, 0), ("After", plots.BLUE, conditions)]
 
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         for label, colour, first in sides:
-            errors = response.errors[shown, first : first + UNSEEN_CONDITIONS]
+            errors = response.errors[shown, first : first + conditions]
             band = np.percentile(errors, BAND_PERCENTILES, axis=1)
             left.fill_between(response.time_s[shown], *band, color=colour, alpha=0.25, linewidth=0)
             left.plot(response.time_s[shown], errors[:, 0], color=colour, label=label)
