@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Protocol
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
+from aquatwin.core.errors import InputError
 from aquatwin.core.files import replacing
 from aquatwin.training.recipe import Recipe
 
@@ -85,9 +87,15 @@ class Trainer:
             save_file({key: value.contiguous() for key, value in tensors.items()}, partial)
 
     def load(self, path: Path) -> None:
-        tensors = load_file(path)
         modules = self._modules()
-        modules.load_state_dict({key: tensors[key] for key in modules.state_dict()})
+        try:
+            tensors = load_file(path)
+            modules.load_state_dict({key: tensors[key] for key in modules.state_dict()})
+        except (SafetensorError, KeyError, RuntimeError) as error:
+            raise InputError(
+                f"{path}: damaged, or made for other classes than the labels now have; "
+                f"begin a new run with --start {path.parent}"
+            ) from error
         self.epochs_done = int(tensors["epochs_done"])
         for name, optimiser in self._optimisers.items():
             saved = optimiser.state_dict()

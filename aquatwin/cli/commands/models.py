@@ -104,7 +104,7 @@ def evaluate(
     model: ModelArgument,
     data: Annotated[Path, typer.Argument(metavar="DATA", help="Labelled images, as for train.")],
     split: Annotated[
-        Literal["train", "valid", "test"] | None, _option("Default: valid, if there is one.")
+        Literal["train", "valid", "test", "all"] | None, _option("Default: valid, if there is one.")
     ] = None,
     classes: ClassOption = None,
     confidence: ConfidenceOption = MIN_CONFIDENCE,

@@ -3,8 +3,8 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path, PurePath
 from threading import Event
 
@@ -35,7 +35,7 @@ MARKED_FOLDER = PurePath("marked")
 MARKED_SIDE_PX = 960
 MAX_PICTURES = 48  # on the page
 
-Rows = Iterator[tuple[Cell, ...]]
+Searched = Generator[tuple[Frame, list[Detection], float], None, None]  # with the share read
 
 
 def detect(
@@ -96,29 +96,17 @@ class _Search:
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
 
-    def rows(self, sources: Sequence[Media], progress: Progress) -> Rows:
+    def rows(self, sources: Sequence[Media], progress: Progress) -> Iterator[tuple[Cell, ...]]:
         for done, source in enumerate(sources):
-            if self._interrupted.is_set():
-                return
-            progress(done, len(sources))
-            copy = _marked_path(source)
-            (self._folder / copy).parent.mkdir(parents=True, exist_ok=True)
-            if not source.is_video:
-                keep = partial(_save_still, self._folder / copy)
-                yield from self._frame_rows(source, Frame(0, 0.0, read_still(source.path)), keep)
-                continue
-            video = VideoFile(source.path)
-            fps = min(video.fps, self._rate_hz or video.fps)
-            with VideoWriter(self._folder / copy, fps) as writer:
-                for frame in video.frames(self._rate_hz):
-                    yield from self._frame_rows(source, frame, writer.write)
-                    progress(
-                        done + min(frame.time_s / (video.duration_s or math.inf), 1), len(sources)
-                    )
+            copy = self._folder / _marked_path(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            frames = self._video(source, copy) if source.is_video else self._still(source, copy)
+            with closing(frames):
+                for frame, found, share_read in frames:
+                    yield from (_row(source, frame, each) for each in found)
+                    progress(done + share_read, len(sources))
                     if self._interrupted.is_set():
-                        break
-            if video.damage:
-                self.problems.append(f"{source.name}: {video.damage}")
+                        return
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Table(("Class", "Detections"), self.counts.most_common())]
@@ -127,10 +115,25 @@ class _Search:
             blocks += [Heading("The most certain finds, one picture for each source"), pictures]
         return blocks
 
-    def _frame_rows(self, source: Media, frame: Frame, keep: Callable[[Image], None]) -> Rows:
+    def _still(self, source: Media, copy: Path) -> Searched:
+        frame = Frame(0, 0.0, read_still(source.path))
+        found, marked = self._search(source, frame)
+        copy.write_bytes(encode_jpeg(marked))
+        yield frame, found, 1.0
+
+    def _video(self, source: Media, copy: Path) -> Searched:
+        video = VideoFile(source.path)
+        with VideoWriter(copy, min(video.fps, self._rate_hz or video.fps)) as writer:
+            for frame in video.frames(self._rate_hz):
+                found, marked = self._search(source, frame)
+                writer.write(marked)
+                yield frame, found, min(frame.time_s / (video.duration_s or math.inf), 1)
+        if video.damage:
+            self.problems.append(f"{source.name}: {video.damage}")
+
+    def _search(self, source: Media, frame: Frame) -> tuple[list[Detection], Image]:
         found = self._detector.detect(frame.image)
         marked = _marked(frame.image, found)
-        keep(marked)
         self.frames += 1
         self.counts.update(each.label for each in found)
         certainty = sum(each.confidence for each in found)
@@ -141,16 +144,12 @@ class _Search:
             self._best[source.name] = certainty, Picture.of(marked, source.name, caption, clip)
             if len(self._best) > MAX_PICTURES:
                 del self._best[min(self._best, key=lambda name: self._best[name][0])]
-        for each in found:
-            edges = (round(edge, 1) for edge in each.box)
-            yield (
-                source.name,
-                frame.number,
-                frame.time_s,
-                each.label,
-                *edges,
-                round(each.confidence, 3),
-            )
+        return found, marked
+
+
+def _row(source: Media, frame: Frame, found: Detection) -> tuple[Cell, ...]:
+    edges = (round(edge, 1) for edge in found.box)
+    return source.name, frame.number, frame.time_s, found.label, *edges, round(found.confidence, 3)
 
 
 def _marked_path(source: Media) -> PurePath:
@@ -158,10 +157,6 @@ def _marked_path(source: Media) -> PurePath:
     below = PurePath(source.name)
     name = below.relative_to(below.anchor)
     return MARKED_FOLDER / f"{name}{'.mp4' if source.is_video else '.jpg'}"
-
-
-def _save_still(path: Path, image: Image) -> None:
-    path.write_bytes(encode_jpeg(image))
 
 
 def _marked(image: Image, found: Sequence[Detection]) -> Image:

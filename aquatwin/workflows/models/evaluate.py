@@ -4,11 +4,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
+from statistics import median
+from typing import Literal
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.progress import Progress, silent
+from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 from aquatwin.perception.detectors.classifier import DISTANCE_CLASSES
+from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.labels.dataset import Dataset, LabelledImage, Split
 from aquatwin.perception.labels.splits import words
 from aquatwin.reporting.blocks import Banner, Table
@@ -20,6 +24,8 @@ from aquatwin.workflows.models import pages
 from aquatwin.workflows.models.judging import Judge, Judgement, read_labels, repair_notes
 from aquatwin.workflows.models.result import ModelSummary, Result, publish
 
+Choice = Split | Literal["all"] | None  # None: the first of the preferred splits
+
 PREFERRED_SPLITS: tuple[Split, ...] = ("valid", "test", "unsplit", "train")
 
 
@@ -27,7 +33,7 @@ def evaluate(
     model: str,
     data: Path,
     out: Path | None = None,
-    split: Split | None = None,
+    split: Choice = None,
     class_rules: Sequence[str] = (),
     min_confidence: float = MIN_CONFIDENCE,
     progress: Progress = silent,
@@ -54,7 +60,11 @@ def evaluate(
         models=(ModelUsed.of(judge.model.path),),
         notes=notes,
     )
-    banner = Banner("good", pages.headline(metrics), f"Scored on {len(images)} images.")
+    banner = Banner(
+        "good" if scores.classes else "warning",
+        pages.headline(metrics),
+        f"Scored on {len(images)} images.",
+    )
     blocks = [
         pages.metric_facts(metrics),
         pages.notes_table(notes),
@@ -87,7 +97,9 @@ def _in_model_classes(dataset: Dataset, classes: Sequence[str], data: Path) -> D
     return replace(dataset.renamed(names), repairs=repairs)
 
 
-def _chosen_images(dataset: Dataset, split: Split | None, data: Path) -> Sequence[LabelledImage]:
+def _chosen_images(dataset: Dataset, split: Choice, data: Path) -> Sequence[LabelledImage]:
+    if split == "all":
+        return [image for images in dataset.splits.values() for image in images]
     split = split or next(each for each in PREFERRED_SPLITS if each in dataset.splits)
     if split not in dataset.splits:
         raise InputError(f"{data}: has no {split} split; leave out --split")
@@ -108,10 +120,19 @@ def _by_distance(judgement: Judgement) -> dict[str, dict[str, float]]:
         for name in DISTANCE_CLASSES
     }
     parts = {name: judgement.of(outcomes) for name, outcomes in groups.items() if outcomes}
-    return {name: part.metrics(part.scores()) for name, part in parts.items() if len(parts) > 1}
+    return {
+        name: {**part.metrics(part.scores()), "gradient": _median_gradient(part)}
+        for name, part in parts.items()
+        if len(parts) > 1
+    }
+
+
+def _median_gradient(judgement: Judgement) -> float:
+    images = (read_still(outcome.image.path) for outcome in judgement.outcomes)
+    return median(special_mean_gradient(image).mean for image in images)
 
 
 def _distance_table(by_distance: dict[str, dict[str, float]]) -> Table:
-    keys = ("map50", "precision", "recall")
+    keys = ("map50", "precision", "recall", "gradient")
     rows = [(name, *map(row.get, keys)) for name, row in by_distance.items()]
     return Table(("Distance", *(pages.METRIC_NAMES[key] for key in keys)), rows, "By distance")

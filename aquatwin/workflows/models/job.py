@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import tomli_w
+from pydantic import model_validator
 
 from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.settings import Settings, load_settings, validate
@@ -27,6 +28,14 @@ class TrainingJob(Settings):
     start: str | None = None
     """The model whose weights training starts from."""
     recipe: Recipe = Recipe()
+
+    @model_validator(mode="after")
+    def _options_suit_the_network(self) -> Self:
+        if self.architecture is None and (self.classes or self.recipe.crop):
+            raise ValueError(f"--class and --crop are for detectors, not for --arch {DISTANCE}")
+        if self.architecture is not None and self.backbone != MOBILENET:
+            raise ValueError(f"--backbone is for --arch {DISTANCE} alone")
+        return self
 
     def save(self, folder: Path) -> None:
         table = self.model_dump(mode="json", exclude_none=True)

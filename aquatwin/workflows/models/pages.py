@@ -35,8 +35,9 @@ METRIC_NAMES = {
     "precision": "Precision",
     "recall": "Recall",
     "accuracy": "Accuracy",
-    "params_m": "Million parameters",
-    "gflops": "GFLOPs at 640 px",
+    "gradient": "Median gradient",
+    "params_m": "Parameters, M",
+    "gflops": "GFLOPs, 640 px",
 }
 
 
@@ -89,7 +90,7 @@ def _confusion_matrix(judgement: Judgement, scores: Scores) -> Plot:
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect=0.6)
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         for row, column in np.argwhere(counts):
             colour = "white" if shares[row, column] > 0.6 else INK
             axes.text(column, row, counts[row, column], ha="center", va="center", color=colour)

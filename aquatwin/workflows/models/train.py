@@ -40,7 +40,10 @@ def train(job: TrainingJob, out: Path | None = None, progress: Progress = silent
 
 
 def resume(folder: Path, progress: Progress = silent) -> Result:
-    return Training(TrainingJob.load(folder)).run(folder, progress)
+    job, latest = TrainingJob.load(folder), folder / MODEL_FILE
+    if latest.exists():  # it knows what the first start knew, which may be gone by now
+        job = job.model_copy(update={"start": str(latest)})
+    return Training(job).run(folder, progress)
 
 
 class Training:
@@ -137,8 +140,6 @@ class Training:
 
 
 def _read_data(job: TrainingJob) -> Dataset:
-    if job.architecture is None and job.classes:
-        raise InputError("--class: the distance classifier has its own three; leave it out")
     datasets = read_labels(job.data, classifies=job.architecture is None)
     dataset = Dataset.joined([with_validation(each) for each in datasets]).regrouped(job.classes)
     names = ", ".join(map(str, job.data))

@@ -1,9 +1,9 @@
 import csv
 import json
-import shutil
 import signal
 
 import numpy as np
+import PIL.Image
 import pytest
 
 from aquatwin.core.detection import Box, Detection
@@ -65,9 +65,7 @@ def test_eval_repeats_the_validation_score_and_breaks_it_down(cli, squares, trai
 
 
 def test_eval_leaves_out_images_that_were_trained_on(cli, squares, trained, tmp_path):
-    mixed = shutil.copytree(squares, tmp_path / "mixed")
-    (mixed / "data.yaml").write_text(f"val: images\nnames: {list(COLOURS)}")
-    done = cli("eval", trained, mixed, "--out", "eval")
+    done = cli("eval", trained, squares, "--split", "all", "--out", "eval")
     assert "trained on left out: 32" in done.err
     assert summary(tmp_path / "eval")["metrics"]["images"] == 8
 
@@ -102,6 +100,21 @@ def test_an_interrupted_run_resumes_to_the_very_same_model(cli, squares, tmp_pat
     assert summary(stopped.folder)["models"] == summary(whole.folder)["models"]
 
 
+def test_the_classifier_learns_fine_from_coarse_mesh(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    for name, period_px in {"far": 4, "good": 8, "close": 24}.items():
+        (tmp_path / "nets" / name).mkdir(parents=True)
+        for number in range(20):
+            twine = (np.indices((72, 128)) + rng.integers(24)) % period_px < period_px / 4
+            grey = np.where(twine.any(0), rng.integers(150, 250), rng.integers(20, 90))
+            PIL.Image.fromarray(grey.astype(np.uint8)).save(
+                tmp_path / f"nets/{name}/{number}_0.png"
+            )
+    options = "--start", "net-distance", "--size", 64, "--epochs", 3, "--water", 0
+    assert cli("train", "nets", "--arch", "distance", *options, "--out", "run").status == 0
+    assert summary(tmp_path / "run")["metrics"]["accuracy"] > 0.9
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -111,6 +124,7 @@ def test_an_interrupted_run_resumes_to_the_very_same_model(cli, squares, tmp_pat
         (["--box-loss", "diou"], "'ciou'"),
         (["--size", "100"], "multiple of 32"),
         (["--start", "best.pt"], "export it as ONNX"),
+        (["--backbone", "resnet18"], "for --arch distance alone"),
         (["--resume", "earlier"], "--resume DIR alone"),
     ],
 )
