@@ -36,6 +36,11 @@ class Gradient(NamedTuple):
     noise: float  # the deviation that sensor noise alone would give them
 
     @property
+    def is_clear(self) -> bool:
+        """Whether there is any texture above the noise."""
+        return self.mean >= MIN_GRADIENT_TO_NOISE * self.noise
+
+    @property
     def balance(self) -> float:
         """From -1 to 1; positive when the left half is the sharper, and so the nearer."""
         total = self.left + self.right
@@ -69,16 +74,21 @@ class GradientEstimator:
         self._setpoint = setpoint
 
     def estimate(self, image: Image) -> NetPose | None:
-        return gradient_pose(special_mean_gradient(image), self._standoff_m, self._setpoint)
+        gradient = special_mean_gradient(image)
+        return (
+            gradient_pose(gradient, self._standoff_m, self._setpoint) if gradient.is_clear else None
+        )
 
 
-def gradient_pose(gradient: Gradient, standoff_m: float, setpoint: float) -> NetPose | None:
-    clearness = gradient.mean / gradient.noise
-    if clearness < MIN_GRADIENT_TO_NOISE:
-        return None
+def gradient_pose(gradient: Gradient, standoff_m: float, setpoint: float) -> NetPose:
     # Contrast fades exponentially with range; in coastal water, by about e in a stand-off.
     return NetPose(
         range_m=standoff_m * math.log2(1 + setpoint / gradient.mean),
         yaw_rad=math.atan(gradient.balance / BALANCE_PER_TAN_YAW),
-        confidence=min(clearness / CLEAR_GRADIENT_TO_NOISE, 1.0),
+        confidence=min(gradient.mean / gradient.noise / CLEAR_GRADIENT_TO_NOISE, 1.0),
     )
+
+
+def implied_setpoint(gradient: Gradient, standoffs: float) -> float:
+    """The set-point under which `gradient_pose` puts this gradient that many stand-offs away."""
+    return gradient.mean * (math.exp2(standoffs) - 1)

@@ -27,7 +27,7 @@ def inspect(
     camera: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A camera file, in place of --hfov-deg.")
     ] = None,
-    model: ModelOption = "none",
+    model: ModelOption = "net-defects",
     out: OutOption = None,
 ) -> None:
     """Find the defects of a net in real footage. Repeat the command to resume an unfinished one."""

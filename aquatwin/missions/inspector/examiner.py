@@ -26,6 +26,8 @@ FAR_PITCH_PX = 9.0  # twine is well under a pixel wide in a finer mesh
 FAR_CELLS = 75  # along the picture; with more, water and lens blur the twine whatever the pixels
 AMPLE_MESH_SHARE = 0.3  # with this much mesh in view, only its sharpness can be lacking
 CUT_CLARITY = 0.5  # a view of the whole hole beats a larger one of a part
+# A detector's box must be this sure: floats, markers and rigs pass for plastic at lower scores.
+MIN_DETECTED_CONFIDENCE = 0.7
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,10 @@ class Frame:
 
     def detected(self, kind: DefectKind, detections: Iterable[Detection]) -> list[Sighting]:
         """A learned detector's boxes of one kind. With no net in view, they are no defects."""
-        boxes = (d for d in detections if d.label == kind and self.net_visible)
-        return [self.sighting(kind, d.box, d.confidence) for d in boxes]
+        sure = (
+            d for d in detections if d.label == kind and d.confidence >= MIN_DETECTED_CONFIDENCE
+        )
+        return [self.sighting(kind, d.box, d.confidence) for d in sure if self.net_visible]
 
 
 class Examination(NamedTuple):

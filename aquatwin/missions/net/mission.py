@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from aquatwin.controllers.net_following import body_errors
 from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import RovCommand
@@ -105,13 +106,8 @@ class NetMission:
             self._station = self._route.target
 
     def _errors(self, fix: Fix) -> Floats:
-        """Surge, sway, heave and yaw errors, turned from the net's axes into the body's."""
-        toward_m = fix.range_m - self._task.standoff_m
-        along_m = self._station.along_m - fix.along_m
-        cos, sin = math.cos(fix.yaw_rad), math.sin(fix.yaw_rad)
-        surge_m = toward_m * cos + (0.0 if math.isnan(along_m) else along_m * sin)
-        sway_m = along_m * cos - toward_m * sin
-        return np.array([surge_m, sway_m, self._station.depth_m - fix.depth_m, -fix.yaw_rad])
+        place = np.array([fix.range_m, fix.along_m, fix.depth_m, fix.yaw_rad])
+        return body_errors(place, np.array([self._task.standoff_m, *self._station, 0.0]))
 
     def _search(self, observation: Observation, dt_s: float) -> float:
         """Creep forward, but only on live video that shows no net too close to measure."""

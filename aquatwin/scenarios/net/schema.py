@@ -15,6 +15,9 @@ from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings, merged
 from aquatwin.missions.net.mission import NetMission
 from aquatwin.missions.net.settings import NetTask
+from aquatwin.perception.detectors.classifier import OnnxClassifier
+from aquatwin.perception.detectors.model import find_model
+from aquatwin.perception.distance import DistanceEstimator, DistanceLaw
 from aquatwin.perception.gradient import GradientEstimator
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.scenarios.plugins import build_plugin, builtin_or_plugin, is_plugin
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
     from aquatwin.reporting.recording.recorded_run import RecordedRun
 
 DEFAULT_VEHICLE = "bluerov2-heavy"
-_BUILTINS = {"name": ("net",), "estimator": ("mesh", "gradient"), "controller": ("pid",)}
+_BUILTINS = {"name": ("net",), "estimator": ("mesh", "gradient", "cnn"), "controller": ("pid",)}
 
 
 class Start(RovStart):
@@ -62,7 +65,7 @@ class NetMissionSettings(NetTask):
     params: dict[str, Any] = Field(default_factory=dict)
     """Arguments for your own mission."""
     estimator: str = "mesh"
-    """How range and angle are read from a frame: "mesh", "gradient" or file.py:Class."""
+    """How range and angle are read from a frame: "mesh", "gradient", "cnn" or file.py:Class."""
     estimator_params: dict[str, Any] = Field(default_factory=dict)
     """Arguments for your own estimator."""
     controller: str = "pid"
@@ -75,6 +78,10 @@ class NetMissionSettings(NetTask):
     """The calibration that the mission is given. Unset, it is given the twin's."""
     gradient_setpoint: float = Field(142.0, gt=0)
     """For the gradient estimator: the gradient at the stand-off. It depends on water and light."""
+    classifier: str = "net-distance"
+    """For the cnn estimator: the far, good or close classifier, by name or as an .onnx file."""
+    distance_law: DistanceLaw = "far-close"
+    """For the cnn estimator: the two probabilities whose difference drives the vehicle forward."""
     gains: NetGains = NetGains()
 
     @field_validator(*_BUILTINS)
@@ -88,6 +95,8 @@ class NetMissionSettings(NetTask):
 class NetScoring(Settings):
     settling_s: float = Field(20.0, ge=0)
     """Stand-off and yaw errors count from this long after the net is first seen."""
+    settled_within_m: float = Field(0.05, gt=0)
+    """The vehicle has settled once it stays this near the stand-off, and within 3 degrees."""
     smallest_hole_mm: float = Field(40.0, gt=0, le=1000)
     """Net counts as covered where a hole of this size would have shown."""
 
@@ -185,6 +194,9 @@ class NetScenario(Scenario):
             return MeshEstimator(self.told_camera, self.told_mesh_m)
         if mission.estimator == "gradient":
             return GradientEstimator(mission.standoff_m, mission.gradient_setpoint)
+        if mission.estimator == "cnn":
+            classify = OnnxClassifier(mission.classifier).classify
+            return DistanceEstimator(classify, mission.standoff_m, mission.distance_law)
         estimator: Estimator = self._own(mission.estimator, Estimator, mission.estimator_params)
         return estimator
 
@@ -201,7 +213,8 @@ class NetScenario(Scenario):
 
     def model_files(self) -> list[Path]:
         policies = map(Path, filter(is_policy, [self.mission.controller]))
-        return [*super().model_files(), *policies]
+        classifiers = [self.mission.classifier] if self.mission.estimator == "cnn" else []
+        return [*super().model_files(), *policies, *map(find_model, classifiers)]
 
     def assess(self, run: "RecordedRun", folder: Path) -> Assessment:
         from aquatwin.scenarios.net.assessment import assess

@@ -19,8 +19,6 @@ from aquatwin.scenarios.net.truth import (
 )
 from aquatwin.sim.net import Net
 
-# Settled: within both of these for a stretch this long.
-SETTLED_RANGE_M = 0.05
 SETTLED_YAW_DEG = 3.0
 SETTLED_FOR_S = 3.0
 MATCH_SLACK_M = 0.05  # how far outside a true defect the middle of its box may lie
@@ -41,7 +39,9 @@ def _station_keeping(scenario: NetScenario, run: RecordedRun) -> dict[str, float
     yaw_deg = np.degrees(run.truth["yaw_rad"])
     seen_s = first_seen_s(run)
     since_seen_s = run.time_s - (math.inf if seen_s is None else seen_s)
-    astray = (np.abs(error_m) > SETTLED_RANGE_M) | (np.abs(yaw_deg) > SETTLED_YAW_DEG)
+    astray = (np.abs(error_m) > scenario.scoring.settled_within_m) | (
+        np.abs(yaw_deg) > SETTLED_YAW_DEG
+    )
     settled_s, allowed_s = (
         _settling_s(since_seen_s, since_seen_s[astray]),
         scenario.scoring.settling_s,

@@ -22,7 +22,7 @@ def inspect_footage(
     options: InspectOptions,
     out: Path | None = None,
     *,
-    model: str | Path | None = None,
+    model: str | Path | None = "net-defects",
     progress: Progress = silent,
 ) -> InspectResult:
     """Inspect videos, stills and folders of them. Ctrl-C gives a report of what was done."""

@@ -17,6 +17,7 @@ SHORT_SWEEP = {
     "mission.sweep": {"width_m": 2.4, "top_m": 1.0, "bottom_m": 2.2},
     "world.net.section": {"along_m": [0.2, 2.2], "depth_m": [1.0, 2.2]},
     "world.net.random_holes": 2,
+    "world.net.random_plastic": 1,
 }
 
 
@@ -29,10 +30,12 @@ def passes(source, folder, **overrides):
 @pytest.mark.parametrize(
     ("name", "vehicle", "duration_s"),
     [
-        ("net-approach", "bluerov2-heavy", 35),
-        ("net-backoff", "blueye", 23),
+        ("net-approach", "bluerov2-heavy", 30),
+        ("net-backoff", "blueye", 12),
         ("net-gradient", "bluerov2-heavy", 28),
-        ("net-gradient-close", "blueye", 23),
+        ("net-gradient-close", "blueye", 12),
+        ("net-cnn", "blueye", 19),
+        ("net-cnn-close", "bluerov2-heavy", 19),
     ],
 )
 def test_the_vehicle_settles_in_front_of_the_net(name, vehicle, duration_s, tmp_path):
@@ -40,14 +43,14 @@ def test_the_vehicle_settles_in_front_of_the_net(name, vehicle, duration_s, tmp_
 
 
 def test_an_estimator_and_a_controller_from_outside_the_package_run_a_scenario(tmp_path):
-    passes(EXAMPLES / "own_code.toml", tmp_path, duration_s=23)
+    passes(EXAMPLES / "own_code.toml", tmp_path, duration_s=15)
 
 
-def test_a_sweep_reports_each_hole_once_and_its_report_can_be_rebuilt(cli, tmp_path):
+def test_a_sweep_reports_each_defect_once_and_its_report_can_be_rebuilt(cli, tmp_path):
     folder = tmp_path / "sweep"
     assert passes("net-inspection", folder, **SHORT_SWEEP).verdict == "defects"
-    with (folder / "defects.csv").open(encoding="utf-8-sig") as file:
-        assert [row["kind"] for row in csv.DictReader(file)].count("hole") == 2
+    with (folder / "defects.csv").open(encoding="utf-8") as file:
+        assert sorted(row["kind"] for row in csv.DictReader(file)) == ["hole", "hole", "plastic"]
     before = {name: (folder / name).read_bytes() for name in ("summary.json", "frames.csv")}
     assert cli("report", folder).status == 0
     assert {name: (folder / name).read_bytes() for name in before} == before

@@ -1,0 +1,47 @@
+"""A stand-off from the far, good or close classifier, which also finds the gradient's set-point."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from aquatwin.core.arrays import Image
+from aquatwin.core.net import NetPose
+from aquatwin.perception.gradient import gradient_pose, implied_setpoint, special_mean_gradient
+
+DistanceLaw = Literal["far-close", "good-close"]
+
+LAW_GAIN = 0.45  # range error, in stand-offs, when the classifier is certain
+# The range, in stand-offs, at which each class gives way to good: midway between their labels.
+GOOD_BEGINS = {"far": 1.25, "close": 0.8, None: 1.0}
+
+
+class DistanceEstimator:
+    """Steers by the classifier while the distance is not good, and by the gradient while it is.
+
+    The law `far-close` pushes forward by P(far) - P(close). The paper prints `good-close`, which
+    stands still when far and pushes on when good.
+    """
+
+    def __init__(
+        self,
+        classify: Callable[[Image], Mapping[str, float]],
+        standoff_m: float,
+        law: DistanceLaw = "far-close",
+    ) -> None:
+        self.setpoint: float | None = None  # taken afresh each time that the distance turns good
+        self._classify = classify
+        self._standoff_m = standoff_m
+        self._forward_class = law.partition("-")[0]
+        self._last_class: str | None = None
+
+    def estimate(self, image: Image) -> NetPose | None:
+        gradient, chances = special_mean_gradient(image), self._classify(image)
+        if not gradient.is_clear:
+            return None
+        likeliest = max(chances, key=chances.__getitem__)
+        if likeliest == "good" and self._last_class != "good":
+            self.setpoint = implied_setpoint(gradient, GOOD_BEGINS[self._last_class])
+        self._last_class = likeliest
+        held = self.setpoint if self.setpoint and likeliest == "good" else gradient.mean
+        pose = gradient_pose(gradient, self._standoff_m, held)
+        push = LAW_GAIN * (chances[self._forward_class] - chances["close"])
+        return NetPose(pose.range_m + push * self._standoff_m, pose.yaw_rad, 0.0, pose.confidence)

@@ -1,0 +1,43 @@
+import math
+
+import numpy as np
+import pytest
+
+from aquatwin.perception.distance import DistanceEstimator
+
+
+def stripes(contrast):
+    rows = 100 + contrast * (np.arange(180) % 10 < 2)
+    return np.tile(rows[:, None, None], (1, 320, 3)).astype(np.uint8)
+
+
+def ranges_m(script, **options):
+    """The estimates for frames of (class, contrast)."""
+    classes = iter(name for name, _ in script)
+
+    def classify(image):
+        return dict.fromkeys(("far", "good", "close"), 0.0) | {next(classes): 1.0}
+
+    estimator = DistanceEstimator(classify, 1.0, **options)
+    poses = [estimator.estimate(stripes(contrast)) for _, contrast in script]
+    return [pose and pose.range_m for pose in poses]
+
+
+def test_far_drives_forward_and_close_drives_back():
+    far_m, close_m = ranges_m([("far", 10), ("close", 90)])
+    assert close_m < 1 < far_m
+
+
+def test_the_printed_law_stands_still_when_far_and_pushes_on_when_good():
+    assert ranges_m([("far", 10)], law="good-close") == [1.0]
+    assert ranges_m([("good", 40)], law="good-close")[0] > 1
+
+
+def test_the_gradient_where_far_turns_good_fixes_the_setpoint():
+    _, at_edge_m, nearer_m = ranges_m([("far", 10), ("good", 20), ("good", 40)])
+    assert at_edge_m == pytest.approx(1.25)
+    assert nearer_m == pytest.approx(math.log2(1 + (2**1.25 - 1) / 2))
+
+
+def test_open_water_is_no_net_whatever_the_classifier_says():
+    assert ranges_m([("good", 0)]) == [None]
