@@ -66,7 +66,7 @@ class Analysis:
 
     def _inspect_still(self, footage: Footage) -> None:
         image = read_still(footage.path)
-        camera = self._options.camera_for(footage.path, image.shape[1], image.shape[0])
+        camera = self._options.camera_for(footage.path, image)
         detections = self._detector.detect(image) if self._detector else ()
         first_id = self._bookmark.next_defect_id
         view, *defects = inspect_still(image, camera, self._options.mesh_m, detections, first_id)
@@ -76,12 +76,13 @@ class Analysis:
     def _inspect_video(self, footage: Footage) -> Iterator[float]:
         bookmark, video = self._bookmark, VideoFile(footage.path)
         frames = video.frames(DOUBT_HZ, start=bookmark.last_frame or FIRST_FRAME)
-        if self._inspector is None:
-            camera = self._options.camera_for(footage.path, video.width, video.height)
-            self._inspector = NetInspector(camera, self._options.mesh_m, bookmark.next_defect_id)
-        else:
+        if self._inspector is not None:
             next(frames, None)  # the bookmarked frame has been analysed
         for frame in frames:
+            if self._inspector is None:
+                camera = self._options.camera_for(footage.path, frame.image)
+                first_id = bookmark.next_defect_id
+                self._inspector = NetInspector(camera, self._options.mesh_m, first_id)
             if not self._inspector.in_doubt and not self._due(video, frame, ANALYSIS_HZ):
                 continue
             detections = self._detect(frame) if self._due(video, frame, DETECTOR_HZ) else None

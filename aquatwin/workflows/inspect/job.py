@@ -9,12 +9,14 @@ from urllib.parse import quote, unquote
 
 from pydantic import BaseModel, Field, model_validator
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
 from aquatwin.core.settings import Settings
 from aquatwin.hw_adapters.video.media import Media, find_media
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.perception.black_bars import field_width_px
 from aquatwin.reporting.summary import ModelUsed
 
 SAME_SHAPE = 0.01  # scaling a picture rounds its sides, which changes its shape by less than this
@@ -40,9 +42,11 @@ class InspectOptions(Settings):
     def mesh_m(self) -> float | None:
         return None if self.mesh_mm is None else self.mesh_mm / 1000
 
-    def camera_for(self, path: Path, width: int, height: int) -> CameraModel | None:
+    def camera_for(self, path: Path, image: Image) -> CameraModel | None:
+        height, width = image.shape[:2]
         if self.hfov_deg is not None:
-            return CameraModel.from_hfov(width, height, math.radians(self.hfov_deg))
+            half_width = math.tan(math.radians(self.hfov_deg) / 2) * width / field_width_px(image)
+            return CameraModel.from_hfov(width, height, 2 * math.atan(half_width))
         if (camera := self.camera) is None:
             return None
         if not math.isclose(width / height, camera.width / camera.height, rel_tol=SAME_SHAPE):
@@ -112,10 +116,9 @@ def _check(media: Media, options: InspectOptions) -> float | None:
     """Raise InputError if the file cannot be inspected, and give a video's length."""
     if media.is_video:
         video = VideoFile(media.path)
-        options.camera_for(media.path, video.width, video.height)
+        options.camera_for(media.path, next(video.frames()).image)
         return video.duration_s
-    height, width = read_still(media.path).shape[:2]
-    options.camera_for(media.path, width, height)
+    options.camera_for(media.path, read_still(media.path))
     return None
 
 

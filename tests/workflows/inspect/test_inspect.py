@@ -33,6 +33,7 @@ from tests.perception.detectors.test_detector import foreign_model
 WIDTH, HEIGHT, MESH_PX, PAN_PX = 480, 320, 20, 3
 HOLE = Box(260, 120, 320, 180)
 OPTIONS = InspectOptions(mesh_mm=25, hfov_deg=60)
+RANGE_M = WIDTH / 2 / math.tan(math.radians(30)) * 0.025 / MESH_PX
 TABLES = ("frames.csv", "defects.csv", "unjudged.csv")
 
 
@@ -98,8 +99,16 @@ def test_a_hole_is_reported_once_a_source_with_its_place_and_size(whole):
 def test_range_follows_from_the_mesh_and_the_field_of_view(whole):
     frames = rows(whole.folder / "frames.csv")
     assert [row["frame"] for row in frames] == [*map(str, (0, 1, *range(2, 20, 2))), "0"]
-    range_m = WIDTH / 2 / math.tan(math.radians(30)) * 0.025 / MESH_PX
-    assert [float(row["range_m"]) for row in frames] == pytest.approx([range_m] * 12, rel=0.02)
+    assert [float(row["range_m"]) for row in frames] == pytest.approx([RANGE_M] * 12, rel=0.02)
+
+
+def test_black_bars_are_no_part_of_the_field_of_view(tmp_path):
+    plain = net(torn=False)
+    lamp = np.sin(np.linspace(-0.3, np.pi + 0.3, WIDTH)).clip(min=0)[:, None]
+    photo(tmp_path / "in/barred.png", np.pad(plain, ((0, 0), (80, 80), (0, 0))))
+    photo(tmp_path / "in/lamp.png", (plain * lamp).astype(np.uint8))
+    frames = rows(inspect_footage([tmp_path / "in"], OPTIONS, tmp_path / "o").folder / "frames.csv")
+    assert [float(row["range_m"]) for row in frames] == pytest.approx([RANGE_M] * 2, rel=0.02)
 
 
 @pytest.mark.parametrize(("options", "sized"), [([], False), (["--mesh-mm", 25], True)])
