@@ -6,31 +6,28 @@ opening alike, whereas growth comes in patches.
 
 import math
 
-import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.perception.holes.gaps import quantile
+from aquatwin.perception.holes.lattice import Cells
 from aquatwin.perception.holes.mesh import TWINE_PITCHES, TracedMesh
+from aquatwin.perception.holes.patches import colours, sample, spread_cells
 
-PATCHES = 32
-PATCH_CELLS, PATCH_SAMPLES = 2.0, 17  # along each side; the samples fall out of step with the bars
 COVERED_CONTRAST = 0.3  # of the bars': a sample that differs this much from water is not water
 BLUR_PX = 3.0  # how wide the thinnest line looks at that contrast
+MIN_PITCH_PX = 3 * BLUR_PX  # in a finer mesh, even heavy growth reads as none
 # Growth blocks at most this many times the log ratio of the wider openings to the narrower ones.
 # On rendered nets from 15% to 70% fouled it blocks between 1.2 and 2.1 times that.
 MAX_BLOCKED_PER_UNEVENNESS = 2.0
 
-_STEPS = ((np.arange(PATCH_SAMPLES) + 0.5) / PATCH_SAMPLES - 0.5) * PATCH_CELLS
-_GRID = np.dstack(np.meshgrid(_STEPS, _STEPS)).reshape(-1, 2)
-_SLOPES = np.linalg.pinv(_GRID).astype(np.float32)
 
-
-def blocked_share(mesh: TracedMesh) -> float:
-    """From patches spread over the mesh, which must have cells."""
-    chosen = np.linspace(0, len(mesh.cells) - 1, PATCHES).astype(np.int32)
-    cells = mesh.cells.select(chosen)
-    widths = _bar_widths(mesh, cells.centre_px[:, None] + _GRID @ cells.steps_px)
+def blocked_share(mesh: TracedMesh) -> float | None:
+    """From patches spread over the mesh, which must have cells; None if they are too small."""
+    if mesh.focus.pitch_px < MIN_PITCH_PX:
+        return None
+    cells = spread_cells(mesh)
+    widths = _bar_widths(mesh, cells)
     sharp = np.sqrt(np.maximum(widths**2 - BLUR_PX**2 / cells.tile_px, TWINE_PITCHES**2))
     blocked = 1 - ((1 - sharp) / (1 - TWINE_PITCHES)) ** 2
     open_shares = mesh.cells.open_px / mesh.cells.tile_px
@@ -39,20 +36,13 @@ def blocked_share(mesh: TracedMesh) -> float:
     return min(float(np.average(blocked, weights=cells.tile_px)), most)
 
 
-def _bar_widths(mesh: TracedMesh, samples_px: Floats) -> Floats:
+def _bar_widths(mesh: TracedMesh, cells: Cells) -> Floats:
     """For each patch, the width in pitches of bars that would hide as much water as it shows."""
-    colour = _sample(mesh.picture, samples_px)
-    colour -= _GRID.astype(np.float32) @ (_SLOPES @ colour)  # the light varies across a patch
+    colour = colours(mesh, cells)
     water = _mean_of_top_quarter(colour, -colour @ np.array(mesh.focus.tint, np.float32))
-    bars = _mean_of_top_quarter(colour, _sample(mesh.openings.ridge, samples_px))
+    bars = _mean_of_top_quarter(colour, sample(mesh.openings.ridge, cells))
     limit = COVERED_CONTRAST**2 * _squared(bars - water)
     return np.asarray(1 - np.sqrt((_squared(colour - water) <= limit).mean(axis=1)))
-
-
-def _sample(layer: cv2.typing.MatLike, points_px: Floats) -> Floats32:
-    lookup = points_px.astype(np.float32)
-    values = cv2.remap(layer, lookup, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
-    return values.astype(np.float32)
 
 
 def _mean_of_top_quarter(colour: Floats32, rank: Floats32) -> Floats32:

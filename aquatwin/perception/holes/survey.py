@@ -8,13 +8,14 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.detection import Box
+from aquatwin.perception.black_bars import inside_black_bars
 from aquatwin.perception.fouling import blocked_share
 from aquatwin.perception.holes.gaps import disc
 from aquatwin.perception.holes.mesh import TracedMesh
+from aquatwin.perception.holes.patches import is_blurred
 from aquatwin.perception.holes.search import MeshFollower
 from aquatwin.perception.holes.verdict import ANY_RANGE, Hole, find_holes, smallest_hole_cells
 
-BLACK_LEVEL = 20  # video's black is 16
 MIN_JUDGED_PITCH_PX = 6.5
 BRIDGED_CELLS = 5  # mesh is judged across ropes, clumps and holes narrower than this
 
@@ -39,7 +40,7 @@ class Surveyor:
         self._follower = MeshFollower()
 
     def survey(self, image: Image, time_s: float, likely_pitch_px: float | None) -> Survey:
-        x, y, width, height = _inside_black_bars(image)
+        x, y, width, height = inside_black_bars(image)
         mesh = self._follower.trace(image[y : y + height, x : x + width], time_s, likely_pitch_px)
         if not len(mesh.cells):
             return Survey()
@@ -56,22 +57,11 @@ class Surveyor:
         )
 
 
-def _inside_black_bars(image: Image) -> tuple[int, int, int, int]:
-    """The left, top, width and height of the live picture."""
-    height, width = image.shape[:2]
-    step = max(min(height, width) // 16, 1)
-    columns = np.flatnonzero(image[::step].max(axis=0).max(axis=1) > BLACK_LEVEL)
-    rows = np.flatnonzero(image[:, ::step].reshape(height, -1).max(axis=1) > BLACK_LEVEL)
-    if len(columns) < width / 4 or len(rows) < height / 4:  # a dark scene has no bars to speak of
-        return 0, 0, width, height
-    return columns[0], rows[0], columns[-1] + 1 - columns[0], rows[-1] + 1 - rows[0]
-
-
 def _judged_grid(mesh: TracedMesh) -> Mask:
     """Where the cells are large, sharp and regular enough for a hole among them to show."""
     cells = mesh.cells
     clear = (cells.bar_ridge >= ANY_RANGE.min_bar_ridge) & (cells.tile_px >= MIN_JUDGED_PITCH_PX**2)
-    tiles = mesh.gather(cells.tile_px * clear)
+    tiles = mesh.gather(cells.tile_px * clear * (not is_blurred(mesh)))
     covered = cv2.GaussianBlur(tiles, (0, 0), 1.0) > 0.5 * math.prod(mesh.size_px) / tiles.size
     margin = BRIDGED_CELLS  # without it, the picture's edge would count as mesh to bridge to
     bridged = cv2.morphologyEx(

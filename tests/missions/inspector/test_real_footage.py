@@ -132,6 +132,25 @@ def test_a_cleaning_rig_and_its_clouds_make_no_hole(nets, clip, step):
     assert all(view.net_visible and not defects for view, defects in results)
 
 
+@pytest.mark.parametrize(
+    "blur",
+    [
+        lambda image: cv2.GaussianBlur(image, (0, 0), 6),
+        lambda image: cv2.blur(image, (37, 1)),
+        lambda image: cv2.filter2D(image, -1, np.eye(19) / 19),
+    ],
+    ids=["defocus", "level motion", "slanting motion"],
+)
+def test_a_frame_too_blurred_to_show_its_hole_is_not_judged(nets, blur):
+    view, defects = examine(blur(scenes.still(nets / "holes" / "fine_b.jpg")))
+    assert defects or (view.hindrance and view.fouling is None)
+
+
+def test_fouling_is_unknown_where_the_cells_are_too_small_to_show_it(nets):
+    view, _ = examine(scaled(scenes.still(nets / "standoff" / "a.png"), 0.37))
+    assert (view.net_visible, view.fouling) == (True, None)
+
+
 def test_a_barely_resolved_net_is_too_far_to_judge(nets):
     view, _ = examine(scenes.still(nets / "intact" / "far_with_marker.jpg"), mesh_m=0.0275)
     assert (view.hindrance, view.smallest_hole_m, view.fouling) == ("too far", None, None)

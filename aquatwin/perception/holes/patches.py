@@ -1,0 +1,52 @@
+"""Patches of a few cells, spread over a mesh and seen square on, and the blur that they show."""
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Floats32
+from aquatwin.perception.holes.lattice import Cells
+from aquatwin.perception.holes.mesh import TracedMesh
+
+PATCHES = 32
+PATCH_CELLS, PATCH_SAMPLES = 2, 17  # along each side; the samples fall out of step with the bars
+
+# Blur turns bars into a plain wave, whose troughs fill 0.4 of a cell. Growth narrows the openings
+# as much, but leaves their edges sharp. Motion along one family of bars also fades the other.
+BLURRED_OPEN_SHARE = 0.435
+MIN_OVERTONE = 0.115  # the bars' second harmonic over their first; 70% fouling leaves 0.14 or more
+FADED_BALANCE, WIPED_BALANCE = 0.45, 0.25  # the fainter family's contrast over the other's
+
+_STEPS = ((np.arange(PATCH_SAMPLES) + 0.5) / PATCH_SAMPLES - 0.5) * PATCH_CELLS
+_GRID = np.dstack(np.meshgrid(_STEPS, _STEPS)).reshape(-1, 2).astype(np.float32)
+_SLOPES = np.linalg.pinv(_GRID)
+
+
+def spread_cells(mesh: TracedMesh) -> Cells:
+    """The middle cell of each patch. The mesh must have cells."""
+    return mesh.cells.select(np.linspace(0, len(mesh.cells) - 1, PATCHES).astype(np.int32))
+
+
+def sample(layer: cv2.typing.MatLike, cells: Cells) -> Floats32:
+    """A row of samples for the patch round each cell."""
+    lookup = (cells.centre_px[:, None] + _GRID @ cells.steps_px).astype(np.float32)
+    values = cv2.remap(layer, lookup, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    return values.astype(np.float32)
+
+
+def colours(mesh: TracedMesh, cells: Cells) -> Floats32:
+    """Samples of the picture, less the change of the light across each patch."""
+    colour = sample(mesh.picture, cells)
+    return np.asarray(colour - _GRID @ (_SLOPES @ colour))
+
+
+def is_blurred(mesh: TracedMesh) -> bool:
+    """Whether a small hole would be lost, although the cells can still be made out."""
+    shade = colours(mesh, spread_cells(mesh)) @ np.array(mesh.focus.tint)
+    shade = shade.reshape(PATCHES, PATCH_SAMPLES, PATCH_SAMPLES)
+    waves = np.abs(np.fft.rfft([shade.mean(axis=1), shade.mean(axis=2)])) + 1e-6
+    first, second = waves[..., PATCH_CELLS], waves[..., 2 * PATCH_CELLS]  # 2 families x patches
+    overtone = np.median((second / first).min(axis=0))
+    balance = np.median(first.min(axis=0) / first.max(axis=0))
+    if np.median(mesh.cells.open_px / mesh.cells.tile_px) < BLURRED_OPEN_SHARE:
+        return bool(overtone < MIN_OVERTONE or balance < FADED_BALANCE)
+    return bool(balance < WIPED_BALANCE)
