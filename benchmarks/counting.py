@@ -35,11 +35,11 @@ class Cost(NamedTuple):
 
 def film(world: dict[str, dict[str, int]], path: Path) -> Path:
     overrides = {"duration_s": CLIP_S, "world": world, "sensors.camera": CAMERA}
-    with load_scenario("fishway", overrides=overrides).build_twin() as twin:
-        with VideoWriter(path, FPS, quality=23) as writer:
-            for _ in range(CLIP_S * FPS):
-                writer.write(resized(twin.observe().image.value, 1920, 1080))
-                twin.act(Command())
+    twin = load_scenario("fishway", overrides=overrides).build_twin()
+    with twin, VideoWriter(path, FPS, quality=23) as writer:
+        for _ in range(CLIP_S * FPS):
+            writer.write(resized(twin.observe().image.value, 1920, 1080))
+            twin.act(Command())
     return path
 
 

@@ -7,7 +7,7 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.passages import CameraState, Side
 from aquatwin.missions.fishway.judging import Counted, judge
-from aquatwin.perception.tracking.motion import Background
+from aquatwin.perception.tracking.motion import Background, Motion
 from aquatwin.perception.tracking.sightings import Shot, in_shares, sightings
 from aquatwin.perception.tracking.tracker import COASTING_S, FishTracker
 from aquatwin.perception.tracking.trail import Trail
@@ -16,6 +16,7 @@ RATE_HZ = 15.0  # frames a second that are worth feeding: a dashing fish shows i
 # A counter stops recording while nothing moves, so after a pause its fish are where they were.
 LONGEST_STEP_S = 0.5
 FORGETTING_PAUSE_S = 600.0
+GLANCE_S = 0.19  # between looks at motion that the detector has so far found no fish in
 BLINK_S = 1.0  # the camera is blind once it has made nothing out for this long
 
 
@@ -24,7 +25,7 @@ class Seen(NamedTuple):
 
     state: CameraState
     counted: list[Counted]
-    moving: bool = False  # something thick enough to be a fish
+    moving: bool = False  # the detector was shown something that moves as a fish might
     detections: Sequence[Detection] = ()  # in pixels
 
 
@@ -35,6 +36,7 @@ class FishCounter:
         self._tracker = FishTracker()
         self._previous: Shot | None = None
         self._sightless_s = BLINK_S
+        self._unlooked_s = GLANCE_S
 
     @property
     def following(self) -> int:
@@ -65,16 +67,25 @@ class FishCounter:
         if motion is None:
             counted += self._judged(self._tracker.update([], elapsed_s))
             return Seen(self._state(False, elapsed_s), counted)
-        detections = detect(image) if motion.stirring or fish else ()
+        looking = self._should_look(motion, elapsed_s)
+        detections = detect(image) if looking else ()
         found = sightings(shot, [in_shares(x, image) for x in detections], motion)
         counted += self._judged(self._tracker.update(found, elapsed_s))
         state = self._state(any(x.label for x in found) or not motion.featureless, elapsed_s)
-        return Seen(state, counted, bool(motion.blobs), detections)
+        return Seen(state, counted, looking and bool(motion.blobs), detections)
 
     def finish(self) -> list[Counted]:
         """The footage ends here: judge each fish by where it has got to, and start afresh."""
         self._background, self._previous = Background(), None
         return self._judged(self._tracker.finish())
+
+    def _should_look(self, motion: Motion, elapsed_s: float) -> bool:
+        self._unlooked_s += elapsed_s
+        tracks = self._tracker.tracks
+        on_a_fish = any(t.trail.detections and t.undetected_s < COASTING_S for t in tracks)
+        if on_a_fish or (motion.stirring and self._unlooked_s >= GLANCE_S):
+            self._unlooked_s = 0.0
+        return self._unlooked_s == 0
 
     def _state(self, can_see: bool, elapsed_s: float) -> CameraState:
         self._sightless_s = 0.0 if can_see else self._sightless_s + elapsed_s

@@ -12,15 +12,16 @@ from aquatwin.core.images import shrunk
 
 SIDE_PX = 160  # of the picture that is worked on
 LIGHT_CELL_PX, LIGHT_CELLS = 4, 15  # a change that most of such a square shares is the light's
-MIN_CHANGE = 5.0  # grey levels; compression alone does less
-CHANGE_IN_NOISES = 4.0
+MIN_CHANGE = 2.5  # grey levels: a fish in murk does little more
+CHANGE_IN_NOISES = 2.3
+PLAIN_CHANGE = 1.8  # times the least change; a blob stands with no detector to back it
 LEARNING_S = 1.0  # how soon the background follows slow changes
 FORGETTING_S = 6.0  # how soon it takes in a thing that has come to stay
 NOISE_LEARNING_S = 4.0
 MIN_EDGE = 14.0  # grey levels within three pixels; shadows and glare are softer
 OUTLINE_GAP_PX = 11  # edges this near each other enclose one body
 MIN_BODY_PX = 3  # across; weed, specks and bubbles are thinner
-MIN_BLOB_PX = 16  # in area
+MIN_STIR_PX, MIN_BLOB_PX = 8, 16  # in area
 DARK = 12  # the grey level below which a camera shows only its own noise
 MIN_DETAIL = 0.5  # grey levels; murk and a covered lens show less
 SEEN_PERCENTILE = 96  # above this may lie a clock that is drawn over the picture
@@ -31,8 +32,8 @@ class Motion:
     """Boxes here are shares of the picture's width and height."""
 
     changed: Mask
-    stirring: bool  # something thick enough to be a fish has changed, however faintly
-    blobs: tuple[Box, ...]  # round each such thing that has a sharp outline
+    stirring: bool  # a patch as large as the smallest fish has changed
+    blobs: tuple[Box, ...]  # round each one that is thick and sharp enough to be a fish
     featureless: bool  # nothing can be made out, not even the walls
 
     def fill(self, box: Box) -> float:
@@ -70,8 +71,10 @@ class Background:
         self._scene += light * (elapsed_s / LEARNING_S) + residue * cv2.merge([rate] * 3)
         self._noise += (np.minimum(change, threshold) - self._noise) * learning_s / NOISE_LEARNING_S
 
-        stirring = bool(_blobs(changed))
-        blobs = _blobs(changed & _outlined(residue)) if stirring else ()
+        patches = cv2.connectedComponentsWithStats(changed.astype(np.uint8))[2][1:]
+        stirring = bool((patches[:, cv2.CC_STAT_AREA] >= MIN_STIR_PX).any())
+        plain = change > PLAIN_CHANGE * threshold
+        blobs = _blobs(plain & _outlined(residue)) if plain.sum() >= MIN_BLOB_PX else ()
         featureless = _upper_level(cv2.absdiff(grey, cv2.blur(grey, (9, 9)))) < MIN_DETAIL
         return Motion(changed, stirring, blobs, featureless)
 

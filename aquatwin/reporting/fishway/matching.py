@@ -18,6 +18,7 @@ class Crossing(NamedTuple):
     direction: Direction
     species: str  # empty if it was not noted
     level: float | None = None
+    lasts_s: float = 0.0  # how long the fish stayed at the middle
 
 
 def match(
@@ -29,7 +30,8 @@ def match(
         if a.direction != b.direction:
             return math.inf
         apart = 0.0 if a.level is None or b.level is None else a.level - b.level
-        return math.hypot((a.time_s - b.time_s) / tolerance_s, apart / LEVEL_TOLERANCE)
+        apart_s = max(b.time_s - a.time_s, a.time_s - b.time_s - b.lasts_s, 0)
+        return math.hypot(apart_s / tolerance_s, apart / LEVEL_TOLERANCE)
 
     pairs: dict[int, int] = {}
     for ours, theirs in _bouts(counted, true, tolerance_s):
@@ -59,15 +61,15 @@ def _bouts(
 ) -> list[tuple[list[int], list[int]]]:
     """Groups too far apart in time to share a pair. A season is too much for one matrix."""
     events = sorted(
-        (crossing.time_s, side, position)
+        (crossing.time_s, crossing.lasts_s, side, position)
         for side, crossings in enumerate((counted, true))
         for position, crossing in enumerate(crossings)
     )
     bouts: list[tuple[list[int], list[int]]] = []
     previous_s = -math.inf
-    for time_s, side, position in events:
+    for time_s, lasts_s, side, position in events:
         if time_s - previous_s > tolerance_s:
             bouts.append(([], []))
         bouts[-1][side].append(position)
-        previous_s = time_s
+        previous_s = max(previous_s, time_s + lasts_s)
     return bouts

@@ -13,7 +13,7 @@ from aquatwin.reporting.fishway.report import write_count_report
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.schema import Assessment
 
-TOLERANCE_S = 3.0  # a fish that hovers at the middle crosses it at no clear moment
+TOLERANCE_S = 1.5  # one that is hidden at the middle is timed when it shows again
 
 
 def assess(run: RecordedRun, folder: Path) -> Assessment:
@@ -46,8 +46,8 @@ def _true_crossings(run: RecordedRun) -> list[Crossing]:
     crossings = []
     for direction, (name, levels) in itertools.product(DIRECTIONS, run.truth.items()):
         if name.startswith(f"{direction}/"):
-            tick = np.flatnonzero(np.isfinite(levels))[0]
-            crossings.append(
-                Crossing(run.time_s[tick], direction, name.split("/")[1], levels[tick])
-            )
+            ticks = np.flatnonzero(np.isfinite(levels))
+            first_s, last_s = run.time_s[ticks[[0, -1]]]
+            species, level = name.split("/")[1], float(levels[ticks].mean())
+            crossings.append(Crossing(first_s, direction, species, level, last_s - first_s))
     return crossings

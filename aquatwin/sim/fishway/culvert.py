@@ -17,7 +17,9 @@ from aquatwin.sim.solids import Solid
 from aquatwin.sim.water import Water
 
 CAMERA = Pose(np.array([0.0, 0.0, 1.5]), BODY_FROM_CAMERA)
-NIGHT = 0.002  # of the daylight at noon
+# At night the culvert is lit from its roof. A strong lamp beside the camera would only light up the
+# silt, so that one is kept low.
+ROOF_LIGHT, CAMERA_LIGHT = 0.02, 0.04  # as shares of a bright day, and of the lamp's full power
 SHADOW_DARKNESS, SHADOW_SOFTNESS_M = 0.3, 0.015
 WEED_HALF_LENGTH_M = (0.1, 0.25)
 WEED_WAVE_HZ, WEED_WAVE_RAD_M, WEED_SWING = 0.8, 12.0, 0.15
@@ -60,7 +62,7 @@ class Culvert:
         """What there is to see. The lamps fade in as the daylight fades out."""
         sun = math.cos(math.tau * (time_s - self._noon_s) / self._settings.day_s)
         day = min(max(0.5 + 2 * sun, 0.0), 1.0)
-        daylight = self._water.daylight * NIGHT ** (1 - day)
+        daylight = day * self._water.daylight + (1 - day) * ROOF_LIGHT
         water = self._water.model_copy(update={"daylight": daylight})
         fish = [visit.solid(CAMERA, time_s) for visit in self.visits if visit.is_present(time_s)]
         solids = [
@@ -70,7 +72,9 @@ class Culvert:
             *fish,
             *map(self._shadow, fish),
         ]
-        return Scene(water, None, solids), View(CAMERA, lights=1 - day, time_s=time_s)
+        return Scene(water, None, solids), View(
+            CAMERA, lights=(1 - day) * CAMERA_LIGHT, time_s=time_s
+        )
 
     def _weed(self, rng: np.random.Generator) -> Solid:
         far_m = np.array(

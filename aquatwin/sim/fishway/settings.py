@@ -53,7 +53,7 @@ class Habits(Settings):
 
 
 class TrafficSettings(Settings):
-    fish_per_min: float = Field(25.0, ge=0, le=300)
+    fish_per_min: float = Field(20.0, ge=0, le=300)
     """How many come into view."""
     species: tuple[SpeciesName, ...] = Field(
         ("atlantic_salmon", "common_carp", "silver_carp", "nile_tilapia"), min_length=1

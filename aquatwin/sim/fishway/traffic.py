@@ -36,19 +36,13 @@ class Waypoint(NamedTuple):
     turn_rad: float  # 0 faces upstream
 
 
-class Crossing(NamedTuple):
-    time_s: float
-    direction: Direction
-    place_m: Floats
-
-
 @dataclass(frozen=True)
 class Visit:
     species: Species
     length_m: float
     looks: int  # the seed of its markings
     path: PchipInterpolator  # from time to right, down, ahead and yaw
-    crossing: Crossing | None  # of the camera's axis, by a fish that goes all the way
+    direction: Direction | None  # None: it turns back
 
     @property
     def true_name(self) -> str:
@@ -79,31 +73,35 @@ class Traffic:
     rng: np.random.Generator
 
     def visits(self, duration_s: float) -> list[Visit]:
-        """Every fish of a run. Each comes and goes within it."""
+        """Every fish of a run. Each comes and goes within it; arrivals are spread evenly."""
         wanted = round(self.world.traffic.fish_per_min * duration_s / 60)
         visits: list[Visit] = []
-        while len(visits) < wanted and (arrival := list(self._arrival(duration_s))):
+        while len(visits) < wanted:
+            turn = (len(visits) + self.rng.random()) / wanted
+            if not (arrival := list(self._arrival(turn, duration_s))):
+                break
             visits += arrival
         return visits
 
-    def _arrival(self, duration_s: float) -> Iterator[Visit]:
-        """A lone fish or a school, unless the run is too short to hold it."""
+    def _arrival(self, turn: float, duration_s: float) -> Iterator[Visit]:
+        """A lone fish or a school, that share of the way through the run, if there is time."""
         rng, traffic, culvert = self.rng, self.world.traffic, self.world.culvert
         species = SPECIES[rng.choice(traffic.species)]
         small = rng.random() < traffic.small_share
-        count = rng.integers(2, 5) if rng.random() < traffic.school_share else 1
+        count = int(rng.integers(2, 5)) if rng.random() < traffic.school_share else 1
         shortest_m, longest_m = FRY_LENGTH_M if small else np.multiply(GROWN, species.length_m)
-        lengths_m = rng.uniform(shortest_m, longest_m, int(count))
+        lengths_m = rng.uniform(shortest_m, longest_m, count)
         route = self._route(self.half_view * culvert.far_wall_m + 0.7 * lengths_m.max())
         lags_s = np.cumsum(rng.uniform(0.2, 0.9, count))
-        latest_s = duration_s - QUIET_S - route[-1].time_s - lags_s[-1]
-        if latest_s < QUIET_S:
+        spare_s = duration_s - 2 * QUIET_S - route[-1].time_s - lags_s[-1]
+        if spare_s < 0:
             return
-        start_s = rng.uniform(QUIET_S, latest_s)
-        for length_m, lag_s in zip(lengths_m, lags_s, strict=True):
-            path = self._path(route, start_s + lag_s)
+        # The members of a school keep clear of each other, each at its own level.
+        levels = (rng.permutation(count) + rng.random()) / count
+        for length_m, lag_s, level in zip(lengths_m, lags_s, levels, strict=True):
+            path = self._path(route, QUIET_S + turn * spare_s + lag_s, level)
             looks = int(rng.integers(2**31))
-            yield Visit(species, length_m, looks, path, _crossing(route, path))
+            yield Visit(species, length_m, looks, path, _direction(route))
 
     def _route(self, hidden_m: float) -> list[Waypoint]:
         """A way through the view, from and to `hidden_m` to one side."""
@@ -138,14 +136,15 @@ class Traffic:
             Waypoint(2 * (in_s + TURN_S), -hidden_m, about_rad),
         ]
 
-    def _path(self, route: list[Waypoint], start_s: float) -> PchipInterpolator:
+    def _path(self, route: list[Waypoint], start_s: float, level: float) -> PchipInterpolator:
         """The route, in a lane of this fish's own that it wanders about in."""
         culvert = self.world.culvert
         times_s, progress_m, turn_rad = np.array(route).T
         knots_s = np.linspace(0, times_s[-1], 3 + int(times_s[-1] / 1.5))
         low, high = swimming_room_m(culvert)
+        lane_m = low + (high - low) * (level, self.rng.random())
         steps_m = self.rng.normal(0, (0.04, 0.03), (len(knots_s), 2))
-        lanes_m = (self.rng.uniform(low, high) + np.cumsum(steps_m, axis=0)).clip(low, high)
+        lanes_m = (lane_m + np.cumsum(steps_m, axis=0)).clip(low, high)
         fine_s = np.linspace(0, times_s[-1], 8 * len(knots_s))
         along = PchipInterpolator(times_s, np.column_stack([progress_m, turn_rad]))(fine_s)
         sign = upstream_sign(culvert)
@@ -165,11 +164,7 @@ def swimming_room_m(culvert: CulvertSettings) -> tuple[Floats, Floats]:
     return np.array([-reach_m, near_m]), np.array([reach_m, far_m])
 
 
-def _crossing(route: list[Waypoint], path: PchipInterpolator) -> Crossing | None:
+def _direction(route: list[Waypoint]) -> Direction | None:
     if route[0].progress_m == route[-1].progress_m:
         return None
-    times_s = np.linspace(path.x[0], path.x[-1], 500)
-    right = path(times_s)[:, 0] > 0
-    time_s = float(times_s[np.flatnonzero(right != right[-1])[-1]])
-    direction: Direction = "upstream" if route[-1].progress_m > 0 else "downstream"
-    return Crossing(time_s, direction, path(time_s)[:3])
+    return "upstream" if route[-1].progress_m > 0 else "downstream"

@@ -8,6 +8,8 @@ from aquatwin.core.observation import Observation, Reading
 from aquatwin.sim.camera import CameraSettings, Renderer
 from aquatwin.sim.fishway.culvert import Culvert
 
+MIDDLE = 0.1  # of the width, each way. A fish that hovers there crosses at no clear moment
+
 
 class SimulatedFishway:
     def __init__(self, culvert: Culvert, camera: CameraSettings, seed: int) -> None:
@@ -22,19 +24,24 @@ class SimulatedFishway:
         pass
 
     def observe(self) -> Observation:
-        time_s = self._frame / self._camera.rate_hz
-        image = self._renderer.render(*self._culvert.sight(time_s))
-        return Observation(time_s, Reading(time_s, image))
+        image = self._renderer.render(*self._culvert.sight(self._time_s))
+        return Observation(self._time_s, Reading(self._time_s, image))
 
     def act(self, command: Command) -> None:
         self._frame += 1
 
     def truth(self) -> Mapping[str, float]:
-        """Each "direction/species/number" is the level in the picture of a fish that passes now."""
+        """Each "direction/species/number" is the level of a passing fish, while in the middle."""
         truth = {"fish": float(len(self._culvert.visits))}
+        size = self._camera.width, self._camera.height
         for number, visit in enumerate(self._culvert.visits):
-            crossing = visit.crossing
-            if crossing and round(crossing.time_s * self._camera.rate_hz) == self._frame:
-                level = self._camera.model.project(crossing.place_m)[1] / self._camera.height
-                truth[f"{crossing.direction}/{visit.true_name}/{number}"] = level
+            if visit.direction and visit.is_present(self._time_s):
+                across, level = self._camera.model.project(visit.path(self._time_s)[:3]) / size
+                right_m = visit.path([self._time_s, self._time_s + 1 / self._camera.rate_hz])[:, 0]
+                if abs(across - 0.5) < MIDDLE or right_m.prod() < 0:
+                    truth[f"{visit.direction}/{visit.true_name}/{number}"] = level
         return truth
+
+    @property
+    def _time_s(self) -> float:
+        return self._frame / self._camera.rate_hz

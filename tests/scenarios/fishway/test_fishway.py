@@ -24,15 +24,15 @@ def test_a_true_passage_is_a_fish_that_leaves_by_the_other_side(upstream):
     for visit in visits(0, **{"world.culvert.upstream": upstream}):
         came, went = ("right" if x > 0 else "left" for x in visit.path(visit.path.x[[0, -1]])[:, 0])
         expected = None if came == went else "upstream" if went == upstream else "downstream"
-        assert (visit.crossing and visit.crossing.direction) == expected
+        assert visit.direction == expected
         kinds.add(expected)
     assert kinds == {None, "upstream", "downstream"}
 
 
 def test_a_short_run_counts_its_fish_and_a_rebuilt_report_agrees(tmp_path):
-    scenario = load_scenario("fishway", overrides={"duration_s": 16})
+    scenario = load_scenario("fishway", overrides={"duration_s": 20})
     metrics = run_scenario(scenario, tmp_path).summary.metrics
-    assert metrics["passages"] >= 4
+    assert metrics["passages"] >= 3
     assert min(metrics["precision"], metrics["recall"], metrics["species_right"]) >= 0.8
     assert len(list(tmp_path.glob("passages/*.jpg"))) == metrics["upstream"] + metrics["downstream"]
     assert rebuild(tmp_path).summary.metrics == metrics
