@@ -12,7 +12,7 @@ from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.ardusub.pilot import Echo, is_deflected
 from aquatwin.hw_adapters.ardusub.port import GROUND_STATION, Endpoint, MavlinkPort
-from aquatwin.hw_adapters.ardusub.sticks import Sticks
+from aquatwin.hw_adapters.ardusub.sticks import Pulses, Sticks
 from aquatwin.hw_adapters.ardusub.telemetry import STABILIZE, Message, Telemetry
 from aquatwin.hw_adapters.link import DeviceState
 from aquatwin.hw_adapters.pacing import happens
@@ -22,6 +22,7 @@ COMPONENT = mavlink.MAV_COMP_ID_USER1  # tells our messages from those of the pi
 HEARTBEAT_PERIOD_S = 0.5
 RATE_REQUEST_PERIOD_S = 2.0  # the pilot's station keeps setting its own, slower rates
 ANSWER_S = 0.5
+ECHO_S = 0.15  # three reports of the RC channels
 ATTEMPTS = 4
 RATES_HZ = {
     mavlink.MAVLINK_MSG_ID_ATTITUDE: 20,
@@ -97,12 +98,19 @@ class ArduSubLink:
         self._send(mavlink.MAVLink_manual_control_message(self._telemetry.source[0], *sticks, 0))
 
     def hand_over(self) -> None:
+        """The vehicle keeps its last stick, so a neutral one that was lost is sent again."""
+        for _ in range(ATTEMPTS if self._driving else 0):
+            if happens(lambda: self._pilot or self._telemetry.pulses == Pulses(), ECHO_S):
+                break
+            self.send(RovCommand())
         self._driving = False
 
     def disarm(self) -> None:
-        self._driving = False
         if self._armed_by_us:
+            self._driving = False
             self._set_armed(False)
+        else:
+            self.hand_over()
 
     def close(self) -> None:
         self._stack.close()

@@ -6,6 +6,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from aquatwin.hw_adapters.ardusub import emulator
 from aquatwin.hw_adapters.ardusub.emulator import ArduSubEmulator
+from aquatwin.hw_adapters.ardusub.port import MavlinkPort
 from aquatwin.hw_adapters.safety.guard import Mode
 from tests.hw_adapters.bench import PATIENCE_S, Bench, wait_until
 from tests.hw_adapters.fault_suite import FaultSuite
@@ -66,6 +67,21 @@ class TestArduSub(FaultSuite):
         assert "pilot in control" in dive.ending.result(PATIENCE_S).reason
         assert bench.emulator.armed
         assert self.is_safe(bench.emulator.command())
+
+    def test_a_lost_neutral_is_sent_again(self, bench, dive, monkeypatch):
+        send, lost = MavlinkPort.send, []
+
+        def lossy(port, message, to):
+            if message.get_type() == "MANUAL_CONTROL" and message.x == 0 and not lost:
+                lost.append(message)
+            else:
+                send(port, message, to)
+
+        monkeypatch.setattr(MavlinkPort, "send", lossy)
+        dive.robot.stop()
+        wait_until(lambda: self.is_safe(bench.emulator.command()))
+        assert lost
+        assert bench.emulator.armed  # so it was not the failsafe that stopped it
 
     def test_being_disarmed_is_lost_control(self, bench, dive):
         from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 0))
