@@ -1,6 +1,7 @@
 """The fish's part of a report, and its tables: samples.csv and alarms.csv."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ VERDICT_TONES: dict[str, Tone] = {
     "unknown": "warning",
 }
 MIN_MAP_M = 2.0  # a smaller spread of places is one place
+MIN_COLOUR_SPANS = {"temperature_c": 1.0, "tds_ppm": 50.0}  # or noise would look like a plume
 SATURATED = (
     "The TDS probe saturated: it is made for fresh water, and this water is saltier than it can "
     "read. Those samples have no TDS value, and an alarm's value is only a lower bound."
@@ -133,18 +135,26 @@ def _water_blocks(
         )
     columns = ("Alarm", "Of", "Worst", "Limit", "Time (s)", "North (m)", "East (m)", "Depth (m)")
     rows = [
-        (a.id, LABELS[a.quantity], round(a.value, 1), a.limit, *_place(a.sample)) for a in alarms
+        (a.id, LABELS[a.quantity], _worst_reading(a), a.limit, *_place(a.sample)) for a in alarms
     ]
     yield Table(columns, rows, "Alarms")
     yield _profiles(samples, thermoclines)
-    if np.ptp([(s.north_m, s.east_m) for s in samples], axis=0).max() > MIN_MAP_M:
-        yield _maps(samples, alarms)
+    if np.ptp([_map_place(s) for s in samples], axis=0).max() > MIN_MAP_M:
+        # A profile is all at one place, and its range of values would drown the transects'.
+        swum = [new for old, new in pairwise(samples) if _map_place(old) != _map_place(new)]
+        yield _maps(swum, alarms)
+
+
+def _worst_reading(alarm: Alarm) -> Cell:
+    is_bound = alarm.quantity == "tds_ppm" and _saturated([alarm.sample])
+    return f"over {alarm.value:.0f}" if is_bound else round(alarm.value, 1)
 
 
 def _profiles(samples: Sequence[WaterSample], thermoclines: Sequence[Thermocline]) -> Plot:
     def draw(figure: Figure) -> None:
-        panels = figure.subplots(1, 2, sharey=True)
-        for axes, (quantity, values) in zip(panels, _readings(samples).items(), strict=True):
+        readings = _readings(samples)
+        (panels,) = figure.subplots(1, len(readings), sharey=True, squeeze=False)
+        for axes, (quantity, values) in zip(panels, readings.items(), strict=True):
             axes.plot(values, [s.depth_m for s in samples], ".", markersize=3, rasterized=True)
             axes.set_xlabel(LABELS[quantity])
             for thermocline in thermoclines:
@@ -152,21 +162,21 @@ def _profiles(samples: Sequence[WaterSample], thermoclines: Sequence[Thermocline
         panels[0].set_ylabel("Depth (m)")
         panels[0].invert_yaxis()
 
-    caption = (
-        "The thermometer lags, so both readings are a little off where the temperature changes."
-    )
+    caption = "The thermometer lags, so readings are a little off where the temperature changes."
     return plot("Against depth", draw, height_in=3.4, caption=caption)
 
 
 def _maps(samples: Sequence[WaterSample], alarms: Sequence[Alarm]) -> Plot:
     def draw(figure: Figure) -> None:
-        panels = figure.subplots(1, 2)
-        east_m, north_m = [s.east_m for s in samples], [s.north_m for s in samples]
-        for axes, (quantity, values) in zip(panels, _readings(samples).items(), strict=True):
+        readings = _readings(samples)
+        (panels,) = figure.subplots(1, len(readings), squeeze=False)
+        east_m, north_m = zip(*map(_map_place, samples), strict=True)
+        for axes, (quantity, values) in zip(panels, readings.items(), strict=True):
             dots = axes.scatter(east_m, north_m, c=values, s=14, rasterized=True)
+            dots.set_clim(_colour_range(values, MIN_COLOUR_SPANS[quantity]))
             figure.colorbar(dots, label=LABELS[quantity])
             for alarm in (alarm for alarm in alarms if alarm.quantity == quantity):
-                place_m = (alarm.sample.east_m, alarm.sample.north_m)
+                place_m = _map_place(alarm.sample)
                 axes.plot(*place_m, "o", color=RED, markersize=12, fillstyle="none")
                 axes.annotate(alarm.id, place_m, (9, -3), textcoords="offset points", color=RED)
             axes.set(xlabel="East (m)", ylabel="North (m)")
@@ -175,7 +185,17 @@ def _maps(samples: Sequence[WaterSample], alarms: Sequence[Alarm]) -> Plot:
     caption = (
         "Places are dead-reckoned from the start, and leave out any current. Rings are alarms."
     )
-    return plot("Against place", draw, height_in=3.8, caption=caption)
+    return plot("Against place, while swimming", draw, height_in=3.8, caption=caption)
+
+
+def _map_place(sample: WaterSample) -> tuple[float, float]:
+    return sample.east_m, sample.north_m
+
+
+def _colour_range(values: Sequence[float], least_span: float) -> tuple[float, float]:
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = max(least_span - (high - low), 0.0) / 2
+    return low - margin, high + margin
 
 
 def _motion_blocks(run: RecordedRun) -> Iterator[Block]:
@@ -231,10 +251,12 @@ def _tds_ppm(sample: WaterSample) -> float:
 
 
 def _readings(samples: Sequence[WaterSample]) -> dict[str, list[float]]:
-    return {
+    """Of each quantity that was measured at all."""
+    readings = {
         "temperature_c": [sample.temperature_c for sample in samples],
         "tds_ppm": [_tds_ppm(sample) for sample in samples],
     }
+    return {name: values for name, values in readings.items() if np.isfinite(values).any()}
 
 
 def _saturated(samples: Sequence[WaterSample]) -> bool:

@@ -152,6 +152,10 @@ class FishScenario(Scenario):
             raise ValueError("world.start.depth_m is in the bed; keep it under world.pond.depth_m")
         return self
 
+    @property
+    def must_finish(self) -> bool:
+        return self.mission.name in ("survey", "habitat", "sample", "dive")
+
     def build_twin(self, *, window: bool = False) -> Twin:
         return SimulatedFish(
             self.vehicle,

@@ -184,3 +184,8 @@ def test_a_field_run_has_no_metric_that_needs_ground_truth():
 def test_an_impossible_scenario_is_refused_with_its_fix(name, change, message):
     with pytest.raises(InputError, match=message):
         load_scenario(name, overrides=change)
+
+
+def test_a_survey_that_runs_out_of_time_is_not_called_done(tmp_path):
+    scenario = load_scenario("fish-survey", overrides={"duration_s": 5})
+    assert "duration_s (5) ran out" in run_scenario(scenario, tmp_path).summary.aborted
