@@ -50,4 +50,4 @@ def _in_brief(value: object) -> str:
         return "  ".join(f"{k} {_in_brief(v)}" for k, v in value.items() if v is not None)
     if isinstance(value, tuple):
         return f"({' '.join(map(_in_brief, value))})"
-    return f"{value:+.2f}" if isinstance(value, float) else str(value)
+    return f"{value:+z.2f}" if isinstance(value, float) else str(value)

@@ -78,5 +78,5 @@ def _text(value: object) -> str:
     if isinstance(value, tuple):
         return "  ".join(map(_text, value))
     if isinstance(value, float):
-        return f"{value:.2f}"
+        return f"{value:z.2f}"
     return readable(None) if value is None else str(value)
