@@ -29,7 +29,7 @@ class FishSwim(Task):
     """Actions: the tail's frequency, amplitude and bias. The fish's own loop holds its depth.
 
     The first two run from none, at -1, to the stroke's top frequency and its full amplitudes.
-    Observed: the errors of heading and of speed. With no flow sensor, the speed counts as zero.
+    Observed: the errors of heading and of speed. With no flow sensor, the beat gives the speed.
     """
 
     KIND = "fish"
@@ -48,7 +48,8 @@ class FishSwim(Task):
         self._limit_m = min(scenario.mission.max_depth_m, scenario.world.pond.depth_m)
         self._depth_m = min(1.0, self._limit_m / 2)
         self._depth_loop = DepthLoop(scenario.mission.gains.depth)
-        self._top_hz = scenario.mission.stroke.speeds[-1][0]
+        self._table_hz, self._table_m_s = np.transpose([(0, 0), *scenario.mission.stroke.speeds])
+        self._top_hz = self._table_hz[-1]
         self._fullest = gait_numbers(scenario.mission.stroke.gait(self._top_hz, 1.0, MAX_BIAS_RAD))
 
     def actions_for(self, frequency_hz: Floats, vigour: Floats, bias_rad: Floats) -> Floats:
@@ -83,7 +84,11 @@ class FishSwim(Task):
         return self.truth[:, DEPTH] > self._limit_m
 
     def _measured_errors(self, dt_s: float) -> Floats:
-        return self._errors(np.nan_to_num(self.readings))
+        frequency, vigour, _ = (self._actions.T + 1) / 2
+        reckoned_m_s = vigour**2 * np.interp(
+            frequency * self._top_hz, self._table_hz, self._table_m_s
+        )
+        return self._errors(np.where(np.isnan(self.readings), reckoned_m_s[:, None], self.readings))
 
     def _errors(self, states: Floats) -> Floats:
         turn_rad = wrap_angle(self.wanted_rad - states[:, HEADING])

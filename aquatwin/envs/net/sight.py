@@ -29,7 +29,9 @@ SURE = 0.8  # share of the frames answered, at a range that an episode may start
 ANSWERED, RANGE_RATIO, RANGE_NOISE, YAW_NOISE_RAD = range(4)
 _UNSEEN = (0.0, 1.0, 0.0, 0.0)
 
-_measured: dict[str, Floats] = {}  # by all that shapes a frame or its reading, as rendering takes seconds
+_measured: dict[
+    str, Floats
+] = {}  # by all that shapes a frame or its reading, as rendering takes seconds
 
 
 class Sight:

@@ -74,7 +74,7 @@ def _read_csv(path: Path, vehicle: Vehicle) -> Motion:
             table[at, index] = np.nan if value is None else value
     time_s = np.array([row.number("t_s") for row in rows]) - rows[0].number("t_s")
     commands = Series(time_s, _force_shares(np.nan_to_num(table[:, :4]), vehicle))
-    return Motion(path, commands, tuple(Speeds.measured(time_s, v) for v in table.T[4:]), None)
+    return Motion(path, commands, tuple(Speeds.measured(time_s, v) for v in table.T[4:]))
 
 
 def _force_shares(sticks: Floats, vehicle: Vehicle) -> Floats:
@@ -91,7 +91,7 @@ def _read_tlog(path: Path, vehicle: Vehicle) -> Motion:
         from aquatwin.hw_adapters.ardusub.telemetry import read_tlog
 
     samples = [_Sample(s.readings, s.command, s.mode in STICK_MODES) for s in read_tlog(path)]
-    return _from_samples(path, vehicle, samples, sightings=_series([]))
+    return _from_samples(path, vehicle, samples, _sightings(()))
 
 
 def _read_recording(path: Path, vehicle: Vehicle) -> Motion:
@@ -117,16 +117,13 @@ def _is_metric(recording: Path) -> bool:
 
 
 def _sightings(ticks: Sequence[Tick]) -> Series:
-    """The mission's range, way along the net and yaw."""
+    """The mission's range, way along the net and yaw, wherever the range is a new one."""
     names = ("range_m", "along_m", "yaw_deg")
-    return _series(
-        [
-            Reading(
-                tick.observation.time_s, [tick.step.status.values.get(n, np.nan) for n in names]
-            )
-            for tick in ticks
-        ]
-    )
+    time_s = np.array([tick.observation.time_s for tick in ticks])
+    rows = [[tick.step.status.values.get(name, np.nan) for name in names] for tick in ticks]
+    values = np.reshape(rows, (-1, len(names)))
+    new = np.diff(values[:, 0], prepend=np.nan) != 0
+    return Series(time_s[new], values[new])
 
 
 def _from_samples(
@@ -143,14 +140,14 @@ def _from_samples(
         raise InputError(f"{path}: time runs backwards in this log")
     commands = np.array([[getattr(sample.command, axis) for axis in AXES] for sample in samples])
     depth, dvl = series(lambda seen: seen.depth_m), series(lambda seen: seen.velocity_m_s)
-    heading = series(lambda seen: seen.heading_rad)
+    attitude, heading = series(lambda seen: seen.attitude), series(lambda seen: seen.heading_rad)
     if not len(depth.time_s):
         raise _no_motion(path)
 
     if len(dvl.time_s):
         speeds = [Speeds.measured(dvl.time_s, m_s) for m_s in dvl.values.T]
     else:
-        seen = Series(sightings.time_s - first_s, sightings.values.reshape(-1, 3))
+        seen = Series(sightings.time_s - first_s, sightings.values)
         at_s, depth_m = spaced(depth)
         speeds = [*_over_the_net(spaced(seen), vehicle), Speeds.between(at_s, np.diff(depth_m))]
 
@@ -160,8 +157,15 @@ def _from_samples(
         path,
         Series(time_s, commands),
         tuple(_clear_of(unmodelled_s, axis) for axis in speeds),
-        Series(heading.time_s, np.unwrap(heading.values)) if len(heading.time_s) else None,
+        _attitude(attitude, heading) if len(attitude.time_s) and len(heading.time_s) else None,
+        level_axes=not len(dvl.time_s),
     )
+
+
+def _attitude(roll_and_pitch: Series, heading: Series) -> Series:
+    time_s, angles_rad = roll_and_pitch
+    heading_rad = np.interp(time_s, heading.time_s, np.unwrap(heading.values))
+    return Series(time_s, np.column_stack([np.unwrap(angles_rad, axis=0), heading_rad]))
 
 
 def _series(readings: Sequence[Reading[Any] | None]) -> Series:

@@ -1,19 +1,20 @@
 """The twin's own force model, run free on a log's commands.
 
-Its attitude is not predicted. It is kept level, on the logged heading.
+The attitude is not predicted, but follows the log.
 """
 
 import math
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.compiled import kernel
 from aquatwin.core.settings import merged, validate
-from aquatwin.sim.physics.body import Records, integrate
+from aquatwin.sim.physics.body import Records
 from aquatwin.sim.physics.hull import GRAVITY_M_S2
-from aquatwin.sim.physics.vectors import load, store, to_body, to_world
+from aquatwin.sim.physics.vectors import add, load, scale, store
 from aquatwin.sim.rov.dynamics import build_models, build_states, drive
 from aquatwin.sim.rov.vehicle import MAX_STEP_S, Autopilot, Vehicle
 from aquatwin.workflows.fit.motion import Motion
@@ -73,38 +74,33 @@ def _rounded(values: tuple[float, ...]) -> list[float]:
 
 
 class FreeRun:
-    """Predicts a log's speeds from nothing but its first ones, its commands and its heading."""
+    """Predicts a log's speeds from nothing but its first ones, its commands and its attitude."""
 
     def __init__(self, motion: Motion, vehicle: Vehicle) -> None:
         self.motion = motion
-        steps = math.ceil(motion.commands.time_s[-1] / MAX_STEP_S) + 1
-        self._edges_s = MAX_STEP_S * np.arange(-1.0, steps + 1)
-        self._commands = _step_means(*motion.commands, self._edges_s[1:])
-        heading = motion.heading_rad
-        self._heading_rad = np.interp(self._edges_s[1:], *(heading or ([0.0], [0.0])))
-        self._first_m_s = np.array([s.m_s[0] if len(s.m_s) else 0.0 for s in motion.speeds])
         self._models = build_models(vehicle.model_copy(update={"autopilot": Autopilot()}), 0.0)
+        steps = math.ceil(motion.commands.time_s[-1] / MAX_STEP_S) + 1
+        self._time_s = MAX_STEP_S * np.arange(steps + 1.0)
+        self._commands = _step_means(*motion.commands, self._time_s)
+
+        logged_s, logged_rad = motion.attitude_rad or (np.zeros(1), np.zeros((1, 3)))
+        angles_rad = _interpolated(self._time_s, logged_s, logged_rad)
+        attitudes = Rotation.from_euler("xyz", angles_rad)
+        self._quaternions = attitudes.as_quat()
+        self._spins_rad_s = (attitudes[:-1].inv() * attitudes[1:]).as_rotvec() / MAX_STEP_S
+        axes = Rotation.from_euler("z", angles_rad[:, 2:]) if motion.level_axes else attitudes
+        self._axes = axes.as_matrix()  # those that the log's speeds are along, in the world
+        self._first_m_s = self._axes[0] @ [s.m_s[0] if len(s.m_s) else 0.0 for s in motion.speeds]
 
     def speeds_m_s(self, parameters: Parameters) -> list[Floats]:
         """For each axis, over the same spans as the measured ones."""
-        hull = self._models["hull"][0]
-        hull["inertia"][:3] = parameters[MASSES]
-        hull["linear_drag"][:3] = parameters[LINEAR_DRAGS]
-        hull["quadratic_drag"][:3] = parameters[QUADRATIC_DRAGS]
-        hull["buoyancy_n"] = hull["weight_n"] + parameters.net_buoyancy_n
-        self._models["command_delay_s"] = parameters.command_delay_s
-        velocities_m_s = np.zeros((len(self._edges_s), 3))
-        velocities_m_s[1] = self._first_m_s
-        current_m_s = np.array([*parameters[CURRENT], 0.0])
-        inputs = self._commands, self._heading_rad, current_m_s
-        _run(self._models, build_states(), *inputs, velocities_m_s[1:])
-
+        along_axes_m_s = np.einsum("tw,twa->at", self._velocities_m_s(parameters), self._axes)
+        ways_m = along_axes_m_s.cumsum(axis=1) * MAX_STEP_S
         predicted = []
-        for speeds, way_m in zip(
-            self.motion.speeds, velocities_m_s.T.cumsum(axis=1) * MAX_STEP_S, strict=True
-        ):
+        for speeds, way_m in zip(self.motion.speeds, ways_m, strict=True):
             late_s = parameters.video_delay_s if speeds.by_camera else 0.0
-            start_m, end_m = (np.interp(t - late_s, self._edges_s, way_m) for t in speeds[:2])
+            spans_s = np.array([speeds.start_s, speeds.end_s]) - late_s
+            start_m, end_m = np.interp(spans_s, self._time_s, way_m, left=0.0)
             predicted.append((end_m - start_m) / (speeds.end_s - speeds.start_s))
         return predicted
 
@@ -112,13 +108,29 @@ class FreeRun:
         pairs = zip(self.speeds_m_s(parameters), self.motion.speeds, strict=True)
         return [predicted - measured.m_s for predicted, measured in pairs]
 
+    def _velocities_m_s(self, parameters: Parameters) -> Floats:
+        hull = self._models["hull"][0]
+        hull["inertia"][:3] = parameters[MASSES]
+        hull["linear_drag"][:3] = parameters[LINEAR_DRAGS]
+        hull["quadratic_drag"][:3] = parameters[QUADRATIC_DRAGS]
+        hull["buoyancy_n"] = hull["weight_n"] + parameters.net_buoyancy_n
+        self._models["command_delay_s"] = parameters.command_delay_s
+        states, current_m_s = build_states(), np.array([*parameters[CURRENT], 0.0])
+        states["body"]["position_m"][:, 2] = DEEP_M
+        states["body"]["velocity_m_s"] = self._first_m_s
+        attitude = self._quaternions, self._spins_rad_s
+        return _run(self._models, states, self._commands, *attitude, current_m_s)
+
+
+def _interpolated(at_s: Floats, time_s: Floats, rows: Floats) -> Floats:
+    return np.column_stack([np.interp(at_s, time_s, column) for column in rows.T])
+
 
 def _step_means(time_s: Floats, commands: Floats, edges_s: Floats) -> Floats:
     """Each physics step's mean command, with no yaw. A log's times do not fall on the steps."""
     impulses = np.zeros((len(time_s), 4))
     impulses[1:, :3] = np.cumsum(commands[:-1] * np.diff(time_s)[:, None], axis=0)
-    at_edges = np.column_stack([np.interp(edges_s, time_s, axis) for axis in impulses.T])
-    return np.diff(at_edges, axis=0) / MAX_STEP_S
+    return np.diff(_interpolated(edges_s, time_s, impulses), axis=0) / MAX_STEP_S
 
 
 @kernel
@@ -126,20 +138,19 @@ def _run(
     models: Records,
     states: Records,
     commands: Floats,
-    heading_rad: Floats,
+    quaternions: Floats,
+    spins_rad_s: Floats,
     current_m_s: Floats,
-    velocities_m_s: Floats,
-) -> None:
-    """Fill in the body's velocities after the first."""
-    body = states[0].body
+) -> Floats:
+    """The velocity in the world, at the start and after each step. The body stays in its place."""
+    body, velocities_m_s = states[0].body, np.empty((len(quaternions), 3))
+    store(velocities_m_s[0], load(body.velocity_m_s))
     for step in range(len(commands)):
-        store(body.quaternion, (0.0, 0.0, math.sin(heading_rad[step] / 2)))
-        body.quaternion[3] = math.cos(heading_rad[step] / 2)
-        turn_rate_rad_s = (heading_rad[step + 1] - heading_rad[step]) / MAX_STEP_S
-        store(body.spin_rad_s, (0.0, 0.0, turn_rate_rad_s))
-        store(body.velocity_m_s, to_world(body.quaternion, load(velocities_m_s[step])))
-        body.position_m[2] = DEEP_M
+        for part in range(4):
+            body.quaternion[part] = quaternions[step, part]
+        store(body.spin_rad_s, load(spins_rad_s[step]))
         drive(models[0], states[0], commands[step], current_m_s, MAX_STEP_S)
-        store(body.spin_up_rad_s2, (0.0, 0.0, 0.0))
-        integrate(body, MAX_STEP_S)
-        store(velocities_m_s[step + 1], to_body(body.quaternion, load(body.velocity_m_s)))
+        velocity = add(load(body.velocity_m_s), scale(load(body.acceleration_m_s2), MAX_STEP_S))
+        store(body.velocity_m_s, velocity)
+        store(velocities_m_s[step + 1], velocity)
+    return velocities_m_s

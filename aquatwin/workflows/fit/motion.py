@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.sim.rov.vehicle import MAX_STEP_S
@@ -12,6 +13,7 @@ from aquatwin.sim.rov.vehicle import MAX_STEP_S
 AXES = ("surge", "sway", "heave")
 SPAN_S = 0.4  # positions are differenced over about this long, which thins their noise
 MAX_SPAN_S = 2.0  # across a longer gap, a position may have been re-zeroed
+GLITCH_M_S = 0.15  # off the median of five neighbours, as after a misread frame
 LEAST_TRAVEL_M = 0.15  # less is no more than the drift of a pressure sensor
 
 
@@ -21,7 +23,7 @@ class Series(NamedTuple):
 
 
 class Speeds(NamedTuple):
-    """Mean speeds over the ground along one of the body's axes, each over its own span of time."""
+    """Mean speeds over the ground along one of the vehicle's axes, each over a span of time."""
 
     start_s: Floats
     end_s: Floats
@@ -37,7 +39,8 @@ class Speeds(NamedTuple):
         """From the distance covered between each time and the next."""
         spans_s = np.diff(time_s)
         speeds = cls(time_s[:-1], time_s[1:], moves_m / spans_s, by_camera)
-        return speeds.only(np.isfinite(moves_m) & (spans_s <= MAX_SPAN_S))
+        speeds = speeds.only(np.isfinite(moves_m) & (spans_s <= MAX_SPAN_S))
+        return speeds.only(np.abs(speeds.m_s - median_filter(speeds.m_s, 5)) < GLITCH_M_S)
 
     def only(self, kept: Mask) -> Self:
         return self._replace(start_s=self.start_s[kept], end_s=self.end_s[kept], m_s=self.m_s[kept])
@@ -62,4 +65,6 @@ class Motion:
     path: Path
     commands: Series  # N x 3 shares of full force, each held until the next
     speeds: tuple[Speeds, ...]  # one for each of AXES; empty where nothing measured it
-    heading_rad: Series | None  # None: in a tank, where neither turns nor current are modelled
+    # N x 3: roll, pitch and unwrapped heading. None: in a tank, taken as level and with no current.
+    attitude_rad: Series | None = None
+    level_axes: bool = False  # the speeds are those of depth and place, so they do not tilt

@@ -71,7 +71,7 @@ def _of_axis(axis: int) -> list[int]:
 
 def _dive_parameters(run: FreeRun) -> Mask:
     free, (surge, sway, _) = np.zeros(_COUNT, bool), run.motion.speeds
-    free[CURRENT] = run.motion.heading_rad is not None and len(surge.m_s) + len(sway.m_s) > 0
+    free[CURRENT] = run.motion.attitude_rad is not None and len(surge.m_s) + len(sway.m_s) > 0
     free[VIDEO_DELAY] = surge.by_camera and len(surge.m_s) > 0
     return free
 

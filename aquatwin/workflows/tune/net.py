@@ -11,11 +11,10 @@ from aquatwin.envs.net.fleet import RANGE
 from aquatwin.envs.net.following import NetFollow
 from aquatwin.envs.net.sight import Sight
 from aquatwin.scenarios.net.schema import NetScenario
-from aquatwin.scenarios.net.scoring import SETTLED_RANGE_M
 from aquatwin.workflows.tune import trial
 from aquatwin.workflows.tune.trial import Costs, Knob, Loop, Response, Trial
 
-SETTLING_S = 10.0
+SETTLING_S, SETTLED_M = 10.0, 0.05
 RESTING_S = 5.0  # the last errors count again, as a route goes on only once the vehicle arrives
 # What costs 1 on surge, sway, heave and yaw, in metres and radians. Lag along the net does little
 # harm, as the route waits for the vehicle.
@@ -69,7 +68,7 @@ def _costs(axis: int, time_s: Floats, all_errors: Floats, all_commands: Floats) 
     at_rest = np.abs(errors[time_s > time_s[-1] - RESTING_S]).mean(axis=0)
     error, overshoot = (moving + at_rest) / ERROR[axis], trial.overshoot(errors)
     if axis == RANGE:
-        astray_s = (np.abs(errors) > SETTLED_RANGE_M).mean(axis=0) * time_s[-1]
+        astray_s = (np.abs(errors) > SETTLED_M).mean(axis=0) * time_s[-1]
         error, overshoot = error + (astray_s / SETTLING_S) ** 2, _toward_the_net(errors)
     return Costs(
         error,

@@ -25,7 +25,7 @@ def test_the_plain_pid_is_the_papers_equation_3():
 
 def test_the_motors_rest_near_the_set_point_and_overcome_their_seals_away_from_it():
     assert DepthLoop(DepthGains()).update(1.005, 1.0, 0.1) == 0
-    assert DepthLoop(DepthGains()).update(1.03, 1.0, 0.1) > 0.35
+    assert DepthLoop(DepthGains()).update(1.03, 1.0, 0.1) > DepthGains().dead_band
     assert DepthLoop(DepthGains()).update(0.5, 1.0, 0.1) == -1
 
 

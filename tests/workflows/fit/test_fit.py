@@ -1,0 +1,167 @@
+import json
+
+import numpy as np
+import pytest
+
+from aquatwin.core.commands import RovCommand
+from aquatwin.core.step import Status, Step
+from aquatwin.reporting.recording.recorder import Recorder
+from aquatwin.scenarios.loading import load_scenario
+from aquatwin.scenarios.loop import run_loop
+from aquatwin.scenarios.printing import commented_toml
+from aquatwin.workflows.fit.job import fit
+
+ROV = "bluerov2-heavy"
+TRUE_VEHICLE = {
+    "vehicle.hull.added_mass_kg": [12.5, 16.5, 26.5],  # on top of 13.5 kg
+    "vehicle.hull.linear_drag_n_s_m": [20, 25, 40],
+    "vehicle.hull.quadratic_drag_n_s2_m2": [90, 150, 240],
+    "vehicle.thrust.command_delay_s": 0.25,
+}
+TRUE_VALUES = {
+    f"{axis}_{name}": value
+    for name, values in {
+        "mass_kg": (26, 30, 40),
+        "linear_drag_n_s_m": (20, 25, 40),
+        "quadratic_drag_n_s2_m2": (90, 150, 240),
+    }.items()
+    for axis, value in zip(("surge", "sway", "heave"), values, strict=True)
+} | {"command_delay_s": 0.25}
+
+
+class Pulses:
+    """Two seconds each of random thrusts, weak and strong. `sighted` is a twin to be measured."""
+
+    def __init__(self, axes=(1, 1, 1, 0.3), sighted=None):
+        rng, self._sighted = np.random.default_rng(0), sighted
+        self._commands = rng.uniform(-0.5, 0.5, (100, 4)) * rng.uniform(0.1, 1, (100, 1)) * axes
+
+    def step(self, observation):
+        values = {}
+        if self._sighted:
+            truth = self._sighted.truth()
+            values = {name: truth[name] for name in ("range_m", "along_m")}
+            values["yaw_deg"] = np.degrees(truth["yaw_rad"])
+        command = RovCommand(*self._commands[int(observation.time_s // 2)].tolist())
+        return Step(command, status=Status("pulsing", values))
+
+
+def dive(**sensors):
+    start = {"range_m": 20, "depth_m": 10}
+    changes = {"world.start": start, "water.current_m_s": 0.1, "duration_s": 90}
+    changes["sensors"] = {"camera": {"enabled": False}, **sensors}
+    return load_scenario("net-approach", overrides=TRUE_VEHICLE | changes)
+
+
+def recorded(folder, scenario, mission, twin=None):
+    with Recorder(folder / "run.mcap", ()) as recorder:
+        twin = twin or scenario.build_twin()
+        recorder.end(run_loop(twin, mission, scenario.duration_s, [recorder]))
+    return folder / "run.mcap"
+
+
+def assert_recovered(summary, names):
+    found = {name: summary.metrics.get(name) for name in names}
+    assert found == pytest.approx({name: TRUE_VALUES[name] for name in names}, rel=0.05)
+
+
+def test_a_simulated_dive_with_a_dvl_gives_back_its_vehicle_for_scenarios_to_use(tmp_path):
+    log = recorded(tmp_path, dive(dvl={"enabled": True}), Pulses())
+    result = fit(log, ROV, tmp_path / "fit")
+    assert_recovered(result.summary, TRUE_VALUES)
+    file = str(result.folder / "vehicle.toml")
+    vehicle = load_scenario("net-approach", overrides={"vehicle": file}).vehicle
+    assert vehicle.hull.inertia[:3] == pytest.approx([26, 30, 40], rel=0.05)
+    assert vehicle.hull.volume_m3 == pytest.approx(0.0134, rel=0.002)
+
+
+def test_with_no_dvl_the_cameras_way_over_the_net_serves(tmp_path):
+    scenario = dive()
+    twin = scenario.build_twin()
+    recorded(tmp_path, scenario, Pulses(axes=(1, 1, 1, 0.1), sighted=twin), twin)
+    (tmp_path / "scenario.toml").write_text(commented_toml(scenario))
+    assert_recovered(fit(tmp_path, ROV, tmp_path / "fit").summary, TRUE_VALUES)
+
+
+def test_a_tlog_gives_heave_and_names_the_axes_that_it_does_not_measure(tmp_path):
+    mavlink = pytest.importorskip("pymavlink.dialects.v20.ardupilotmega")
+    from aquatwin.hw_adapters.ardusub.sticks import Sticks
+
+    pulses, encoder = Pulses(axes=(0, 0, 1, 0)), mavlink.MAVLink(None, 1, 1)
+    armed = mavlink.MAVLink_heartbeat_message(12, 3, mavlink.MAV_MODE_FLAG_SAFETY_ARMED, 0, 4, 3)
+    with dive(depth={"rate_hz": 10}).build_twin() as twin, (tmp_path / "a.tlog").open("wb") as log:
+        for tick in range(900):
+            seen = twin.observe()
+            sent = Sticks.for_command(pulses.step(seen).command, gain=1.0).pulses(gain=1.0)
+            twin.act(sent.command())
+            up_mm = round(-1000 * seen.depth_m.value)
+            for message in (
+                armed,
+                mavlink.MAVLink_rc_channels_message(0, 6, 1500, 1500, *sent, *[0] * 13),
+                mavlink.MAVLink_global_position_int_message(0, 0, 0, up_mm, up_mm, 0, 0, 0, 0),
+                mavlink.MAVLink_attitude_message(0, 0, 0, 0, 0, 0, 0),
+            ):
+                log.write(
+                    (1_700_000_000_000_000 + 100_000 * tick).to_bytes(8) + message.pack(encoder)
+                )
+
+    summary = fit(tmp_path / "a.tlog", ROV, tmp_path / "fit").summary
+    assert_recovered(summary, [name for name in TRUE_VALUES if not name.startswith("s")])
+    assert summary.unidentified["surge_mass_kg"] == "nothing in the log measures surge"
+    assert "sway_mass_kg" not in summary.metrics
+    vehicle = (tmp_path / "fit" / "vehicle.toml").read_text()
+    assert "quadratic_drag_n_s2_m2 = [141.0, 217.0, " in vehicle
+
+
+def test_a_fit_to_one_tank_run_predicts_another(cli, tmp_path, real_data):
+    logs = real_data / "bluerov2_tank"
+    result = cli(
+        "fit", logs / "fit.csv", "--vehicle", ROV, "--check", logs / "check.csv", "--out", "f"
+    )
+    metrics = json.loads((tmp_path / "f" / "summary.json").read_text())["metrics"]
+    assert result.status == 0
+    for axis, bound in {"surge": 0.063, "sway": 0.041, "heave": 0.040}.items():
+        assert metrics[f"rmse_{axis}_m_s"] <= bound
+
+
+def test_a_log_from_a_bench_is_refused(cli, tmp_path, real_data):
+    result = cli("fit", real_data / "ardusub" / "bench.tlog", "--vehicle", ROV, "--out", "f")
+    assert result.status == 2
+    assert "holds no motion" in result.err
+    assert not (tmp_path / "f").exists()
+
+
+def tank_lines(surge_of=lambda time_s, stick: stick * (1 - np.exp(-(time_s % 4)))):
+    lines = ["t_s,cmd_surge,cmd_sway,cmd_heave,u_m_s,v_m_s,w_m_s"]
+    for time_s in np.arange(0, 40, 0.2).round(1):
+        stick = (0.25, -0.5, 0.5, -0.25)[int(time_s // 4) % 4]
+        lines += [f"{time_s},{stick},0,0,{surge_of(time_s, stick):.4f},0,0"]
+    return lines
+
+
+def test_a_spreadsheets_copy_gives_the_same_fit(tmp_path):
+    header, *rows = tank_lines()
+    european = [line.replace(",", ";").replace(".", ",") for line in (header.upper(), "", *rows)]
+    (tmp_path / "plain.csv").write_text("\n".join([header, *rows]))
+    (tmp_path / "saved.CSV").write_text("\r\n".join(["Tank;;", *european, ";;;"]), "utf-8-sig")
+    plain, saved = (fit(tmp_path / n, ROV, tmp_path / n[:5]) for n in ("plain.csv", "saved.CSV"))
+    assert saved.summary.metrics == plain.summary.metrics
+    assert plain.summary.unidentified["sway_mass_kg"] == "the vehicle is not driven in sway"
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (tank_lines(lambda *_: 0), "holds no motion"),
+        (tank_lines(lambda _, stick: -stick), "the commands explain too little of the surge"),
+        (tank_lines(lambda _, stick: 100 * stick), "column u_m_s: 25 is beyond"),
+        ([*tank_lines(), "1,0,0,0,0,0,0"], "line 202, column t_s: time runs backwards"),
+        ([*tank_lines(), "9000000,0,0,0,0,0,0"], "over the limit"),
+        ([line[:-2] for line in tank_lines()], "no column named w_m_s"),
+    ],
+)
+def test_a_log_that_cannot_be_fitted_is_refused_with_the_cause(cli, tmp_path, lines, message):
+    (tmp_path / "log.csv").write_text("\n".join(lines))
+    result = cli("fit", "log.csv", "--vehicle", ROV)
+    assert result.status == 2
+    assert message in result.err
