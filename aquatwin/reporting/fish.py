@@ -27,6 +27,7 @@ from aquatwin.reporting.blocks import (
     Tone,
 )
 from aquatwin.reporting.drawing import GREEN, draw_box
+from aquatwin.reporting.net.wording import counted
 from aquatwin.reporting.plots import GREY, RED, Line, plot, time_series
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 
@@ -74,9 +75,11 @@ def _banner(
         return _habitat_banner(_species_name(sightings[-1]), run.found(HabitatCheck))
     if not samples:
         return None
-    detail = f"{len(samples)} samples, down to {max(s.depth_m for s in samples):.1f} m."
+    detail = f"{counted(len(samples), 'sample')}, down to {max(s.depth_m for s in samples):.1f} m."
     if alarms:
-        return Banner("bad", f"{len(alarms)} water alarm{'s' * (len(alarms) > 1)}", detail)
+        return Banner("bad", counted(len(alarms), "water alarm"), detail)
+    if not run.ending.completed:
+        return Banner("warning", "No alarm in the part that was done", detail)
     if _saturated(samples):
         return Banner("warning", "Temperature within limits; dissolved solids unknown", detail)
     return Banner("good", "The water was within its limits", detail)
