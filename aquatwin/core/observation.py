@@ -68,6 +68,10 @@ class Observation:
     # The run loop adds each detector result once, stamped with the time of its source frame.
     detections: Reading[tuple[Detection, ...]] | None = None
 
+    @property
+    def is_overruled(self) -> bool:
+        return bool(self.overruled and self.overruled.value)
+
     def fresh(self, reading: Reading[Value] | None, max_age_s: float) -> Value | None:
         """The value of one of this observation's readings, unless it is missing or too old."""
         if reading is None or self.time_s - reading.time_s > max_age_s:

@@ -79,7 +79,9 @@ class Row:
         if _THOUSANDS_OR_DECIMAL.fullmatch(cell):
             if self.decimal_marks != cell[-4]:
                 whole = cell[:-4] + cell[-3:]
-                raise self.error(column, f"'{cell}' is ambiguous; write {whole} or {cell}0")
+                raise self.error(
+                    column, f"'{cell}' is ambiguous; write {whole}, or for decimals {cell}0"
+                )
         elif grouped := _GROUPED.fullmatch(cell):
             cell = cell if _NUMBER.fullmatch(cell) else cell.replace(grouped[1], "")
         if not _NUMBER.fullmatch(cell) or math.isinf(value := float(cell.replace(",", "."))):

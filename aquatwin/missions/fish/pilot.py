@@ -56,7 +56,7 @@ class Pilot:
     def observe(self, observation: Observation) -> None:
         time_s = observation.time_s - self._paused_s
         self._dt_s, self.time_s = time_s - self.time_s or TICK_S, time_s
-        self.overruled = bool(observation.overruled and observation.overruled.value)
+        self.overruled = observation.is_overruled
         if observation.depth_m is not None:
             self.depth_m = observation.depth_m.value
         if observation.heading_rad is not None:

@@ -23,6 +23,8 @@ TOO_NEAR = 0.7  # of the stand-off
 ON_STATION = 0.08  # of the stand-off
 ALIGNED_RAD = math.radians(4)
 NO_DEPTH_LIMIT_S = 3.0
+# In this time a usual current moves the vehicle by half a picture, and the map would be wrong.
+UNTRACKED_LIMIT_S = 5.0
 
 
 class State(StrEnum):
@@ -62,13 +64,13 @@ class NetMission:
         self._route: Route | None = None
 
     def step(self, observation: Observation) -> Step:
-        overruled = bool(observation.overruled and observation.overruled.value)
+        overruled = observation.is_overruled
         # While someone else drives, the mission's time stands still and nothing winds up.
         dt_s = 0.0 if overruled or self._time_s is None else observation.time_s - self._time_s
         self._time_s = observation.time_s
         fix = self._navigator.update(observation)
         findings = self._lookout.watch(observation, fix, self._navigator)
-        self._state = self._next_state(fix)
+        self._state = self._next_state(fix, overruled)
         self._move_station(fix, dt_s, overruled)
         surge, sway, heave, yaw = map(float, self._controller.update(self._errors(fix), dt_s))
         if self._state is State.SEARCH:
@@ -78,18 +80,18 @@ class NetMission:
             return Step(RovCommand(), findings, status)
         return Step(RovCommand(surge, sway, heave, yaw, self._task.lights), findings, status)
 
-    def _next_state(self, fix: Fix) -> State:
+    def _next_state(self, fix: Fix, overruled: bool) -> State:
         if not fix.sees_net:
             return State.SEARCH if self._state is State.SEARCH else State.LOST
         error = fix.range_m / self._task.standoff_m - 1
         if error < TOO_NEAR - 1:
             return State.BACK_OFF
-        if self._state not in (State.HOLD, State.SWEEP, State.CHANGE_LANE):
+        if overruled or self._state not in (State.HOLD, State.SWEEP, State.CHANGE_LANE):
             if abs(error) > ON_STATION:
                 return State.APPROACH if error > 0 else State.BACK_OFF
             if abs(fix.yaw_rad) > ALIGNED_RAD:
                 return State.ALIGN
-        if (sweep := self._task.sweep) is None:
+        if overruled or (sweep := self._task.sweep) is None:
             return State.HOLD
         if self._route is None:
             corners = lane_ends(sweep, self._view_height_m)
@@ -100,8 +102,11 @@ class NetMission:
 
     def _move_station(self, fix: Fix, dt_s: float, overruled: bool) -> None:
         if overruled or math.isnan(self._station.depth_m):
-            self._station = NetPlace(float(np.nan_to_num(fix.along_m)), fix.depth_m)
-        if self._route is not None and self._state in (State.SWEEP, State.CHANGE_LANE):
+            along_m = self._station.along_m if math.isnan(fix.along_m) else fix.along_m
+            self._station = NetPlace(along_m, fix.depth_m)
+            if self._route is not None and not math.isnan(fix.depth_m):
+                self._route.rejoin(self._station)
+        elif self._route is not None and self._state in (State.SWEEP, State.CHANGE_LANE):
             self._route.advance(NetPlace(fix.along_m, fix.depth_m), dt_s)
             self._station = self._route.target
 
@@ -132,17 +137,19 @@ class NetMission:
             "wanted_depth_m": self._station.depth_m,
         }
         values = {name: value for name, value in estimates.items() if not math.isnan(value)}
-        if reason := self._reason_to_give_up():
+        if reason := self._reason_to_give_up(fix):
             return Status(self._state, values, "aborted", reason)
         if self._route is not None and self._route.finished:
             return Status(self._state, values, "done", "the section is swept")
         return Status(self._state, values)
 
-    def _reason_to_give_up(self) -> str | None:
+    def _reason_to_give_up(self, fix: Fix) -> str | None:
         if self._blind_m > self._task.blind_limit_m:
             return f"no net within the blind limit of {self._task.blind_limit_m:g} m"
         if self._lost_s > self._task.lost_limit_s:
             return f"the net could not be measured for {self._task.lost_limit_s:g} s"
+        if self._route is not None and fix.untracked_s > UNTRACKED_LIMIT_S:
+            return f"the place on the net was lost for {UNTRACKED_LIMIT_S:g} s"
         if self._no_depth_s > NO_DEPTH_LIMIT_S:
             return "the depth sensor stopped reporting"
         return None

@@ -32,6 +32,7 @@ class Fix:
     yaw_rad: float
     along_m: float  # from where the net was first seen
     depth_m: float
+    untracked_s: float  # since the motion along the net was last measured
 
     @property
     def sees_net(self) -> bool:
@@ -65,6 +66,7 @@ class Navigator:
             yaw_rad=self._yaw_rad(observation, pose),
             along_m=self._along_m if pose and tracking else math.nan,
             depth_m=math.nan if depth_m is None else depth_m,
+            untracked_s=observation.time_s - self._measured_s,
         )
 
     def _read(self, frame: Reading[Image], observation: Observation) -> None:

@@ -35,6 +35,7 @@ class Route:
         self._corners = list(corners)
         self._cruise_m_s = speed_m_s
         self._speed_m_s = 0.0
+        self._detoured = False
 
     @property
     def finished(self) -> bool:
@@ -44,7 +45,14 @@ class Route:
     def in_lane(self) -> bool:
         return not self.finished and self.target.depth_m == self._corners[0].depth_m
 
+    def rejoin(self, vehicle: NetPlace) -> None:
+        """Lead a vehicle that its pilot has moved back to where it left the route."""
+        if not self._detoured:
+            self._corners.insert(0, self.target)
+        self.target, self._speed_m_s, self._detoured = vehicle, 0.0, True
+
     def advance(self, vehicle: NetPlace, dt_s: float) -> None:
+        self._detoured = False
         if self.finished or math.dist(self.target, vehicle) > LEASH_M:
             return
         corner = self._corners[0]

@@ -60,7 +60,7 @@ class Display:
             "Command": {name: _text(value) for name, value in asdict(tick.step.command).items()},
             "Sensors": _sensors(tick.observation),
         }
-        overruled = bool(tick.observation.overruled and tick.observation.overruled.value)
+        overruled = tick.observation.is_overruled
         return {"state": tick.step.status.state, "overruled": overruled, "tables": tables}
 
 

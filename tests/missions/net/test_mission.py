@@ -79,6 +79,25 @@ def test_a_silent_depth_sensor_ends_the_mission():
     assert "depth sensor" in taken[-1].status.reason
 
 
+def test_a_sweep_that_loses_its_place_gives_up_rather_than_draw_a_wrong_map():
+    taken = steps(lambda _: NetPose(1.0, 0.0), 30, sweep=Sweep())  # blank frames give no odometry
+    assert "place on the net" in taken[-1].status.reason
+    assert len(taken) == pytest.approx(52, abs=2)
+
+
+def test_after_a_pilots_detour_the_route_leads_gently_back_to_where_it_was_left():
+    left, moved = NetPlace(1.0, 2.0), NetPlace(3.4, 2.9)
+    route = Route(left, [NetPlace(8.0, 2.0)], speed_m_s=0.25)
+    route.rejoin(NetPlace(2.0, 2.5))
+    route.rejoin(moved)
+    path = [moved]
+    while not route.finished:
+        route.advance(path[-1], 0.1)
+        path.append(route.target)
+    assert left in path
+    assert max(math.dist(*pair) for pair in pairwise(path)) <= 0.025 + 1e-9
+
+
 @pytest.mark.parametrize("view_height_m", [0.4, 0.82, 5.0])
 def test_lanes_overlap_and_reach_both_edges_of_the_section(view_height_m):
     corners = lane_ends(Sweep(top_m=1, bottom_m=4, overlap=0.25), view_height_m)
