@@ -82,7 +82,7 @@ def test_an_absent_column_or_value_is_unknown(read, line):
     ("text", "message"),
     [
         ("name;size_mm\na;1.234\n", "line 2, column size_mm: '1.234' is ambiguous"),
-        ('name,size_mm\na,"1,234"\n', "write 1234 or 1,2340"),
+        ('name,size_mm\na,"1,234"\n', "write 1234, or for decimals 1,2340"),
         ("name,size_mm\na,1,5\n", "line 2 has more cells"),
         ("name,size_mm,\na,1,5\n", "line 2 has more cells"),
         ("name,size_mm\n\na,nan\n", "line 3, column size_mm: expected a number"),
