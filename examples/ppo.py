@@ -97,7 +97,7 @@ def report(name: str, control) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("policy", type=Path, help="the .onnx file to write")
-    parser.add_argument("--steps", type=int, default=1_500_000)
+    parser.add_argument("--steps", type=int, default=600_000)
     arguments = parser.parse_args()
     if arguments.policy.exists():
         parser.error(f"{arguments.policy} exists already")

@@ -26,13 +26,14 @@ def build_task(
     overrides: Mapping[str, Any] | None = None,
 ) -> Task:
     """`task` is module:Class. `overrides` has dotted keys: {"randomise.delay_s": 0.2}."""
-    kind: type[Task] = pkgutil.resolve_name(task)
+    kind = pkgutil.resolve_name(task)
     loaded = load_scenario(
         scenario or kind.SCENARIO, overrides={**kind.OVERRIDES, **(overrides or {})}
     )
     if loaded.kind != kind.KIND:
         raise InputError(f"{scenario}: kind: {kind.__name__} needs a {kind.KIND} scenario")
-    return kind(loaded, count)
+    built: Task = kind(loaded, count)
+    return built
 
 
 def _metadata(task: Task, render_mode: str | None) -> Info:
@@ -119,7 +120,7 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
         rewards = np.einsum("ij->i", task.rewards)  # several times as fast as sum on short rows
         return task.observations, rewards, terminated, truncated, self._info()
 
-    def render(self) -> tuple[Image, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[Image, ...] | None:
         return tuple(map(self.task.picture, range(self.num_envs))) if self.render_mode else None
 
     def _info(self) -> Info:

@@ -102,8 +102,8 @@ class NetFollow(Task):
     def _starts(self, murk: Floats) -> Floats:
         """Anywhere that the net is in sight, as it is when a mission's search ends."""
         dice, count, standoff_m = self.dice, len(murk), self.scenario.mission.standoff_m
-        nearest_m, farthest_m = (standoffs * standoff_m for standoffs in START_STANDOFFS)
-        farthest_m = np.minimum(np.maximum(self._reach_m(murk), standoff_m), farthest_m)
+        nearest_m, limit_m = (standoffs * standoff_m for standoffs in START_STANDOFFS)
+        farthest_m = np.minimum(np.maximum(self._reach_m(murk), standoff_m), limit_m)
         starts = np.empty((count, 4))
         share = np.sqrt(dice.uniform(0, 1, count))  # most missions begin at the limit of sight
         starts[:, RANGE] = nearest_m + (farthest_m - nearest_m) * share

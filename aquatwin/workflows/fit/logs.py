@@ -12,7 +12,7 @@ from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError, needs_extra
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Tick
-from aquatwin.core.tables import read_table
+from aquatwin.core.tables import Row, read_table
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.net.schema import NetScenario
@@ -62,19 +62,22 @@ def _read_csv(path: Path, vehicle: Vehicle) -> Motion:
     for earlier, row in pairwise(rows):
         if row.number("t_s") < earlier.number("t_s"):
             raise row.error("t_s", "time runs backwards; sort the rows, or keep one run to a file")
-    limits = dict.fromkeys((*_STICKS, "cmd_yaw"), 1.0) | dict.fromkeys(_VELOCITIES, MAX_SPEED_M_S)
-    table = np.empty((len(rows), len(limits)))
-    for at, row in enumerate(rows):
-        for index, (column, limit) in enumerate(limits.items()):
-            value = row.number(column) if column in _STICKS else row.optional_number(column)
-            if value is not None and abs(value) > limit:
-                raise row.error(
-                    column, f"{value:g} is beyond \N{PLUS-MINUS SIGN}{limit:g}; check its unit"
-                )
-            table[at, index] = np.nan if value is None else value
     time_s = np.array([row.number("t_s") for row in rows]) - rows[0].number("t_s")
-    commands = Series(time_s, _force_shares(np.nan_to_num(table[:, :4]), vehicle))
-    return Motion(path, commands, tuple(Speeds.measured(time_s, v) for v in table.T[4:]))
+    sticks = [
+        _column(rows, name, 1.0, may_be_empty=name == "cmd_yaw") for name in (*_STICKS, "cmd_yaw")
+    ]
+    speeds = [_column(rows, name, MAX_SPEED_M_S, may_be_empty=True) for name in _VELOCITIES]
+    commands = Series(time_s, _force_shares(np.nan_to_num(sticks).T, vehicle))
+    return Motion(path, commands, tuple(Speeds.measured(time_s, m_s) for m_s in speeds))
+
+
+def _column(rows: Sequence[Row], name: str, limit: float, may_be_empty: bool) -> Floats:
+    read = Row.optional_number if may_be_empty else Row.number
+    values = np.array([read(row, name) for row in rows], float)
+    if len(beyond := np.flatnonzero(np.abs(values) > limit)):
+        problem = f"{values[beyond[0]]:g} is beyond the limit of {limit:g}; check its unit"
+        raise rows[beyond[0]].error(name, problem)
+    return values
 
 
 def _force_shares(sticks: Floats, vehicle: Vehicle) -> Floats:
@@ -100,9 +103,8 @@ def _read_recording(path: Path, vehicle: Vehicle) -> Motion:
         readings, command = tick.observation, tick.step.command
         if not isinstance(command, RovCommand):
             raise InputError(f"{path}: not the recording of an ROV, which is all that fit models")
-        samples.append(
-            _Sample(readings, command, not (readings.overruled and readings.overruled.value))
-        )
+        overruled = readings.overruled and readings.overruled.value
+        samples.append(_Sample(readings, command, obeyed=not overruled))
     if not samples:
         raise _no_motion(path)
     return _from_samples(path, vehicle, samples, _sightings(ticks if _is_metric(path) else ()))

@@ -52,13 +52,14 @@ class Parameters(NamedTuple):
 
     def applied_to(self, vehicle: Vehicle, density_kg_m3: float, source: object) -> Vehicle:
         """Motion cannot tell a hull's own mass from the water's, so the former stays if it can."""
-        mass_kg = min(vehicle.hull.mass_kg, *_rounded(self[MASSES]))
+        values = np.round(self, 2)
+        mass_kg = min(vehicle.hull.mass_kg, *values[MASSES].tolist())
         hull = {
             "mass_kg": mass_kg,
             "volume_m3": round((mass_kg + self.net_buoyancy_n / GRAVITY_M_S2) / density_kg_m3, 7),
-            "added_mass_kg": _rounded(tuple(max(kg - mass_kg, 0.0) for kg in self[MASSES])),
-            "linear_drag_n_s_m": _rounded(self[LINEAR_DRAGS]),
-            "quadratic_drag_n_s2_m2": _rounded(self[QUADRATIC_DRAGS]),
+            "added_mass_kg": (values[MASSES] - mass_kg).round(2).tolist(),
+            "linear_drag_n_s_m": values[LINEAR_DRAGS].tolist(),
+            "quadratic_drag_n_s2_m2": values[QUADRATIC_DRAGS].tolist(),
         }
         changes = {"hull": hull, "thrust": {"command_delay_s": round(self.command_delay_s, 3)}}
         return validate(Vehicle, merged(vehicle.model_dump(), changes), source)
@@ -67,10 +68,6 @@ class Parameters(NamedTuple):
 MASSES, LINEAR_DRAGS, QUADRATIC_DRAGS = slice(0, 3), slice(3, 6), slice(6, 9)
 BUOYANCY, DELAY, CURRENT, VIDEO_DELAY = 9, 10, slice(11, 13), 13
 OF_THE_VEHICLE = slice(0, 11)
-
-
-def _rounded(values: tuple[float, ...]) -> list[float]:
-    return [round(float(value), 2) for value in values]
 
 
 class FreeRun:
@@ -115,7 +112,8 @@ class FreeRun:
         hull["quadratic_drag"][:3] = parameters[QUADRATIC_DRAGS]
         hull["buoyancy_n"] = hull["weight_n"] + parameters.net_buoyancy_n
         self._models["command_delay_s"] = parameters.command_delay_s
-        states, current_m_s = build_states(), np.array([*parameters[CURRENT], 0.0])
+        current_m_s = np.array([parameters.current_north_m_s, parameters.current_east_m_s, 0.0])
+        states = build_states()
         states["body"]["position_m"][:, 2] = DEEP_M
         states["body"]["velocity_m_s"] = self._first_m_s
         attitude = self._quaternions, self._spins_rad_s

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.sim.rov.vehicle import MAX_STEP_S
@@ -13,7 +12,6 @@ from aquatwin.sim.rov.vehicle import MAX_STEP_S
 AXES = ("surge", "sway", "heave")
 SPAN_S = 0.4  # positions are differenced over about this long, which thins their noise
 MAX_SPAN_S = 2.0  # across a longer gap, a position may have been re-zeroed
-GLITCH_M_S = 0.15  # off the median of five neighbours, as after a misread frame
 LEAST_TRAVEL_M = 0.15  # less is no more than the drift of a pressure sensor
 
 
@@ -39,8 +37,7 @@ class Speeds(NamedTuple):
         """From the distance covered between each time and the next."""
         spans_s = np.diff(time_s)
         speeds = cls(time_s[:-1], time_s[1:], moves_m / spans_s, by_camera)
-        speeds = speeds.only(np.isfinite(moves_m) & (spans_s <= MAX_SPAN_S))
-        return speeds.only(np.abs(speeds.m_s - median_filter(speeds.m_s, 5)) < GLITCH_M_S)
+        return speeds.only(np.isfinite(moves_m) & (spans_s <= MAX_SPAN_S))
 
     def only(self, kept: Mask) -> Self:
         return self._replace(start_s=self.start_s[kept], end_s=self.end_s[kept], m_s=self.m_s[kept])

@@ -26,7 +26,9 @@ MAX_DOUBT = 0.25  # a parameter's standard error, as a share of its scale
 LEAST_EXPLAINED = 0.5  # of an axis's variance; under this the model does not describe the log
 FURTHEST = 10.0  # times the starting mass or drag; a value that runs off to this is not believed
 BUOYANCY_SCALE_N, DELAY_SCALE_S, CURRENT_SCALE_M_S = 4.0, 0.2, 0.1
-OUTLIER_M_S = 0.1  # larger errors, as from a snagged tether, count for less than their square
+# Errors past f_scale (m/s) count for less. A tether snags gently; a misread frame is far out.
+MEASURED_LOSS = {"loss": "soft_l1", "f_scale": 0.1}
+DIFFERENCED_LOSS = {"loss": "cauchy", "f_scale": 0.02}
 NOISE_FLOOR_M_S = 0.002  # no sensor is better, even if a simulated log is
 MAX_CURRENT_M_S, CRUISE_M_S = 1.0, 0.25
 _COUNT = len(Parameters._fields)
@@ -126,9 +128,8 @@ def _bounds(start: Parameters) -> tuple[Floats, Floats]:
         low[group], high[group] = values[group] / FURTHEST, values[group] * FURTHEST
     low[QUADRATIC_DRAGS] /= FURTHEST  # a slow vehicle's drag may be nearly all linear
     high[LINEAR_DRAGS] = values[LINEAR_DRAGS] + high[QUADRATIC_DRAGS] * CRUISE_M_S
-    low[BUOYANCY], high[BUOYANCY] = (
-        values[BUOYANCY] + np.array([-1, 1]) * FURTHEST * BUOYANCY_SCALE_N
-    )
+    low[BUOYANCY] = values[BUOYANCY] - FURTHEST * BUOYANCY_SCALE_N
+    high[BUOYANCY] = values[BUOYANCY] + FURTHEST * BUOYANCY_SCALE_N
     low[CURRENT], high[CURRENT] = -MAX_CURRENT_M_S, MAX_CURRENT_M_S
     high[[DELAY, VIDEO_DELAY]] = MAX_COMMAND_DELAY_S
     return low, high
@@ -151,14 +152,14 @@ def _solve(run: FreeRun, start: Parameters, free: Mask) -> tuple[Parameters, Flo
 
     def errors_m_s(values: Floats) -> Floats:
         each = run.errors_m_s(with_free(values))
-        errors = np.concatenate([each[axis] for axis in axes])
-        return np.nan_to_num(errors, nan=MAX_SPEED_M_S).clip(-MAX_SPEED_M_S, MAX_SPEED_M_S)
+        errors: Floats = np.concatenate([each[axis] for axis in axes])
+        errors[np.isnan(errors)] = MAX_SPEED_M_S  # a wild guess can make the model diverge
+        return errors.clip(-MAX_SPEED_M_S, MAX_SPEED_M_S)
 
     # From right on a bound, the solver's first steps are too short to go on with.
     first = np.clip(np.array(start)[free], low + 0.1 * scales, high)
-    best = least_squares(
-        errors_m_s, first, bounds=(low, high), x_scale=scales, loss="soft_l1", f_scale=OUTLIER_M_S
-    )
+    loss = DIFFERENCED_LOSS if run.motion.level_axes else MEASURED_LOSS
+    best = least_squares(errors_m_s, first, bounds=(low, high), x_scale=scales, **loss)
     standard_errors[free] = scales * _standard_errors(best.jac * scales, best.fun)
     standard_errors[free] += np.where(np.isclose(best.x, high, rtol=0.01), np.inf, 0.0)
     return with_free(best.x), standard_errors

@@ -110,19 +110,18 @@ def _others(plan: Plan, first: int) -> Iterator[tuple[tuple[str, ...], str]]:
 
 def _limits(plan: Plan, grid: _Grid) -> Iterator[str]:
     """Where every seed passes along the first key, for each setting of the others."""
-    key, values = next(iter(plan.varied.items()), ("", [None]))
-    if not all(map(_is_number, values)):
+    key = next(iter(plan.varied), None)
+    if key is None or not all(map(_is_number, plan.varied[key])):
         return
     for others, setting in _others(plan, 1):
-        results = {
-            x: {row.result for row in grid[(x, *others)]} for x in map(_label, sorted(values))
-        }
-        stretches = itertools.groupby(results, lambda x, results=results: _verb(results[x]))
-        parts = [f"{verb} {_span(list(labels))}" for verb, labels in stretches]
-        yield f"{f'With {setting}, ' if setting else ''}{key} {'; '.join(parts)}."
+        verbs = {x: _verb(grid[(x, *others)]) for x in map(_label, sorted(plan.varied[key]))}
+        stretches = itertools.groupby(verbs, verbs.get)
+        sentence = "; ".join(f"{verb} {_span(list(labels))}" for verb, labels in stretches)
+        yield f"With {setting}, {key} {sentence}." if setting else f"{key} {sentence}."
 
 
-def _verb(results: set[str]) -> str:
+def _verb(rows: Sequence[_Row]) -> str:
+    results = {row.result for row in rows}
     return "passes" if results == {"passed"} else "fails" if "failed" in results else "is untested"
 
 
@@ -139,7 +138,7 @@ def _maps(plan: Plan, grid: _Grid) -> Iterator[Block]:
     across = [_label(value) for value in plan.varied[keys[0]]]
     down = [(_label(value),) for value in plan.varied[keys[1]]] if keys[1:] else [()]
     for others, setting in _others(plan, 2):
-        rows = [
+        rows: list[list[str | Badge]] = [
             [f"{keys[1]} = {y[0]}" if y else "", *(_cell(grid[(x, *y, *others)]) for x in across)]
             for y in down
         ]
@@ -155,7 +154,7 @@ def _cell(rows: Sequence[_Row]) -> Badge:
 
 
 def _failures(plan: Plan, rows: Sequence[_Row]) -> Table:
-    cells = [
+    cells: list[list[str | int | Badge]] = [
         [*map(_label, row.case.values), row.case.seed, Badge(row.result, "bad"), row.reason]
         for row in rows
         if row.result in ("failed", "crashed")

@@ -84,7 +84,7 @@ def _reversals(drive: Floats) -> Floats:
     """1 at each tick where a motor starts against the way that it last ran. These wear it."""
     last_driven = np.maximum.accumulate(np.arange(len(drive))[:, None] * (drive != 0))
     way = np.take_along_axis(np.sign(drive), last_driven, axis=0)
-    return (np.abs(np.diff(way, axis=0, prepend=way[:1])) == 2).astype(float)
+    return np.asarray(np.abs(np.diff(way, axis=0, prepend=way[:1])) == 2, float)
 
 
 class SwimTrial(Trial):

@@ -53,7 +53,7 @@ class Judgement:
 def judge(
     stages: Sequence[Sequence[Trial]], start: Settings, found: Settings, rng: np.random.Generator
 ) -> Judgement:
-    results = []
+    results: list[LoopResult] = []
     for trials in stages:
         responses = [compare(trial, [start, found], UNSEEN_CONDITIONS, rng) for trial in trials]
         costs = costs_of(responses, candidates=2)
