@@ -13,10 +13,11 @@ from aquatwin.core.detection import Box, Detection
 from aquatwin.perception.tracking.motion import Motion
 
 MIN_CONFIDENCE = 0.1  # a doubtful box may still carry a known fish through a bad frame
-SURE = 0.3
+SURE = 0.3  # a detection that stands without the help of motion
 MIN_FILL = 0.15  # of a box, that moves. A fish fills half of its box; weed and stains do not
 MIN_SIZE = 0.035  # of a box's longer side; a rivet or a speck can look like a smaller fish
-PART_OF = 0.8  # a box this far inside a surer one may be a part of that fish
+NESTED = 0.7  # of the smaller of two boxes, inside the other
+ECHO = 0.6  # a nested box with less than this share of the other's confidence is that fish again
 EXPLAINED = 0.3  # a blob that detections cover this much of is those fish and their shadows
 
 
@@ -36,25 +37,32 @@ class Sighting:
     label: str | None = None  # None: something moves here, but the detector saw nothing
     confidence: float = 0.0
     moving: bool = True  # it differs from the background
-    whole: bool = True  # it is not inside a surer box
 
 
 def sightings(shot: Shot, detections: Sequence[Detection], motion: Motion) -> list[Sighting]:
     """Join the two cues. `detections` are in shares too."""
     found = []
     for detection in detections:
-        box = detection.box
-        surer = (other.box for other in detections if other.confidence > detection.confidence)
-        whole = all(shared_area(box, other) < PART_OF * area(box) for other in surer)
+        box, confidence = detection.box, detection.confidence
         moving = motion.fill(box) >= MIN_FILL
-        if max(box.width, box.height) >= MIN_SIZE and (moving or detection.confidence >= SURE):
-            found.append(Sighting(shot, box, detection.label, detection.confidence, moving, whole))
-    unexplained = [
-        Sighting(shot, blob)
-        for blob in motion.blobs
-        if sum(shared_area(blob, sighting.box) for sighting in found) < EXPLAINED * area(blob)
-    ]
-    return found + unexplained
+        echo = any(ECHO * x.confidence > confidence and nested(box, x.box) for x in detections)
+        if max(box.width, box.height) >= MIN_SIZE and (moving or confidence >= SURE) and not echo:
+            found.append(Sighting(shot, box, detection.label, confidence, moving))
+    for blob in motion.blobs:
+        sure = (sighting.box for sighting in found if sighting.confidence >= SURE)
+        if sum(shared_area(blob, box) for box in sure) < EXPLAINED * area(blob):
+            found = _with_blob(found, Sighting(shot, blob))
+    return found
+
+
+def _with_blob(found: list[Sighting], blob: Sighting) -> list[Sighting]:
+    """A doubtful detection often boxes only a part of a fish, whose outline is the better guide."""
+    doubtful = [x for x in found if x.label and x.confidence < SURE and nested(x.box, blob.box)]
+    if not doubtful:
+        return [*found, blob]
+    best = max(doubtful, key=lambda sighting: sighting.confidence)
+    others = [sighting for sighting in found if sighting not in doubtful]
+    return [*others, replace(best, box=max(best.box, blob.box, key=area))]
 
 
 def in_shares(detection: Detection, image: Image) -> Detection:
@@ -68,6 +76,11 @@ def area(box: Box) -> float:
 def shared_area(a: Box, b: Box) -> float:
     width, height = min(a.x1, b.x1) - max(a.x0, b.x0), min(a.y1, b.y1) - max(a.y0, b.y0)
     return max(width, 0.0) * max(height, 0.0)
+
+
+def nested(a: Box, b: Box, share: float = NESTED) -> bool:
+    """Whether they may be one fish boxed twice: once in part, or once with its shadow."""
+    return shared_area(a, b) > share * min(area(a), area(b))
 
 
 def overlap(a: Box, b: Box) -> float:

@@ -6,20 +6,24 @@ for a while, and one that appears in mid-water is taken to be it.
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import combinations
+from weakref import WeakSet
 
 import numpy as np
 
 from aquatwin.core.detection import Box
 from aquatwin.perception.tracking.box_filter import BoxFilter
 from aquatwin.perception.tracking.pairing import pair, pair_in_turn
-from aquatwin.perception.tracking.sightings import SURE, Sighting, area, overlap
+from aquatwin.perception.tracking.sightings import SURE, Sighting, area, nested, overlap
 from aquatwin.perception.tracking.trail import Trail
 
 DETECTION_ERROR, BLOB_ERROR = 0.05, 0.15  # of an edge, as a share of the box's size
-CONFIRMING_DETECTIONS = 3
+CONFIRMING_DETECTIONS, CONFIRMING_CONFIDENCE = 3, 0.2
 MIN_OVERLAP = 0.15  # with the expected box, once both are grown by the doubt about it
 MAX_DOUBT = (0.12, 0.05)  # across and down
 OTHER_SPECIES_MISFIT = 0.1
+APART = 0.25  # of the smaller of two fish, at most, inside the other's box
+SAME_PLACE = 0.5  # the overlap of two tracks' boxes
 
 UNCONFIRMED_S = 0.35  # how long a track may go unseen: one that may be no fish,
 LEAVING_S = 0.6  # a fish that was on its way out,
@@ -37,7 +41,8 @@ class Track:
     def __init__(self, first: Sighting) -> None:
         self.trail = Trail(first)
         self.filter = BoxFilter(first.box, _error(first))
-        self.unseen_s = self.undetected_s = self.still_s = self.age_s = 0.0
+        self.unseen_s = self.undetected_s = self.still_s = 0.0
+        self.strangers: WeakSet[Track] = WeakSet()  # seen in the same frame, and apart
         self.confirmed = False
 
     def advance(self, elapsed_s: float) -> None:
@@ -46,11 +51,10 @@ class Track:
         self.unseen_s += elapsed_s
         self.undetected_s += elapsed_s
         self.still_s += elapsed_s
-        self.age_s += elapsed_s
 
     def absorb(self, sighting: Sighting) -> None:
         self.filter.correct(sighting.box, _error(sighting))
-        self.trail.add(sighting)
+        self.trail.move_to(sighting)
         self.unseen_s = 0.0
         if sighting.label is not None:
             self.undetected_s = 0.0
@@ -59,6 +63,9 @@ class Track:
 
     def misfit(self, sighting: Sighting) -> float:
         """Below 1, the sighting may be of this fish."""
+        going_out = _doorway(sighting.box) * self.filter.velocity[0] > MIN_SPEED
+        if going_out and sighting.confidence >= SURE and self.trail.crossing and not self.confirmed:
+            return math.inf  # flotsam on its way out must not pass its past to a fish coming in
         across, down = np.minimum(self.filter.doubt, MAX_DOUBT).tolist()
         expected, seen = _grown(self.filter.box, across, down), _grown(sighting.box, across, down)
         # Doubt widens the search, but must not make a lost fish a better fit than one in view.
@@ -68,10 +75,10 @@ class Track:
         return (1 - fit) / (1 - MIN_OVERLAP) + OTHER_SPECIES_MISFIT * other_species
 
     def misfit_as_sequel(self, lost: "Track") -> float:
-        """Below 1, this new track may be the same fish as one that was lost before it began."""
-        first, last = self.trail.first.box, lost.trail.last.box
+        """Below 1, this new track may be the same fish as one that is lost."""
+        first, last = min(self.trail.surest, key=lambda x: x.shot.time_s).box, lost.trail.last.box
         depths = sorted((self.filter.box.height, max(x.box.height for x in lost.trail.surest)))
-        if lost.unseen_s < self.age_s - UNCONFIRMED_S or depths[1] > MAX_DEPTH_RATIO * depths[0]:
+        if lost in self.strangers or depths[1] > MAX_DEPTH_RATIO * depths[0]:
             return math.inf
         if _doorway(first) * self.filter.velocity[0] < -MIN_SPEED and not _doorway(last):
             return math.inf  # it has just come in
@@ -100,6 +107,8 @@ class FishTracker:
         for track in self.tracks:
             track.advance(elapsed_s)
         self._assign(sightings)
+        self._credit()
+        self._drop_doubles()
         self._confirm()
         gone = [track for track in self.tracks if track.is_over]
         self.tracks = [track for track in self.tracks if track not in gone]
@@ -126,22 +135,47 @@ class FishTracker:
                 if track := taken.get(position):
                     track.absorb(sighting)
                     waiting.remove(track)
-                elif sighting.moving and sighting.whole:
+                elif sighting.moving:
                     self.tracks.append(Track(sighting))
+
+    def _credit(self) -> None:
+        """Two tracks are two fish only once seen apart. Until then, the better known one is it."""
+        credited: list[Track] = []
+        for track in sorted(self.tracks, key=lambda track: -track.trail.confidence):
+            last = track.trail.last
+            if track.unseen_s or last.label is None:
+                continue
+            if not any(nested(last.box, other.trail.last.box) for other in credited):
+                track.trail.credit(last)
+                for other in credited:
+                    if not nested(last.box, other.trail.last.box, APART):
+                        track.strangers.add(other)
+                        other.strangers.add(track)
+                credited.append(track)
+
+    def _drop_doubles(self) -> None:
+        """Two tracks on one fish would take its detections in turn, and both count."""
+        known = [t for t in self.tracks if t.trail.detections and t.unseen_s < UNCONFIRMED_S]
+        known.sort(key=lambda track: (not track.confirmed, -track.trail.confidence))
+        for better, worse in combinations(known, 2):
+            same_place = overlap(better.filter.box, worse.filter.box) > SAME_PLACE
+            if same_place and worse not in better.strangers and worse in self.tracks:
+                self.tracks.remove(worse)
 
     def _confirm(self) -> None:
         lost = [t for t in self.tracks if t.confirmed and t.unseen_s and not t.is_leaving]
-        new = [
-            track
-            for track in self.tracks
-            if not track.confirmed and track.trail.detections >= CONFIRMING_DETECTIONS
-        ]
+        new = [track for track in self.tracks if not track.confirmed and _convincing(track.trail)]
         for i, j in pair(new, lost, Track.misfit_as_sequel).items():
             lost[j].trail.extend(new[i].trail)
             new[i].trail = lost[j].trail
+            new[i].strangers |= lost[j].strangers
             self.tracks.remove(lost[j])
         for track in new:
             track.confirmed = True
+
+
+def _convincing(trail: Trail) -> bool:
+    return trail.detections >= CONFIRMING_DETECTIONS and trail.confidence >= CONFIRMING_CONFIDENCE
 
 
 def _error(sighting: Sighting) -> float:

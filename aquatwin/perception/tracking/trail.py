@@ -18,10 +18,14 @@ class Trail:
         self.detections = 0
         self._surest: dict[int, Sighting] = {}  # in each strip
         self._votes: dict[str, float] = defaultdict(float)
-        self.add(first)
 
-    def add(self, sighting: Sighting) -> None:
-        self._move_to(sighting)
+    def move_to(self, sighting: Sighting) -> None:
+        if (sighting.box.centre[0] < 0.5) != (self.last.box.centre[0] < 0.5):
+            self.crossing = sighting
+        self.last = sighting
+
+    def credit(self, sighting: Sighting) -> None:
+        """Take a sighting as evidence that this is a fish, and of which kind."""
         if sighting.label is not None:
             self.detections += 1
             self._keep_if_surest(sighting)
@@ -30,7 +34,7 @@ class Trail:
 
     def extend(self, later: "Trail") -> None:
         """Take another trail to be the rest of this one."""
-        self._move_to(later.first)
+        self.move_to(later.first)
         self.last, self.crossing = later.last, later.crossing or self.crossing
         self.detections += later.detections
         for sighting in later._surest.values():
@@ -56,11 +60,6 @@ class Trail:
             return None, 0.0
         label = max(self._votes, key=self._votes.__getitem__)
         return label, self._votes[label] / total
-
-    def _move_to(self, sighting: Sighting) -> None:
-        if (sighting.box.centre[0] < 0.5) != (self.last.box.centre[0] < 0.5):
-            self.crossing = sighting
-        self.last = sighting
 
     def _keep_if_surest(self, sighting: Sighting) -> None:
         strip = int(sighting.box.centre[0] * STRIPS)

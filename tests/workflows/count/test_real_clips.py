@@ -1,0 +1,35 @@
+"""Real footage that no shipped model was trained on, with default settings."""
+
+import pytest
+
+from aquatwin.core.tables import read_table
+from aquatwin.hw_adapters.video.reader import VideoFile
+from aquatwin.hw_adapters.video.writer import VideoWriter
+from aquatwin.workflows.count.start import CountOptions, count_clips
+
+ROWS = 9
+QUICK_ROWS = (0, 3, 4)  # two carp, a snake, and a salmon that passes waving weed
+
+
+def mirror(path, folder):
+    video = VideoFile(path)
+    with VideoWriter(folder / path.name, video.fps, quality=20) as writer:
+        for frame in video.frames():
+            writer.write(frame.image[:, ::-1].copy())
+    return folder / path.name
+
+
+@pytest.mark.parametrize("mirrored", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.parametrize(
+    "number",
+    [pytest.param(n, marks=() if n in QUICK_ROWS else pytest.mark.full) for n in range(ROWS)],
+)
+def test_real_clips_are_counted_exactly(real_data, tmp_path, number, mirrored):
+    folder = real_data / "fishway"
+    row = read_table(folder / "counts.csv", ("clips", "leftward", "rightward"))[number]
+    clips = [folder / name for name in row.text("clips").split()]
+    expected = row.integer("leftward"), row.integer("rightward")
+    if mirrored:
+        clips, expected = [mirror(clip, tmp_path) for clip in clips], expected[::-1]
+    metrics = count_clips(clips, CountOptions(upstream="left"), tmp_path / "out").summary.metrics
+    assert (metrics["upstream"], metrics["downstream"], metrics["gaps"]) == (*expected, 0)
