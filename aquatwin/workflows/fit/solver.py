@@ -162,7 +162,7 @@ def _solve(run: FreeRun, start: Parameters, free: Mask) -> tuple[Parameters, Flo
     best = least_squares(errors_m_s, first, bounds=(low, high), x_scale=scales, **loss)
     standard_errors[free] = scales * _standard_errors(best.jac * scales, best.fun)
     standard_errors[free] += np.where(np.isclose(best.x, high, rtol=0.01), np.inf, 0.0)
-    return with_free(best.x), standard_errors
+    return with_free(best.x.round(4)), standard_errors
 
 
 def _standard_errors(jacobian: Floats, errors_m_s: Floats) -> Floats:

@@ -54,14 +54,14 @@ def report_sweep(
         metrics=metrics,
         expectations=(Expectation.check("failed", metrics, at_most=0),),
         wall_time_s=round(wall_time_s, 2),
-        aborted=f"{unfinished} crashed or did not run" if unfinished else None,
+        aborted=f"cases that crashed or did not run: {unfinished}" if unfinished else None,
         scenario=plan.name,
         limits=list(_limits(plan, grid)),
     )
     write_summary(folder, summary)
     banner = _banner(summary)
     blocks = [*_maps(plan, grid), _failures(plan, rows)]
-    if summary.limits:
+    if len(summary.limits) > MAX_LIMITS_IN_BANNER:
         blocks[:0] = [Heading("Limits"), *map(Text, summary.limits)]
     write_page(folder, Page(f"Sweep of {plan.name}", "All cases are simulated.", banner, blocks))
     return RunResult(folder, summary, banner)
@@ -167,6 +167,6 @@ def _banner(summary: SweepSummary) -> Banner:
     headline = f"{summary.metrics['passed']} of {summary.metrics['cases']} cases pass"
     details = list(summary.limits) if len(summary.limits) <= MAX_LIMITS_IN_BANNER else []
     if summary.aborted:
-        details += [f"{summary.aborted}: repeat the command to try just those."]
+        details += [f"{summary.aborted.capitalize()}. Repeat the command to try just those."]
     tone: Tone = "good" if summary.passed else "bad" if summary.aborted else "warning"
     return Banner(tone, headline, " ".join(details))
