@@ -46,7 +46,7 @@ def run_scenario(
     folder = new_results_folder(Path(out) if out else None, scenario.name)
     (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
     with Recorder(folder / RECORDING_FILE, models) as recorder, deferred_interrupt() as interrupted:
-        hearers = [recorder, *listeners, between_ticks]
+        hearers: list[Listener] = [recorder, *listeners, between_ticks]
         ending = run_loop(robot, mission, duration_s, hearers, detection)
         recorder.end(ending)
     try:

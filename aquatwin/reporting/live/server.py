@@ -75,7 +75,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         name = self._asked_for()
-        if name in self.server.buttons and self.headers["Origin"] == self.server.origin:
+        if name and name in self.server.buttons and self.headers["Origin"] == self.server.origin:
             self.server.buttons[name]()
             self._answer(b"", "text/plain")
         else:

@@ -57,9 +57,9 @@ def diagnostic_fields(status: Any) -> dict[str, Any]:
     return {pair.key: json.loads(pair.value) for pair in status.values}
 
 
-def described(value: object) -> Message:
+def described(value: Any) -> Message:
     """A dataclass as a DiagnosticStatus that is named after its class."""
-    fields = adapter(type(value)).dump_python(value, mode="json", warnings=False)
+    fields = adapter(value.__class__).dump_python(value, mode="json", warnings=False)
     return diagnostic(type(value).__name__, fields)
 
 

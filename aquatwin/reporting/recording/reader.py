@@ -126,7 +126,7 @@ def _tick(observation: Observation, parts: dict[str, Any]) -> Tick:
     return Tick(observation, Step(commands[0], findings, status), truth)
 
 
-def _known(base: type, statuses: Any) -> tuple[Any, ...]:
+def _known(base: type[Command | Finding], statuses: Any) -> tuple[Any, ...]:
     """The values whose class is defined here. A user's own stay in the file, unread."""
     classes = {subclass.__name__: subclass for subclass in base.__subclasses__()}
     return tuple(restored(classes[s.name], s) for s in statuses if s.name in classes)

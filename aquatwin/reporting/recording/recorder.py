@@ -46,7 +46,7 @@ class Recorder:
     def __exit__(self, *exception: object) -> None:
         # A file without its index still reads, so a full disk must not hide why the run ended.
         with suppress(OSError), self._file:
-            self._writer.finish()
+            self._writer.finish()  # type: ignore[no-untyped-call]
 
     def __call__(self, tick: Tick) -> None:
         self._time_s = tick.observation.time_s

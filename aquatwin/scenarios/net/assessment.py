@@ -43,8 +43,9 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
 
 
 def _section(scenario: NetScenario) -> tuple[NetPlace, NetPlace] | None:
-    sweep = scenario.mission.sweep
-    return sweep and (NetPlace(0.0, sweep.top_m), NetPlace(sweep.width_m, sweep.bottom_m))
+    if (sweep := scenario.mission.sweep) is None:
+        return None
+    return NetPlace(0.0, sweep.top_m), NetPlace(sweep.width_m, sweep.bottom_m)
 
 
 def _truth_to_show(scenario: NetScenario, run: RecordedRun) -> NetTruth:
