@@ -1,14 +1,15 @@
 """Run a sweep, or take up one that was left unfinished."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.files import replacing
 from aquatwin.core.interrupts import deferred_interrupt
 from aquatwin.core.progress import Progress, silent
-from aquatwin.reporting.page import REPORT_FILE
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
+from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
 from aquatwin.workflows.run_report import RunResult
 from aquatwin.workflows.sweep.case import Outcome
 from aquatwin.workflows.sweep.plan import Plan
@@ -30,7 +31,7 @@ def sweep(
     started_s = time.perf_counter()
     with open_workers(workers, scheduler) as pool, deferred_interrupt() as interrupted:
         saved = _saved_cases(plan, out)
-        results = {int(file.stem): _read(file) for file in _files(saved)}
+        results = _read_outcomes(saved)
         left = {n: case.files for n, case in enumerate(plan.cases) if n not in results}
         progress(len(results), len(plan.cases))
         for number, outcome in outcomes(pool, left, interrupted):
@@ -47,7 +48,7 @@ def _saved_cases(plan: Plan, out: Path | None) -> Path:
     """The folder of this plan's finished cases: that of an unfinished sweep, or a new one."""
     name = f"cases-{plan.fingerprint[:16]}"
     for folder in [out] if out else sorted(DEFAULT_PARENT.glob(f"{FOLDER_NAME}-*"), reverse=True):
-        if (folder / name).is_dir() and not _is_complete(folder / name, plan):
+        if (folder / name).is_dir() and not _is_complete(folder):
             return folder / name
     if out and not (out / name).is_dir() and any(out.glob("cases-*")):
         raise InputError(
@@ -59,16 +60,14 @@ def _saved_cases(plan: Plan, out: Path | None) -> Path:
     return saved
 
 
-def _is_complete(saved: Path, plan: Plan) -> bool:
-    return len(_files(saved)) == len(plan.cases) and saved.with_name(REPORT_FILE).exists()
+def _is_complete(folder: Path) -> bool:
+    return (folder / SUMMARY_FILE).exists() and read_summary(folder, Summary).aborted is None
 
 
-def _files(saved: Path) -> list[Path]:
-    return list(saved.glob("[0-9]*.json"))
-
-
-def _read(file: Path) -> Outcome:
-    try:
-        return Outcome.model_validate_json(file.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{file}: damaged; delete it, and that case will run again") from error
+def _read_outcomes(saved: Path) -> dict[int, Outcome]:
+    """By case. One that a power cut left half written is left out, and so runs again."""
+    results = {}
+    for file in saved.glob("[0-9]*.json"):
+        with suppress(ValueError):
+            results[int(file.stem)] = Outcome.model_validate_json(file.read_bytes())
+    return results

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +39,10 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """It differs if any setting, seed or file does."""
+        """It differs if any setting, seed or file does, or the version of AquaTwin."""
         checksum = cache(lambda content: hashlib.sha256(content).hexdigest())
         contents = [[checksum(content) for content in case.files.values()] for case in self.cases]
-        return checksum(repr((list(self.varied), contents)).encode())
+        return checksum(repr((version("aquatwin"), list(self.varied), contents)).encode())
 
 
 def parse_varied(assignments: Iterable[str]) -> dict[str, list[Any]]:
@@ -77,6 +78,8 @@ def plan_sweep(
     cases, read = [], cache(_read)
     for values in itertools.product(*varied.values()):
         changes = {**(overrides or {}), **dict(zip(varied, values, strict=True))}
+        # A whole table, such as the vehicle, comes before the changes to it, or it would undo them.
+        changes = {key: changes[key] for key in sorted(changes, key=lambda key: key.count("."))}
         scenario = load_scenario(source, seed=first_seed, overrides=changes, gains=gains)
         table, carried = _portable(scenario)
         files = {name: read(path) for name, path in carried.items()}

@@ -58,12 +58,12 @@ def report_sweep(
         scenario=plan.name,
         limits=list(_limits(plan, grid)),
     )
-    write_summary(folder, summary)
     banner = _banner(summary)
     blocks = [*_maps(plan, grid), _failures(plan, rows)]
     if len(summary.limits) > MAX_LIMITS_IN_BANNER:
         blocks[:0] = [Heading("Limits"), *map(Text, summary.limits)]
     write_page(folder, Page(f"Sweep of {plan.name}", "All cases are simulated.", banner, blocks))
+    write_summary(folder, summary)  # last, as it is what marks a sweep as complete
     return RunResult(folder, summary, banner)
 
 

@@ -106,6 +106,24 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(tmp_path, monkeypatch, ru
     assert (second.folder, len(runs), second.summary.passed) == (first.folder, left, True)
 
 
+def test_a_case_that_a_power_cut_left_empty_runs_again(tmp_path, runs):
+    plan = plan_sweep("net-approach", {"water.current_m_s": [0, 0.1]})
+    sweep(plan, tmp_path)
+    (tmp_path / "summary.json").unlink()
+    next(tmp_path.glob("cases-*/1.json")).write_bytes(b"")
+    runs.clear()
+    assert sweep(plan, tmp_path).summary.passed
+    assert [water["current_m_s"] for water in runs] == [0.1]
+
+
+def test_a_change_to_the_vehicle_holds_for_each_vehicle_that_is_swept():
+    vehicles, late = ["blueye", "bluerov2-heavy"], {"vehicle.thrust.command_delay_s": 0.4}
+    plan = plan_sweep("net-approach", {"vehicle": vehicles}, overrides=late)
+    tables = [tomllib.loads(case.files["scenario.toml"].decode())["vehicle"] for case in plan.cases]
+    assert [each["thrust"]["command_delay_s"] for each in tables] == [0.4, 0.4]
+    assert tables[0]["hull"] != tables[1]["hull"]
+
+
 def test_earlier_results_are_never_overwritten(tmp_path, runs):
     plans = [plan_sweep("net-approach", {"water.current_m_s": [x]}) for x in (0, 0.1)]
     sweep(plans[0], tmp_path)
