@@ -6,6 +6,7 @@ import typer
 
 from aquatwin.cli.console import OutOption, finish, progress_bar
 from aquatwin.cli.options import GainsOption, SeedOption, SetOption
+from aquatwin.core.errors import InputError
 
 app = typer.Typer()
 
@@ -32,6 +33,8 @@ def tune(
     from aquatwin.workflows.tune import job
 
     overrides = parse_overrides(changes or ())
+    if vehicles and "vehicle" in overrides:
+        raise InputError("--vehicle and --set vehicle=... both name the ROV; keep one of them")
     variants = [{"vehicle": vehicle} | overrides for vehicle in vehicles or ()] or [overrides]
     loaded = [load_scenario(scenario, seed=seed, overrides=own, gains=gains) for own in variants]
     with progress_bar("Tuning") as progress:

@@ -1,6 +1,5 @@
 """Whether the gains that a search found are better, in conditions that it never met."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from aquatwin.workflows.tune.trial import Loop, Response, Trial, pooled
 
 UNSEEN_CONDITIONS = 128
 STANDARD_ERRORS = 2.0  # by which the gain must exceed what luck could give
+RESAMPLINGS = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Judgement:
     start: Settings
     found: Settings
     loops: Sequence[LoopResult]
+    standard_error: float  # of the fall in cost
 
     @property
     def costs(self) -> Floats:
@@ -40,9 +41,7 @@ class Judgement:
 
     @property
     def improved(self) -> bool:
-        before, after = np.sum([result.costs.sum(axis=0) for result in self.loops], axis=0)
-        luck = np.std(before - after) / math.sqrt(len(before))
-        return bool(self.costs[0] - self.costs[1] > STANDARD_ERRORS * luck)
+        return bool(self.costs[0] - self.costs[1] > STANDARD_ERRORS * self.standard_error)
 
     @property
     def gains(self) -> Settings:
@@ -58,4 +57,13 @@ def judge(
         responses = [compare(trial, [start, found], UNSEEN_CONDITIONS, rng) for trial in trials]
         costs = costs_of(responses, candidates=2)
         results += map(LoopResult, trials[0].loops, responses[0], costs)
-    return Judgement(start, found, results)
+    standard_error = standard_error_of_fall([result.costs for result in results], rng)
+    return Judgement(start, found, results, standard_error)
+
+
+def standard_error_of_fall(loops: Sequence[Floats], rng: np.random.Generator) -> float:
+    """By resampling the conditions. The worst count most, so a plain mean's would be too small."""
+    conditions = loops[0].shape[-1]
+    picks = rng.integers(conditions, size=(RESAMPLINGS, conditions))
+    before, after = np.sum([pooled(costs[..., picks]) for costs in loops], axis=(0, 1))
+    return float(np.std(before - after))

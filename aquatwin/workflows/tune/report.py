@@ -71,6 +71,8 @@ def _banner(tuning: Tuning) -> Banner:
     if failed := [run for run in tuning.runs if not run.summary.passed]:
         why = summary_banner(failed[0].summary).detail
         return Banner("bad", "Not confirmed", f"{banner.detail} The full scenario failed. {why}")
+    if not tuning.runs:
+        return Banner("warning", banner.headline, f"{banner.detail} They are not confirmed.")
     return banner
 
 

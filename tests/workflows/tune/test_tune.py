@@ -36,6 +36,7 @@ def test_bad_gains_are_bettered_and_written_for_run(cli, tmp_path, brief):
     result = cli("tune", "net-approach", *detuned("net-approach"), "--confirm", 0, "--out", "t")
     summary = read_summary(tmp_path / "t")
     assert (result.status, summary["improved"]) == (0, True)
+    assert "not confirmed" in result.out
     assert summary["metrics"]["cost_after"] < summary["metrics"]["cost_before"] / 3
     tuned = load_scenario("net-approach", gains=tmp_path / "t" / "gains.toml")
     assert tuned.mission.gains.surge.kp < 3
@@ -84,6 +85,20 @@ def test_equal_fish_gains_meet_equal_luck_and_bad_ones_cost_more(stage, changes)
     first, second, bad = trial.pooled(costs_of([responses], 3)[0]).sum(axis=0)
     assert first == pytest.approx(second)
     assert bad > 2 * first
+
+
+def test_the_standard_error_is_how_much_the_fall_in_cost_varies_between_draws():
+    rng = np.random.default_rng(0)
+    draws = rng.exponential(size=(1, 2, 400, 128))  # one term, before and after, 400 times over
+    before, after = trial.pooled(draws)[0]
+    stated = [judging.standard_error_of_fall([draws[:, :, n]], rng) for n in range(10)]
+    assert np.mean(stated) == pytest.approx(np.std(before - after), rel=0.15)
+
+
+def test_two_rovs_named_in_different_ways_are_refused(cli):
+    result = cli("tune", "net-approach", "--vehicle", "blueye", "--set", "vehicle=bluerov2-heavy")
+    assert result.status == 2
+    assert "keep one" in result.err
 
 
 def test_overshoot_counts_only_once_the_set_point_is_crossed():
