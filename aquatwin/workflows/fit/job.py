@@ -1,5 +1,6 @@
 """Fit a vehicle to a log, write its file, and show how well it predicts."""
 
+import filecmp
 import time
 from pathlib import Path
 
@@ -31,6 +32,8 @@ def fit(
     base = load_vehicle(vehicle)
     run = FreeRun(read_log(log, base), base)
     check_run = FreeRun(read_log(check, base), base) if check else None
+    if check_run and filecmp.cmp(run.motion.path, check_run.motion.path, shallow=False):
+        raise InputError(f"{check}: this is the log that is fitted; give --check another dive")
 
     start = Parameters.of(base, density_kg_m3)
     result = fit_parameters(run, start)
@@ -52,7 +55,7 @@ def fit(
 
 def _write_vehicle(path: Path, vehicle: Vehicle, result: Fit) -> None:
     notes = [
-        "From `aquatwin fit`. Fitted: the added masses, drags, volume and command delay.",
+        "From `aquatwin fit`. Fitted: the masses, drags, volume and command delay.",
         "All else is as in the starting vehicle"
         + (", and so are:" if result.unidentified else "."),
         *(f"  {name}, since {why}" for name, why in result.unidentified.items()),

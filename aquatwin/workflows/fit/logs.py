@@ -103,8 +103,7 @@ def _read_recording(path: Path, vehicle: Vehicle) -> Motion:
         readings, command = tick.observation, tick.step.command
         if not isinstance(command, RovCommand):
             raise InputError(f"{path}: not the recording of an ROV, which is all that fit models")
-        overruled = readings.overruled and readings.overruled.value
-        samples.append(_Sample(readings, command, obeyed=not overruled))
+        samples.append(_Sample(readings, command, obeyed=not readings.is_overruled))
     if not samples:
         raise _no_motion(path)
     return _from_samples(path, vehicle, samples, _sightings(ticks if _is_metric(path) else ()))

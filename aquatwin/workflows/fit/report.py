@@ -92,7 +92,7 @@ def _banner(fit: Fit, on_check: Comparison | None) -> Banner:
     if on_check is None:
         return Banner("warning", "Fitted, not checked", f"{detail} Test it with --check LOG.")
     before, after = np.square(list(on_check.rmse_m_s().values())).sum(axis=0)
-    if after > before:
+    if after >= before:
         return Banner("warning", "No better on the check log", detail)
     return Banner("good", "Fitted", detail)
 

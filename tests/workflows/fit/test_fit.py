@@ -115,9 +115,8 @@ def test_a_tlog_gives_heave_and_names_the_axes_that_it_does_not_measure(tmp_path
 
 def test_a_fit_to_one_tank_run_predicts_another(cli, tmp_path, real_data):
     logs = real_data / "bluerov2_tank"
-    result = cli(
-        "fit", logs / "fit.csv", "--vehicle", ROV, "--check", logs / "check.csv", "--out", "f"
-    )
+    options = ("--vehicle", ROV, "--density-kg-m3", 997, "--out", "f")
+    result = cli("fit", logs / "fit.csv", "--check", logs / "check.csv", *options)
     metrics = json.loads((tmp_path / "f" / "summary.json").read_text())["metrics"]
     assert result.status == 0
     for axis, bound in {"surge": 0.063, "sway": 0.041, "heave": 0.040}.items():
@@ -147,6 +146,14 @@ def test_a_spreadsheets_copy_gives_the_same_fit(tmp_path):
     plain, saved = (fit(tmp_path / n, ROV, tmp_path / n[:5]) for n in ("plain.csv", "saved.CSV"))
     assert saved.summary.metrics == plain.summary.metrics
     assert plain.summary.unidentified["sway_mass_kg"] == "the vehicle is not driven in sway"
+
+
+def test_a_copy_of_the_fitted_log_is_no_check(cli, tmp_path):
+    for name in ("log.csv", "copy.csv"):
+        (tmp_path / name).write_text("\n".join(tank_lines()))
+    result = cli("fit", "log.csv", "--vehicle", ROV, "--check", "copy.csv")
+    assert result.status == 2
+    assert "another dive" in result.err
 
 
 @pytest.mark.parametrize(
