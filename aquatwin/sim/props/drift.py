@@ -25,6 +25,31 @@ def weed_strand(pose: Pose, size_m: float, rng: np.random.Generator) -> list[Sol
     return [Solid(joined(shoots).moved(pose), _weed_skin(rng))]
 
 
+def weed_tuft(pose: Pose, size_m: float, rng: np.random.Generator) -> list[Solid]:
+    """Filaments that the current combs into a spindle, much like a fish in outline."""
+    steps = np.linspace(0, 1, 32)
+    wave = rng.uniform(0, 0.6) * np.sin(rng.uniform(2, 8) * steps + rng.uniform(0, 2 * np.pi))
+    ahead = np.exp(1j * (rng.choice([0, np.pi]) + rng.normal(0, 0.25) + wave))
+    stem = size_m * np.cumsum(ahead) / len(steps)
+    swell = size_m * rng.uniform(0.015, 0.11) * np.sin(np.pi * steps ** rng.uniform(0.5, 2))
+    lines = [(stem - (stem[-1] - stem[0]) * rng.choice([0, 1]) * (1 - steps), 0.3)]
+    for _ in range(rng.integers(2, 8)):
+        stray = rng.normal(0, 0.6) + 0.5 * mottle(rng, (1, len(steps)), (1, 6))[0]
+        lines.append((stem + 1j * ahead * swell * stray, rng.uniform(0.4, 1)))
+    filaments = []
+    for line, weight in lines:
+        lumps = np.exp(0.4 * mottle(rng, (1, len(steps)), (1, 12))[0])
+        radii_m = weight * lumps * (0.35 * swell + 0.004 * size_m)
+        points = line - stem.mean()
+        filaments.append(tube(np.column_stack([points.real, points.imag, 0 * steps]), radii_m, 4))
+    silt = rng.uniform(0.02, 0.3) * rng.random()
+    colour = linear_from_srgb(rng.choice(WEED_COLOURS)) * rng.uniform(0.1, 1.2) + silt
+    shade = np.exp(0.25 * mottle(rng, (16, 64), (6, 8)))
+    return [
+        Solid(joined(filaments).moved(pose), Skin(colour * shade[..., None], rng.uniform(0.6, 1.2)))
+    ]
+
+
 def leaves(pose: Pose, size_m: float, rng: np.random.Generator) -> list[Solid]:
     """A ragged scrap of plant."""
     steps = np.linspace(0, 1, 9)

@@ -2,7 +2,7 @@
 
 from aquatwin.sim.wildlife.body import Fish, Stroke
 from aquatwin.sim.wildlife.school import School, SchoolSettings
-from aquatwin.sim.wildlife.species import SPECIES, Species, SpeciesName, invented_species
+from aquatwin.sim.wildlife.species import SPECIES, Species, SpeciesName, invented_species, slimmed
 
 __all__ = [
     "SPECIES",
@@ -13,4 +13,5 @@ __all__ = [
     "SpeciesName",
     "Stroke",
     "invented_species",
+    "slimmed",
 ]

@@ -161,6 +161,28 @@ SPECIES = {
 }
 
 
+def slimmed(species: Species, rng: np.random.Generator) -> Species:
+    """As lean and plain as a wild trout or salmon, with its fins folded."""
+    old, share = species.build, min(rng.uniform(0.13, 0.21) / species.build.depth, 1)
+    build = replace(
+        old,
+        depth=old.depth * share,
+        width=old.width * share**0.5,
+        tail_root_depth=old.tail_root_depth * share,
+        tail_span=rng.uniform(0.12, 0.2),
+        back_fins=tuple(fin._replace(height=fin.height * share) for fin in old.back_fins),
+        anal_fin=old.anal_fin._replace(height=old.anal_fin.height * share),
+    )
+    marks, plainness = species.markings, rng.uniform(0, 0.85)
+    grey = np.mean(marks.flank) * rng.uniform(0.8, 1.3)
+    back, flank, belly, fins = (
+        tuple(np.clip(plainness * grey + (1 - plainness) * np.array(colour), 0, 255))
+        for colour in (marks.back, marks.flank, marks.belly, marks.fins)
+    )
+    markings = replace(marks, back=back, flank=flank, belly=belly, fins=fins, scale_size=0.011)
+    return replace(species, build=build, markings=markings)
+
+
 def invented_species(rng: np.random.Generator, name: str) -> Species:
     """A plausible fish of no known kind, for a detector that has to find any fish."""
     known = list(SPECIES.values())

@@ -11,7 +11,7 @@ from aquatwin.sim.camera import CameraSettings, Renderer, Scene
 from aquatwin.sim.props import drift, walls
 from aquatwin.sim.solids import Solid
 from aquatwin.sim.water import Water
-from aquatwin.sim.wildlife import SPECIES, Fish, Stroke, invented_species
+from aquatwin.sim.wildlife import SPECIES, Fish, Stroke, invented_species, slimmed
 from aquatwin.workflows.dataset.conditions import (
     Frame,
     log_uniform,
@@ -29,6 +29,8 @@ FRAMES_PER_SCENE = 3
 EMPTY = 0.15  # the share of frames with no fish
 MIN_CLARITY = 0.2  # at the back of the scene
 LENGTHS_IN_VIEW = (0.08, 1.2)  # of a fish, as a share of the picture's width
+ALONG_THE_FLOOR = 0.6  # the share of one-class walled scenes whose fish and weed keep low
+LENGTHS_ON_FLOOR = (0.14, 1.0)
 MAX_BRIGHTENING = {"wall": 2.5, "open": 1.5}  # a fish counter's wall is often burnt out
 
 
@@ -53,9 +55,13 @@ class Fishes:
         stage = Pose(np.array([0, 0, rng.uniform(0.5, 4)]), BODY_FROM_CAMERA)
         # The far corner of the space that fish swim in: right, down and ahead.
         corner_m = back_m * np.append(half_view * rng.uniform((0.9, 0.55), (1.6, 1.3)), 1)
+        floor = None  # how far down the picture the foot of the wall lies, from -1 to 1
+        if walled and self.one_class and rng.random() < ALONG_THE_FLOOR:
+            floor = rng.uniform(0.3, 0.85)
+            corner_m[1] = back_m * half_view[1] * floor
         if walled:
             camera = camera.model_copy(update={"white_balance": rng.uniform(0.4, 1)})
-            near_m = corner_m * (-1, -rng.uniform(1, 1.6), 0.05)
+            near_m = corner_m * (-1, -rng.uniform(1, 1.6) / (floor or 1), 0.05)
             scenery = walls.chamber(stage, near_m, corner_m, rng)
         else:
             scenery = _bed(stage, corner_m, rng) if rng.random() < 0.35 else []
@@ -65,9 +71,11 @@ class Fishes:
         renderer, frames = Renderer(camera, new_seed(rng)), []
         for _ in range(FRAMES_PER_SCENE):
             things = _flotsam(stage, half_view, back_m, rng)
+            if self.one_class:
+                things += _tufts(stage, half_view, back_m, floor, rng)
             if rng.random() > EMPTY:
                 for kind in kinds if rng.random() < 0.3 else [one_of(rng, kinds)]:
-                    things += _school(kind, stage, half_view, back_m, rng)
+                    things += _school(kind, stage, half_view, back_m, rng, floor)
             if scenery:
                 things = [_kept_within(thing, stage, corner_m) for thing in things]
             if walled:
@@ -80,7 +88,8 @@ class Fishes:
     def _fish(self, rng: np.random.Generator) -> Fish:
         species = one_of(rng, list(SPECIES.values()))
         if self.one_class and rng.random() < 0.7:
-            return Fish(invented_species(rng, ANY_FISH), rng)
+            invented = invented_species(rng, ANY_FISH)
+            return Fish(slimmed(invented, rng) if rng.random() < 0.6 else invented, rng)
         return Fish(replace(species, name=ANY_FISH) if self.one_class else species, rng)
 
 
@@ -92,10 +101,15 @@ def passing_fish(
 
 
 def _school(
-    fish: Fish, stage: Pose, half_view: Floats, back_m: float, rng: np.random.Generator
+    fish: Fish,
+    stage: Pose,
+    half_view: Floats,
+    back_m: float,
+    rng: np.random.Generator,
+    floor: float | None = None,
 ) -> list[Solid]:
     """One fish or several that swim the same way, most often across the view."""
-    share = log_uniform(rng, *LENGTHS_IN_VIEW)
+    share = log_uniform(rng, *(LENGTHS_ON_FLOOR if floor else LENGTHS_IN_VIEW))
     count = 1 if rng.random() < 0.45 else int(rng.uniform(1, 2 + 1.1 / share))
     z_m = back_m * rng.uniform(0.4, 0.85)
     length_m = share * 2 * half_view[0] * z_m
@@ -105,15 +119,30 @@ def _school(
     for _ in range(count):
         roll, pitch, yaw = rng.normal((0, climb, heading), (0.12, 0.07, 0.15))
         attitude = stage.rotation @ BODY_FROM_CAMERA.T @ rotation_from_euler(roll, pitch, yaw)
-        pose = Pose(_in_view(stage, half_view, z_m * rng.uniform(0.85, 1.2), rng), attitude)
+        place_m = _in_view(stage, half_view, z_m * rng.uniform(0.85, 1.2), rng, floor)
+        pose = Pose(place_m, attitude)
         stroke = Stroke(rng.uniform(0, 2 * np.pi), rng.uniform(0.2, 1.3), rng.normal(0, 0.4))
         velocity_m_s = attitude[:, 0] * length_m * log_uniform(rng, 0.2, 3)
         solids.append(fish.solid(pose, length_m * rng.uniform(0.8, 1.15), stroke, velocity_m_s))
     return solids
 
 
-def _in_view(stage: Pose, half_view: Floats, z_m: float, rng: np.random.Generator) -> Floats:
-    return stage.to_world(z_m * np.append(half_view * rng.uniform((-1, -0.85), (1, 0.9)), 1))
+def _in_view(
+    stage: Pose, half_view: Floats, z_m: float, rng: np.random.Generator, floor: float | None = None
+) -> Floats:
+    top = floor - 0.25 if floor else -0.85
+    return stage.to_world(z_m * np.append(half_view * rng.uniform((-1, top), (1, 0.9)), 1))
+
+
+def _tufts(
+    stage: Pose, half_view: Floats, back_m: float, floor: float | None, rng: np.random.Generator
+) -> list[Solid]:
+    solids = []
+    for _ in range(rng.choice([0, 1, 2, 4, 6])):
+        z_m = back_m * rng.uniform(0.8, 0.97)
+        spot = Pose(_in_view(stage, half_view, z_m, rng, floor), stage.rotation)
+        solids += drift.weed_tuft(spot, z_m * half_view[0] * log_uniform(rng, 0.09, 0.7), rng)
+    return solids
 
 
 def _flotsam(
