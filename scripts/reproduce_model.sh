@@ -45,19 +45,27 @@ net_distance() {
         --size 256 --batch 16 --epochs 4 --learning-rate 0.001 --water 0
 }
 
-fish() {
+first_fish() {
     aquarium
     render fish-frames fish-habitat --one-class --images 2400 --seed 0
-    train fish "$work/fish-frames" "$real/aquarium" "$real/deepfish" \
+    train first-fish "$work/fish-frames" "$real/aquarium" "$real/deepfish" \
         --class fish=fish,Fish,shark --start "$work/aquarium" \
         --size 320 --crop 288 --epochs 10 --water 0.5
 }
 
+fish() {
+    first_fish
+    render more-fish-frames fish-habitat --one-class --images 1800 --seed 1
+    train fish "$work/more-fish-frames" "$real/aquarium" "$real/deepfish" \
+        --class fish=fish,Fish,shark --start "$work/first-fish" \
+        --size 320 --crop 288 --epochs 7 --learning-rate 0.0015 --water 0.5 --seed 1
+}
+
 species() {
-    fish
+    first_fish
     render species-frames fish-habitat --images 1500 --seed 0
     render culvert-frames fishway --images 1000 --seed 100
-    train species "$work/species-frames" "$work/culvert-frames" --start "$work/fish" \
+    train species "$work/species-frames" "$work/culvert-frames" --start "$work/first-fish" \
         --size 416 --crop 256 --epochs 10 --water 0
 }
 

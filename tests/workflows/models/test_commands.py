@@ -87,6 +87,7 @@ def test_detect_boxes_each_frame_and_goes_on_past_a_bad_file(cli, trained, tmp_p
         assert [float(row[edge]) / 2 for edge in Box._fields] == pytest.approx(label.box, abs=5)
 
 
+@pytest.mark.full
 def test_an_interrupted_run_resumes_to_the_very_same_model(cli, squares, tmp_path):
     def press_ctrl_c(step, _):
         if step == STEPS_PER_EPOCH + 2:
@@ -100,6 +101,7 @@ def test_an_interrupted_run_resumes_to_the_very_same_model(cli, squares, tmp_pat
     assert summary(stopped.folder)["models"] == summary(whole.folder)["models"]
 
 
+@pytest.mark.full
 def test_the_classifier_learns_fine_from_coarse_mesh(cli, tmp_path):
     rng = np.random.default_rng(0)
     for name, period_px in {"far": 4, "good": 8, "close": 24}.items():
