@@ -22,7 +22,9 @@ from aquatwin.workflows.count.start import CountOptions, count_clips
 FPS = 25
 CLIP_S = 15
 USUAL_REPEATS = 2
-CAMERA = {"width": 640, "height": 360, "rate_hz": FPS}  # scaled up, as drawing 1080p is slow
+# Drawing 1080p is slow, so frames are scaled up. That would also scale up the grain, and give ten
+# times the bit rate of a real camera, so there is less of it.
+CAMERA = {"width": 640, "height": 360, "rate_hz": FPS, "noise": 0.2}
 BUSY = {"traffic": {"fish_per_min": 40}}
 EMPTY = {"traffic": {"fish_per_min": 0}, "culvert": {"flotsam_per_min": 0}}
 
@@ -36,7 +38,7 @@ class Cost(NamedTuple):
 def film(world: dict[str, dict[str, int]], path: Path) -> Path:
     overrides = {"duration_s": CLIP_S, "world": world, "sensors.camera": CAMERA}
     twin = load_scenario("fishway", overrides=overrides).build_twin()
-    with twin, VideoWriter(path, FPS, quality=23) as writer:
+    with twin, VideoWriter(path, FPS) as writer:
         for _ in range(CLIP_S * FPS):
             writer.write(resized(twin.observe().image.value, 1920, 1080))
             twin.act(Command())
@@ -79,6 +81,8 @@ def main() -> None:
         usual = processes.submit(count, busy, USUAL_REPEATS).result()
         long = processes.submit(count, busy, 10 * USUAL_REPEATS).result()
         idle = processes.submit(count, empty, 2 * USUAL_REPEATS).result()
+        rates = [f"{clip.stat().st_size * 8 / CLIP_S / 1e6:.1f}" for clip in (busy, empty)]
+    print(f"bit rates:     {' and '.join(rates)} Mbit/s")
     print(f"fish in view:  {long.speed:.1f} times real time, {long.passages} passages")
     print(f"empty:         {idle.speed:.1f} times real time, {idle.passages} passages")
     print(

@@ -46,13 +46,15 @@ def count(
 ) -> None:
     """Count the fish that pass a fixed camera. Give --out an earlier count to add to it."""
     from aquatwin.core.settings import validate
+    from aquatwin.hw_adapters.address import redacted
     from aquatwin.workflows.count.start import CountOptions, count_clips, count_live
 
     timing = {"timezone": timezone, "start": start, "max_pause_h": max_pause_h}
     given = {"upstream": upstream, "model": model, "truth": truth, "export": export, **timing}
     options = validate(CountOptions, given, "options")
     announce = partial(typer.echo, err=True)
-    if not any("://" in source for source in footage):
+    # A mistyped address is no file, or the message would show its password.
+    if all(Path(x).exists() or ("://" not in x and redacted(x) == x) for x in footage):
         with progress_bar("Counting") as progress:
             paths = [Path(source) for source in footage]
             result = count_clips(paths, options, out, progress=progress, announce=announce)

@@ -17,6 +17,7 @@ RATE_HZ = 15.0  # frames a second that are worth feeding: a dashing fish shows i
 LONGEST_STEP_S = 0.5
 FORGETTING_PAUSE_S = 600.0
 GLANCE_S = 0.19  # between looks at motion that the detector has so far found no fish in
+WORTH_FOLLOWING = 0.1  # the confidence of a track, from which every frame is looked at
 BLINK_S = 1.0  # the camera is blind once it has made nothing out for this long
 
 
@@ -40,8 +41,8 @@ class FishCounter:
 
     @property
     def following(self) -> int:
-        """How many fish have come and not yet gone."""
-        return sum(track.confirmed for track in self._tracker.tracks)
+        """How many fish are in view, with anything past the middle that may yet prove one."""
+        return sum(x.confirmed or x.trail.crossing is not None for x in self._tracker.tracks)
 
     def feed(
         self,
@@ -81,8 +82,10 @@ class FishCounter:
 
     def _should_look(self, motion: Motion, elapsed_s: float) -> bool:
         self._unlooked_s += elapsed_s
-        tracks = self._tracker.tracks
-        on_a_fish = any(t.trail.detections and t.undetected_s < COASTING_S for t in tracks)
+        on_a_fish = any(
+            track.trail.confidence >= WORTH_FOLLOWING and track.undetected_s < COASTING_S
+            for track in self._tracker.tracks
+        )
         if on_a_fish or (motion.stirring and self._unlooked_s >= GLANCE_S):
             self._unlooked_s = 0.0
         return self._unlooked_s == 0

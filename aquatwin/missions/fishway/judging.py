@@ -28,7 +28,9 @@ def side_of(box: Box) -> Side | None:
 
 def judge(trail: Trail, upstream: Side) -> Counted | None:
     """Only where a fish began and ended matters, not which way it faced or how it wandered."""
-    came_from, went_to = side_of(trail.first.box), side_of(trail.last.box)
+    came_from = side_of(trail.first.box)
+    # Motion alone can leave a track on waving weed in mid-water, after its fish has gone.
+    went_to = side_of(trail.last.box) or side_of(trail.last_sure.box)
     crossing = trail.crossing
     if crossing is None or {came_from, went_to} != {"left", "right"}:
         return None

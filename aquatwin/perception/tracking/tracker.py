@@ -22,6 +22,7 @@ CONFIRMING_DETECTIONS, CONFIRMING_CONFIDENCE = 3, 0.2
 MIN_OVERLAP = 0.15  # with the expected box, once both are grown by the doubt about it
 MAX_DOUBT = (0.12, 0.05)  # across and down
 OTHER_SPECIES_MISFIT = 0.1
+CERTAIN = 0.7  # two detections this confident are two fish, however they overlap
 APART = 0.25  # of the smaller of two fish, at most, inside the other's box
 SAME_PLACE = 0.5  # the overlap of two tracks' boxes
 
@@ -145,10 +146,13 @@ class FishTracker:
             last = track.trail.last
             if track.unseen_s or last.label is None:
                 continue
-            if not any(nested(last.box, other.trail.last.box) for other in credited):
+            rivals = [
+                x for x in credited if min(x.trail.last.confidence, last.confidence) < CERTAIN
+            ]
+            if not any(nested(last.box, rival.trail.last.box) for rival in rivals):
                 track.trail.credit(last)
                 for other in credited:
-                    if not nested(last.box, other.trail.last.box, APART):
+                    if other not in rivals or not nested(last.box, other.trail.last.box, APART):
                         track.strangers.add(other)
                         other.strangers.add(track)
                 credited.append(track)

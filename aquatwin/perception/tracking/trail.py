@@ -3,7 +3,7 @@
 from collections import defaultdict
 from statistics import fmean
 
-from aquatwin.perception.tracking.sightings import Sighting
+from aquatwin.perception.tracking.sightings import SURE, Sighting
 
 STRIPS = 12  # upright ones, that the picture is cut into
 PROVING_STRIPS = 3
@@ -13,7 +13,7 @@ class Trail:
     """Evidence counts by the ground covered and not by time, as waving weed has time enough."""
 
     def __init__(self, first: Sighting) -> None:
-        self.first = self.last = first
+        self.first = self.last = self.last_sure = first
         self.crossing: Sighting | None = None  # the first one after it last crossed the middle
         self.detections = 0
         self._surest: dict[int, Sighting] = {}  # in each strip
@@ -28,6 +28,8 @@ class Trail:
         """Take a sighting as evidence that this is a fish, and of which kind."""
         if sighting.label is not None:
             self.detections += 1
+            if sighting.confidence >= SURE:
+                self.last_sure = sighting
             self._keep_if_surest(sighting)
             # The more of a fish that shows, the better it can be named.
             self._votes[sighting.label] += sighting.confidence**2 * sighting.box.width
@@ -36,6 +38,7 @@ class Trail:
         """Take another trail to be the rest of this one."""
         self.move_to(later.first)
         self.last, self.crossing = later.last, later.crossing or self.crossing
+        self.last_sure = later.last_sure
         self.detections += later.detections
         for sighting in later._surest.values():
             self._keep_if_surest(sighting)

@@ -14,6 +14,8 @@ from aquatwin.core.passages import Direction, Spell
 from aquatwin.reporting.fishway.clock import HOUR_S, Clock
 
 MIN_GAP_S = 1.0  # no fish gets through in less
+# Where this share of the clips, and so many, follow on at once, the recorder runs nonstop.
+NONSTOP_SHARE, NONSTOP_JOINS, JOIN_S = 0.8, 5, 3.0
 
 
 class Entry(NamedTuple):
@@ -115,18 +117,25 @@ class Count:
     def _observed(self) -> list[tuple[float, float]]:
         """Stretches that do not overlap, with the pauses in which a counter waited for a fish."""
         ordered = sorted(self.spells)
+        longest_pause_s = JOIN_S if _nonstop(ordered) else math.inf
         stretches: list[tuple[float, float]] = []
         for spell, following in itertools.zip_longest(ordered, ordered[1:]):
             if spell.state != "watching":
                 continue
             start_s, end_s = spell.start_s, spell.end_s
-            if following and following.start_s - end_s <= spell.excused_s:
+            if following and following.start_s - end_s <= min(spell.excused_s, longest_pause_s):
                 end_s = max(end_s, following.start_s)
             if stretches and start_s < stretches[-1][1] + MIN_GAP_S:
                 start_s, earlier_end_s = stretches.pop()
                 end_s = max(end_s, earlier_end_s)
             stretches.append((start_s, end_s))
         return stretches
+
+
+def _nonstop(ordered: Sequence[Spell]) -> bool:
+    pauses_s = [b.start_s - a.end_s for a, b in itertools.pairwise(ordered) if a.excused_s]
+    joins = sum(abs(pause_s) <= JOIN_S for pause_s in pauses_s)
+    return joins >= max(NONSTOP_JOINS, NONSTOP_SHARE * len(pauses_s))
 
 
 def by_species(entries: Iterable[Entry]) -> dict[str, Tally]:

@@ -39,11 +39,10 @@ def write_count_report(folder: Path, as_counted: Count) -> CountReport:
     count = corrected(as_counted, folder)
     write_tables(folder, count)
     tally = Tally.of(count.entries)
+    fish = {**tally._asdict(), "net_upstream": tally.net_upstream}
     struck_out = len(as_counted.entries) - sum(entry.id is not None for entry in count.entries)
     metrics = {
-        "upstream": tally.upstream,
-        "downstream": tally.downstream,
-        "net_upstream": tally.net_upstream,
+        **(fish if count.observed_s else {}),
         "hours_observed": round(count.observed_s / HOUR_S, 4),
         "gaps": len(count.gaps),
         "gap_hours": round(_gap_s(count) / HOUR_S, 4),

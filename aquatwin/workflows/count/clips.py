@@ -1,17 +1,20 @@
 """Counting a counter's clips, in order of time, as one long scene."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.progress import Progress
-from aquatwin.hw_adapters.video.reader import VideoFile
+from aquatwin.hw_adapters.video.reader import Frame, VideoFile
 from aquatwin.missions.fishway.counter import RATE_HZ
 from aquatwin.missions.fishway.judging import Counted
 from aquatwin.workflows.count.schedule import Clip
 from aquatwin.workflows.count.store import ClipRecord
 from aquatwin.workflows.count.watch import Watch
 
+READ_AHEAD_FRAMES = 15
 SAME_PASSAGE_S = 1.0  # names give times to the second
 
 
@@ -57,9 +60,9 @@ class ClipCounting:
             return
         current = self._open[record.name] = _Open(record)
         end_s = record.start_s
-        for frame in video.frames(RATE_HZ):
+        for frame in _read_ahead(video.frames(RATE_HZ)):
             end_s = record.start_s + frame.time_s
-            current.record = record._replace(end_s=end_s + 1 / video.fps)
+            current.record = record._replace(end_s=max(record.end_s, end_s + 1 / video.fps))
             self._keep(watch.see(frame.image, end_s, record.name))
             yield min(frame.time_s / video.duration_s, 1) if video.duration_s else 0
         stated_end_s = record.start_s + (video.duration_s or 0)
@@ -79,3 +82,16 @@ class ClipCounting:
             stored = self._store.passages_like(passage, first_s, last_s)
             repeated = [number for number in stored if number not in clip.passages]
             clip.passages.add(repeated[0] if repeated else self._store.add_passage(counted))
+
+
+def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Decoding costs as much as counting does, so it gets a core of its own."""
+
+    def batch() -> list[Frame]:
+        return list(islice(frames, READ_AHEAD_FRAMES))
+
+    with ThreadPoolExecutor(1, thread_name_prefix="decoder") as decoder:
+        coming = decoder.submit(batch)
+        while ready := coming.result():
+            coming = decoder.submit(batch)
+            yield from ready

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -20,7 +20,8 @@ FINGERPRINT_BYTES = 1 << 18  # from each end of a file
 EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
 _NAMED_TIME = re.compile(
     r"(?<!\d)(20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_./ T]*| at )"
-    r"(\d\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?:\.?\d{3})?(Z\b|(?!\d))"
+    r"(\d\d|(?<= )\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?:\.?\d{3})?(?!\d)"
+    r"(?:[-_\s]?(?:(?P<utc>Z|UTC|GMT)|(?P<half>[AP]M|[ap]m))(?![A-Za-z]))?(?P<offset>\+\d{4}(?!\d))?"
 )
 
 
@@ -28,6 +29,7 @@ class Footage(NamedTuple):
     media: Media
     fingerprint: str
     stated_s: float | None  # when it starts, by its name or its metadata
+    named: bool
 
 
 class Clip(NamedTuple):
@@ -39,7 +41,7 @@ def find_footage(inputs: Sequence[Path], zone: ZoneInfo) -> list[Footage]:
     videos = [media for media in find_media(inputs) if media.is_video]
     if not videos:
         raise InputError(f"{inputs[0]}: counting needs videos, and there are only pictures here")
-    return [Footage(x, _fingerprint(x.path), _stated_start_s(x.path, zone)) for x in videos]
+    return [_footage(media, zone) for media in videos]
 
 
 def schedule(
@@ -50,13 +52,15 @@ def schedule(
     for record in known:
         records[record.fingerprint][record.start_s] = record
     clips: dict[ClipRecord, Clip] = {}
-    for media, fingerprint, stated_s in sorted(footage, key=lambda x: x.stated_s is None):
+    for media, fingerprint, stated_s, named in sorted(footage, key=_best_dated_first):
         copies = records[fingerprint]
-        if stated_s is not None:
+        if copies and not named:
+            record = next(iter(copies.values()))
+            if start_s is not None and stated_s is None:
+                start_s = max(start_s, record.end_s)
+        elif stated_s is not None:
             fresh = ClipRecord(fingerprint, stated_s, stated_s, media.name)
             record = copies.setdefault(stated_s, fresh)
-        elif copies:
-            record = next(iter(copies.values()))
         elif start_s is None:
             raise InputError(
                 f"{media.path}: neither its name nor its metadata says when it was filmed; "
@@ -75,16 +79,32 @@ def time_in_name(path: Path, zone: ZoneInfo) -> float | None:
     for name in (path.stem, "/".join(path.absolute().parts[-4:])):
         for found in _NAMED_TIME.finditer(name):
             if found.end() > len(name) - len(path.name):
-                year, month, day, hour, minute, second = map(int, found.groups()[:6])
                 with suppress(ValueError):
-                    stated = datetime(year, month, day, hour, minute, second)
-                    return stated.replace(tzinfo=UTC if found[7] else zone).timestamp()
+                    return _named_moment(found, zone).timestamp()
     return None
 
 
-def _stated_start_s(path: Path, zone: ZoneInfo) -> float | None:
-    if (named_s := time_in_name(path, zone)) is not None:
-        return named_s
+def _named_moment(found: re.Match[str], zone: ZoneInfo) -> datetime:
+    year, month, day, hour, minute, second = found.groups()[:6]
+    if half := found["half"]:
+        hour = f"{int(hour) % 12 + 12 * (half.upper() == 'PM'):02}"
+    offset = "Z" if found["utc"] else ""
+    stated = f"{year}{month}{day}T{hour:0>2}{minute}{second}{found['offset'] or offset}"
+    moment = datetime.fromisoformat(stated)
+    return moment.replace(tzinfo=moment.tzinfo or zone)
+
+
+def _best_dated_first(footage: Footage) -> tuple[bool, bool]:
+    return not footage.named, footage.stated_s is None
+
+
+def _footage(media: Media, zone: ZoneInfo) -> Footage:
+    named_s = time_in_name(media.path, zone)
+    stated_s = named_s or _time_in_metadata(media.path, zone)
+    return Footage(media, _fingerprint(media.path), stated_s, named_s is not None)
+
+
+def _time_in_metadata(path: Path, zone: ZoneInfo) -> float | None:
     with suppress(InputError):  # reported when its turn comes
         if (created := VideoFile(path).created) and created.year >= EARLIEST_YEAR:
             return created.replace(tzinfo=created.tzinfo or zone).timestamp()

@@ -1,11 +1,11 @@
 """Starting a count, or adding to one that is already in a folder."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 import tzlocal
@@ -25,7 +25,6 @@ from aquatwin.perception.tracking.sightings import MIN_CONFIDENCE
 from aquatwin.reporting.fishway.clock import HOUR_S, Clock
 from aquatwin.reporting.fishway.manual import MANUAL_FILE, read_manual
 from aquatwin.reporting.results import new_results_folder
-from aquatwin.reporting.summary import ModelUsed
 from aquatwin.workflows.count.clips import ClipCounting
 from aquatwin.workflows.count.export import FrameExport
 from aquatwin.workflows.count.live import Announce, LiveCounting
@@ -39,7 +38,7 @@ from aquatwin.workflows.count.store import (
     is_count,
     sole_counter,
 )
-from aquatwin.workflows.count.watch import SIDE_PX, Watch
+from aquatwin.workflows.count.watch import Watch
 from aquatwin.workflows.run_report import RunResult
 
 MAX_THREADS = 4  # a small detector gains nothing from more
@@ -89,11 +88,13 @@ def count_clips(
     undated_end_s = max((clip.end_s for clip in earlier.clips), default=0.0)
     clips = schedule(footage, earlier.clips, _start_s(options, zone) if dated else undated_end_s)
 
+    if not clips:
+        announce(f"warning: {out} has all of these clips already; to count anew, change --out")
+
     def count(watch: Watch) -> None:
         ClipCounting(watch, options.max_pause_h * HOUR_S).run(clips, progress)
-        for clip in watch.store.clips():
-            if clip.problem:
-                announce(f"warning: {clip.name}: {clip.problem}")
+        for name, problem in watch.store.count().problems.items():
+            announce(f"warning: {name}: {problem}")
 
     return _run(count, options, zone if dated else None, out)
 
@@ -104,12 +105,14 @@ def count_live(
     """Count from a camera until Ctrl-C, or until the process is asked to end."""
     if options.start:
         raise InputError("--start is for clips; a live camera is timed by this computer's clock")
-    camera, parts = LiveCamera(url), urlsplit(url)
-    source = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"  # any other part may be secret
+    camera = LiveCamera(url)
+    host = re.split("[/?#]", url.partition("://")[2].rpartition("@")[2])[
+        0
+    ]  # the rest may be secret
 
     def count(watch: Watch) -> None:
         announce(f"Counting into {watch.store.folder}. Press Ctrl-C to stop.")
-        LiveCounting(watch, camera, source, announce).run()
+        LiveCounting(watch, camera, host, announce).run()
 
     return _run(count, options, _zone(options, _earlier(out).site), out)
 
@@ -132,10 +135,8 @@ def _run(
             with replacing(folder / MANUAL_FILE) as partial:
                 partial.write_bytes(options.truth.read_bytes())
         with Store(folder) as store:
-            models = dict.fromkeys((*store.site.models, ModelUsed.of(detector.model.path)))
-            store.update_site(models=tuple(models))
             with interrupting_signals(), suppress(KeyboardInterrupt):
-                count(Watch(store, detector, export, max(SIDE_PX, detector.size_px)))
+                count(Watch(store, detector, export))
             store.update_site(wall_time_s=store.site.wall_time_s + time.perf_counter() - started_s)
         return write_report(folder)
 

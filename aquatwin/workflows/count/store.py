@@ -142,5 +142,9 @@ class Store:
         entries = [Entry(*row) for row in read("SELECT * FROM passages ORDER BY time_s, id")]
         spells = [Spell(*row[1:]) for row in read("SELECT * FROM spells")]
         clips = self.clips()
-        problems = {clip.name: clip.problem for clip in clips if clip.problem}
+        # A clip that was still being recorded when first read has since been read whole.
+        whole = {(x.name, x.start_s) for x in clips if not x.problem}
+        problems = {
+            x.name: x.problem for x in clips if x.problem and (x.name, x.start_s) not in whole
+        }
         return Count(entries, spells, Clock(self.site.zone), [x.name for x in clips], problems)

@@ -5,9 +5,10 @@ import time
 from aquatwin.core.arrays import Image
 from aquatwin.core.images import shrunk
 from aquatwin.core.passages import CameraState, Spell
-from aquatwin.core.protocols import Detector
 from aquatwin.missions.fishway.counter import FishCounter
 from aquatwin.missions.fishway.judging import Counted
+from aquatwin.perception.detectors.detector import OnnxDetector
+from aquatwin.reporting.summary import ModelUsed
 from aquatwin.workflows.count.export import FrameExport
 from aquatwin.workflows.count.store import Store
 
@@ -18,14 +19,9 @@ SAVE_EVERY_S = 1.0  # a crash turns at most this much of the watching into a gap
 class Watch:
     """Feeds the counter, and keeps the store's record of when the camera could see."""
 
-    def __init__(
-        self,
-        store: Store,
-        detector: Detector,
-        export: FrameExport | None = None,
-        side_px: int = SIDE_PX,
-    ) -> None:
-        self.store, self.side_px = store, side_px
+    def __init__(self, store: Store, detector: OnnxDetector, export: FrameExport | None) -> None:
+        self.store, self.side_px = store, max(SIDE_PX, detector.size_px)
+        self._model = ModelUsed.of(detector.model.path)
         self.counter = FishCounter(store.site.upstream)
         self._detector, self._export = detector, export
         self._spell: Spell | None = None
@@ -33,6 +29,8 @@ class Watch:
         self._saved_s = 0.0
 
     def see(self, image: Image, time_s: float, source: str) -> list[Counted]:
+        if self._model not in self.store.site.models:
+            self.store.update_site(models=(*self.store.site.models, self._model))
         image = shrunk(image, self.side_px)
         seen = self.counter.feed(image, time_s, self._detector.detect, source)
         self.note(time_s, seen.state)

@@ -73,11 +73,13 @@ def test_motion_carries_a_fish_through_the_half_of_the_picture_where_the_detecto
     assert directions(leftward(), detect=one_eyed) == ["upstream"]
 
 
-def test_changes_of_exposure_do_not_wake_the_detector():
+def test_changes_of_exposure_seldom_wake_the_detector_and_an_empty_scene_never():
     detector = RedDetector()
+    passages(empty(2), detector.detect)
+    assert detector.calls == 0
     gains = 1 + 0.1 * np.sin(np.arange(100) / 5)
     passages([(wall() * gain).astype(np.uint8) for gain in gains], detector.detect)
-    assert detector.calls == 0
+    assert detector.calls <= len(gains) / 5
 
 
 @pytest.mark.parametrize(

@@ -37,6 +37,12 @@ def test_time_that_two_clips_cover_is_observed_once():
     assert Count([], [Spell(0, 60, "watching"), Spell(30, 90, "watching")]).observed_s == 90
 
 
+def test_a_pause_is_a_gap_for_a_recorder_whose_other_clips_follow_on_at_once():
+    spells = [Spell(60 * minute, 60 * minute + 60, "watching", 3600) for minute in range(10)]
+    assert Count([], spells[::3]).gaps == []
+    assert Count([], spells[:4] + spells[6:]).gaps == [Spell(240, 360, "down")]
+
+
 def test_a_gap_says_whether_the_camera_was_blind_or_down():
     spells = [Spell(0, 10, "watching"), Spell(10, 20, "blind"), Spell(20, 30, "watching")]
     count = Count([], [*spells, Spell(50, 60, "watching")])

@@ -110,6 +110,7 @@ def test_metadata_gives_the_time_where_the_name_does_not(count):
 
 def test_clips_with_no_time_follow_each_other_from_the_start_given(count):
     film("clips/part2.mp4", empty(10))
+    count("clips", "--start", "2025-08-14 23:59:55")
     film("clips/part10.mp4", leftward())
     count("clips", "--start", "2025-08-14 23:59:55")
     assert table("passages.csv", "time")[0][0].startswith("2025-08-15T00:00:06")
@@ -123,7 +124,10 @@ def test_clips_with_no_time_follow_each_other_from_the_start_given(count):
         "VID_20250814_224331123.mp4",
         "2025-08-14 at 22.43.31 (1).mov",
         "2025/08/14/224331.mkv",
-        "20250814T204331Z.mp4",
+        "20250814T204331Z_001.mp4",
+        "20250814_204331_UTC.mp4",
+        "2025-08-14T21-43-31+0100.mp4",
+        "2025-08-14 at 10.43.31 PM.mp4",
     ],
 )
 def test_the_usual_ways_to_name_a_clip_give_its_time(name):
@@ -220,6 +224,11 @@ def test_bad_input_is_named_and_leaves_nothing_behind(count, arguments, words):
     Path("broken.mp4").write_text("not a video")
     result = count(*arguments)
     assert (result.status, words in result.err, Path("out").exists()) == (2, True, False)
+
+
+def test_a_mistyped_address_does_not_show_its_password(count):
+    result = count("rtsp:/user:secret@127.0.0.1/camera")
+    assert (result.status, "secret" in result.err) == (2, False)
 
 
 def test_a_store_refuses_footage_whose_upstream_is_the_other_way(count):
