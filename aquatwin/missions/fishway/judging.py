@@ -10,7 +10,7 @@ from aquatwin.perception.tracking.sightings import Sighting
 from aquatwin.perception.tracking.trail import Trail
 
 SIDE_SHARE = 0.375  # of the width, at each side. A fish between the two has gone nowhere yet
-MIN_CONFIDENCE = 0.35
+MIN_CONFIDENCE = 0.45  # drifting leaves and weed mostly score less
 ANY_FISH = "fish"  # the one class of a model that knows no species
 SMALL_LENGTH = 0.11  # of the width. A shorter fish shows too little to be named
 MIN_VOTE = 0.5

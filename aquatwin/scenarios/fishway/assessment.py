@@ -25,7 +25,7 @@ def assess(run: RecordedRun, folder: Path) -> Assessment:
             images = [run.recording.frame(glimpse.time_s) for glimpse in x.glimpses]
             write_picture(folder, number, x, images)
     report = write_count_report(folder, Count(entries, _spells(run)))
-    metrics = {name: value for name, value in report.metrics.items() if name in DIRECTIONS}
+    metrics: dict[str, float] = {k: v for k, v in report.metrics.items() if k in DIRECTIONS}
     if run.truth:
         true = _true_crossings(run)
         counted = [Crossing(x.time_s, x.direction, x.species, x.level) for x in passages]
