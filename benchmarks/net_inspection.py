@@ -21,7 +21,6 @@ def main() -> None:
         summary = run_scenario("net-inspection", f"{folder}/run", listeners=[note_time]).summary
     simulated_s = summary.sim_time_s
     print(f"loop, recording on:   {simulated_s / (clock_s[-1] - clock_s[0]):.1f} times real time")
-    print(f"with report as well:  {simulated_s / summary.wall_time_s:.1f} times real time")
     print(
         f"peak memory:          {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
     )
