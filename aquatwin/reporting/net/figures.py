@@ -68,7 +68,7 @@ def net_map(survey: NetSurvey, truth: NetTruth) -> Plot | None:
     if section:
         caption += " The dashed line is the section to inspect."
     if truth.holes:
-        caption += " A black ring is where a hole really is."
+        caption += " A black ring is where one really is."
     return plot("Map of the net", draw, height_in, caption)
 
 
