@@ -49,7 +49,7 @@ def test_what_is_written_reads_back_with_no_repairs(yolo):
     "paths",
     [
         "train: ../images/train\ntest: ../test/images",
-        "train: /home/ann/data/set/images/train",
+        "train: /mnt/elsewhere/set/images/train",
         "train: C:\\Users\\ann\\set\\images\\train",
         "path: ../datasets/set\ntrain: [images/train]\ntest:",
         "train: list.txt",
