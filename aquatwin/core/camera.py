@@ -36,6 +36,10 @@ class CameraModel(Settings):
         )
 
     @property
+    def hfov_rad(self) -> float:
+        return 2 * math.atan(self.width / 2 / self.fx)
+
+    @property
     def matrix(self) -> Floats:
         return np.array([[self.fx, 0.0, self.cx], [0.0, self.fy, self.cy], [0.0, 0.0, 1.0]])
 

@@ -52,14 +52,9 @@ class FishReport(NamedTuple):
     blocks: Sequence[Block]
 
 
-def final_alarms(run: RecordedRun) -> list[Alarm]:
-    """Each alarm once, at its worst."""
-    return list({alarm.id: alarm for alarm in run.found(Alarm)}.values())
-
-
 def write_fish_report(run: RecordedRun, folder: Path) -> FishReport:
     samples = sorted(run.found(WaterSample), key=lambda sample: sample.time_s)
-    alarms = final_alarms(run)
+    alarms = run.latest(Alarm)
     blocks = [*_habitat_blocks(run)]
     if samples:
         _write_tables(samples, alarms, folder)

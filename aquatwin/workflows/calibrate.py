@@ -82,7 +82,7 @@ def _summary(fit: Calibration, wall_time_s: float) -> Summary:
     camera = fit.camera
     metrics = {
         "pictures": len(fit.view_errors_px),
-        "hfov_deg": math.degrees(2 * math.atan(camera.width / 2 / camera.fx)),
+        "hfov_deg": math.degrees(camera.hfov_rad),
         "error_px": fit.error_px,
         "focal_uncertainty": fit.focal_uncertainty,
         "tilt_spread_deg": math.degrees(fit.tilt_spread_rad),

@@ -8,10 +8,13 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import Command
+from aquatwin.core.fish import Alarm
+from aquatwin.core.net import Defect
 from aquatwin.core.step import Ending, Finding, Tick
 from aquatwin.reporting.recording.reader import Recording
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
+Revisable = TypeVar("Revisable", Alarm, Defect)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,10 @@ class RecordedRun:
 
     def found(self, kind: type[AnyFinding]) -> list[AnyFinding]:
         return [finding for finding in self.findings if isinstance(finding, kind)]
+
+    def latest(self, kind: type[Revisable]) -> list[Revisable]:
+        """Each finding as it finally stood: a later one replaces that with the same id."""
+        return list({finding.id: finding for finding in self.found(kind)}.values())
 
 
 def _columns(rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:

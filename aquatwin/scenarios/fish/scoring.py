@@ -6,7 +6,6 @@ import numpy as np
 
 from aquatwin.controllers.fish.onboard import SURFACE_M
 from aquatwin.core.fish import Alarm, SpeciesSighting, Thermocline, WaterSample
-from aquatwin.reporting.fish import final_alarms
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.fish.tracking import depth_metrics, swimming_metrics
@@ -56,7 +55,7 @@ def _swimming_speed_m_s(run: RecordedRun) -> float:
 def _water(run: RecordedRun) -> dict[str, float]:
     samples, alarms, thermoclines = (
         run.found(WaterSample),
-        final_alarms(run),
+        run.latest(Alarm),
         run.found(Thermocline),
     )
     thermocline_m = thermoclines[-1].depth_m if thermoclines else math.nan

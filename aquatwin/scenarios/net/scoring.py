@@ -72,7 +72,7 @@ def _rms(values: Floats) -> float:
 
 def _defects_found(scenario: NetScenario, net: Net, run: RecordedRun) -> dict[str, float]:
     """One report for each true defect. Any other, a second of the same included, is false."""
-    reports = {defect.id: defect for defect in run.found(Defect)}.values()
+    reports = run.latest(Defect)
     defects = true_defects(run)
     matches: dict[TrueDefect, Defect] = {}
     for report in reports:

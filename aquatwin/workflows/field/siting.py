@@ -94,6 +94,6 @@ def _fish_changes(scenario: FishScenario, site: Site) -> dict[str, Any]:
     limit = {"mission": {"max_depth_m": min(scenario.mission.max_depth_m, site.max_depth_m)}}
     if (camera := site.camera) is None:
         return limit
-    hfov_deg = math.degrees(2 * math.atan(camera.width / 2 / camera.fx))
+    hfov_deg = math.degrees(camera.hfov_rad)
     lens = camera.model_dump(include={"width", "height", "distortion"}) | {"hfov_deg": hfov_deg}
     return limit | {"sensors": {"camera": lens}}

@@ -54,8 +54,8 @@ def command_channels(before: RecordedRun, after: RecordedRun) -> list[Channel]:
 
 def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
     """Defects that only one run has, other findings whose number differs, and an earlier end."""
-    gone, new = _latest(before), []
-    for defect in _latest(after):
+    gone, new = before.latest(Defect), []
+    for defect in after.latest(Defect):
         if twin := next((old for old in gone if _same(old, defect)), None):
             gone.remove(twin)
         else:
@@ -89,10 +89,6 @@ def _numbers(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, fl
             yield from _numbers(value._asdict(), f"{prefix}{name}.")
         elif isinstance(value, int | float):
             yield prefix + name, value
-
-
-def _latest(run: RecordedRun) -> list[Defect]:
-    return list({defect.id: defect for defect in run.found(Defect)}.values())
 
 
 def _same(one: Defect, other: Defect) -> bool:
