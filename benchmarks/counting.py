@@ -14,7 +14,7 @@ from typing import NamedTuple
 import av
 
 from aquatwin.core.commands import Command
-from aquatwin.core.images import resized
+from aquatwin.core.numerics.images import resized
 from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.sim.fishway.traffic import QUIET_S

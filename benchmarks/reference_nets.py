@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from aquatwin.core.frames import BODY_FROM_CAMERA, Pose
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.perception.labels.yolo import YoloWriter
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene
 from aquatwin.sim.net import Net, NetSettings

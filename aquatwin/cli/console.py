@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from aquatwin.core.progress import Progress
+from aquatwin.core.process.progress import Progress
 
 if TYPE_CHECKING:
     from aquatwin.reporting.summary import Summary

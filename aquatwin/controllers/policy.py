@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from aquatwin.controllers.net_following import when_blind
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
 from aquatwin.core.errors import InputError, RobotFault
+from aquatwin.core.numerics.compiled import inlined, kernel
 
 RECENT_S = 0.2  # about the age of the commands that are still on their way
 LASTING_S = 3.0  # long enough to show a steady load, as a PID's integral does

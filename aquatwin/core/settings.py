@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from aquatwin.core.errors import InputError, suggestion
-from aquatwin.core.files import read_text
+from aquatwin.core.storage.files import read_text
 
 MAX_TOML_BYTES = 1_000_000
 

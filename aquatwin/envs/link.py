@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 
 Indices: TypeAlias = NDArray[np.intp]
 

@@ -9,7 +9,7 @@ from gymnasium import spaces
 
 from aquatwin.controllers.policy import Observer, Signals
 from aquatwin.core.arrays import Floats, Image, Mask
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.envs.conditions import Dice
 from aquatwin.envs.link import Indices
 from aquatwin.scenarios.schema import Scenario

@@ -8,7 +8,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32, Image
 from aquatwin.core.camera import CameraModel
-from aquatwin.core.images import shrunk
+from aquatwin.core.numerics.images import shrunk
 
 SEARCH_SIDE_PX = 1920  # the search is slow on larger pictures, and gains little
 _SEARCH = cv2.CALIB_CB_EXHAUSTIVE | cv2.CALIB_CB_ACCURACY | cv2.CALIB_CB_NORMALIZE_IMAGE

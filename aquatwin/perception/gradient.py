@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.images import to_grey
 from aquatwin.core.net import NetPose
+from aquatwin.core.numerics.images import to_grey
 
 # At one working width, a set-point holds for every resolution. At this one, twine stays about a
 # pixel wide down to 0.3 m; once it is wider, its edges grow no sharper as it comes nearer.

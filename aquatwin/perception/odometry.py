@@ -10,8 +10,8 @@ import numpy as np
 from aquatwin.core.arrays import Floats, Floats32, Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
-from aquatwin.core.images import to_grey
 from aquatwin.core.net import NetPose
+from aquatwin.core.numerics.images import to_grey
 from aquatwin.core.observation import Attitude
 from aquatwin.perception.mesh.correlation import Phases, clear_shift, correlate, phases
 from aquatwin.perception.mesh.intruders import netting_detail

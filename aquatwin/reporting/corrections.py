@@ -10,7 +10,7 @@ import itertools
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from aquatwin.core.tables import Cell, Row, write_table
+from aquatwin.core.storage.tables import Cell, Row, write_table
 from aquatwin.reporting.blocks import Notice
 
 CORRECTIONS_FILE = "corrections.csv"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from aquatwin.core.files import replacing
+from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.page import readable
 from aquatwin.reporting.summary import Summary
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import jinja2
 
-from aquatwin.core.files import replacing
+from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.blocks import Banner, Block
 
 REPORT_FILE = "report.html"

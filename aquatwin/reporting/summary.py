@@ -9,7 +9,7 @@ from typing import Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, computed_field, field_validator
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import read_text, replacing
+from aquatwin.core.storage.files import read_text, replacing
 from aquatwin.reporting.blocks import Badge, Banner, Table, Tone
 
 SUMMARY_FILE = "summary.json"

@@ -10,7 +10,7 @@ from numpy import int32 as i32
 from numpy import uint32 as u32
 
 from aquatwin.core.arrays import Floats32
-from aquatwin.core.compiled import inlined
+from aquatwin.core.numerics.compiled import inlined
 
 # Arbitrary odd numbers with well-mixed bits.
 _ACROSS, _DOWN, _MIXER = u32(0x9E3779B1), u32(0x85EBCA77), u32(0x2C1B3C6D)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from pydantic import Field, model_validator
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.core.settings import Settings
 from aquatwin.sim.physics.hull import GRAVITY_M_S2
 from aquatwin.sim.physics.vectors import Vector

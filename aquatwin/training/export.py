@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
+from aquatwin.core.storage.files import replacing
 from aquatwin.perception.detectors.model import METADATA_KEY, ModelInfo
 
 OPSET = 17

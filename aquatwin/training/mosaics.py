@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Image
-from aquatwin.core.images import resized
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.images import resized
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors.detector import PADDING_GREY
 from aquatwin.perception.labels.dataset import LabelledImage

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError, needs_extra
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors.classifier import classifier_view
 from aquatwin.perception.labels.dataset import Dataset

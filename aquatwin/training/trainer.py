@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
+from aquatwin.core.storage.files import replacing
 from aquatwin.training.recipe import Recipe
 
 WEIGHT_DECAY = 0.1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aquatwin.core.arrays import Floats32
 from aquatwin.core.errors import InputError
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.camera_file import save_camera
 from aquatwin.hw_adapters.video.media import Media, find_media
 from aquatwin.hw_adapters.video.stills import read_still

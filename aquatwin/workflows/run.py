@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from aquatwin.core.errors import RobotFault
-from aquatwin.core.interrupts import deferred_interrupt
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.interrupts import deferred_interrupt
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.protocols import Robot, Twin
 from aquatwin.core.step import Ending, Tick
 from aquatwin.hw_adapters.safety.robot import SafeRobot

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
 from aquatwin.core.fish import Gait
+from aquatwin.core.numerics.compiled import inlined, kernel
 
 WAVE_STEP_S = 0.005
 CORNER_S = 0.005  # the paper rounds each peak of the triangle over this time

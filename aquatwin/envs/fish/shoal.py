@@ -5,7 +5,7 @@ import numpy as np
 from aquatwin.controllers.fish.gait import WAVE_STEP_S, TailWave
 from aquatwin.controllers.fish.onboard import TICK_S
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.envs.conditions import Conditions, Dice
 from aquatwin.envs.cores import Cores
 from aquatwin.envs.link import Indices, Link, whole_ticks

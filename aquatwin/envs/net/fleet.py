@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Mask
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.envs.conditions import Conditions
 from aquatwin.envs.cores import Cores
 from aquatwin.envs.link import Indices

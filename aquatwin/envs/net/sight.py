@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetPose
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.envs.conditions import Dice
 from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW
 from aquatwin.perception.mesh.pose import MAX_TILT_RAD

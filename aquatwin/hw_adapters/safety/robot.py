@@ -11,9 +11,9 @@ from typing import Self
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError, RobotFault
-from aquatwin.core.images import resized
-from aquatwin.core.interrupts import ENDING_SIGNALS, handling
+from aquatwin.core.numerics.images import resized
 from aquatwin.core.observation import Observation, Reading
+from aquatwin.core.process.interrupts import ENDING_SIGNALS, handling
 from aquatwin.hw_adapters.link import Link, shifted, updated
 from aquatwin.hw_adapters.pacing import happens
 from aquatwin.hw_adapters.safety.guard import Control, Guard, Mode

@@ -11,8 +11,8 @@ from pydantic import AliasChoices, BaseModel, Field
 
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import read_text
 from aquatwin.core.settings import read_toml, validate
+from aquatwin.core.storage.files import read_text
 
 CAMERA_FILE_FORMAT = 1
 MAX_CALIBRATION_BYTES = 5_000_000  # OpenCV's sample program stores every corner that it found

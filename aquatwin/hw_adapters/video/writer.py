@@ -10,7 +10,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.images import resized
+from aquatwin.core.numerics.images import resized
 
 DEFAULT_QUALITY = 26  # x264's constant rate factor: 18 looks lossless, and 6 more halves the file
 

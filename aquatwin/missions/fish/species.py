@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.tables import Row, read_table
+from aquatwin.core.storage.tables import Row, read_table
 
 BUILTIN_TABLE = Path(__file__).with_name("species.csv")
 QUANTITIES = ("depth_m", "temperature_c", "tds_ppm")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
-from aquatwin.core.images import resized
+from aquatwin.core.numerics.images import resized
 from aquatwin.perception.detectors.model import OnnxModel
 
 DISTANCE_CLASSES = ("far", "good", "close")

@@ -11,7 +11,7 @@ import yaml
 from aquatwin.core.arrays import Floats32, Image
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.images import resized
+from aquatwin.core.numerics.images import resized
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 from aquatwin.perception.detectors.model import OnnxModel
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.perception.holes.openings import Labels
 
 Points: TypeAlias = NDArray[np.complex128]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from aquatwin.core.arrays import Floats, Floats32, Mask
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.perception.holes.gaps import disc, quantile
 from aquatwin.perception.holes.lattice import Cells
 from aquatwin.perception.holes.mesh import TWINE_PITCHES, TracedMesh

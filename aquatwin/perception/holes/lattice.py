@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32, Mask
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.perception.holes.blocks import Points, find_blocks, find_neighbours
 from aquatwin.perception.holes.openings import Labels, Openings
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32, Image, Mask
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.perception.holes.lattice import Cells, find_cells
 from aquatwin.perception.holes.openings import Openings, trace_openings
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 
 Labels: TypeAlias = NDArray[np.int32]
 

@@ -10,8 +10,8 @@ from pydantic_core import from_json
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import read_text
 from aquatwin.core.settings import validate
+from aquatwin.core.storage.files import read_text
 from aquatwin.perception.labels.dataset import (
     Dataset,
     ImageIndex,

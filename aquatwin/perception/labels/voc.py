@@ -10,7 +10,7 @@ import PIL.ImageOps
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import read_text
+from aquatwin.core.storage.files import read_text
 from aquatwin.perception.labels.dataset import (
     MAX_LABEL_FILE_BYTES,
     Dataset,

@@ -11,7 +11,7 @@ import yaml
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import read_text
+from aquatwin.core.storage.files import read_text
 from aquatwin.perception.labels.dataset import (
     IMAGE_SUFFIXES,
     MAX_LABEL_FILE_BYTES,

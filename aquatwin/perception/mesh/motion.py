@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32, Image
-from aquatwin.core.images import to_grey
+from aquatwin.core.numerics.images import to_grey
 from aquatwin.perception.mesh.correlation import Phases, clear_shift, correlate, phases
 from aquatwin.perception.mesh.reading import MeshReading
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.perception.mesh.spectra import PATCH_PX, Octave
 
 MIN_CYCLES = 2.3  # to a patch; fewer merge with the lighting

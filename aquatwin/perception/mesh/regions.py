@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Mask
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.perception.mesh.peaks import Peaks
 
 MIN_SEED_PROMINENCE = 8.0  # twice that of chance

@@ -11,7 +11,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats32
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 
 PATCH_PX = 64
 OVERHANG_PX = 8  # the window has all but faded here, so a patch may stick out of the picture

@@ -8,7 +8,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats32, Image, Mask
 from aquatwin.core.detection import Box
-from aquatwin.core.images import shrunk
+from aquatwin.core.numerics.images import shrunk
 
 SIDE_PX = 160  # of the picture that is worked on
 LIGHT_CELL_PX, LIGHT_CELLS = 4, 15  # a change that most of such a square shares is the light's

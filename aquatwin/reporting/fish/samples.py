@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from aquatwin.core.fish import Alarm, WaterSample
-from aquatwin.core.tables import Cell, write_table
+from aquatwin.core.storage.tables import Cell, write_table
 
 PLACE_COLUMNS = ("time_s", "north_m", "east_m", "depth_m")
 SAMPLE_COLUMNS = (*PLACE_COLUMNS, "temperature_c", "tds_ppm", "tds_saturated")

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from aquatwin.core.fish import Alarm, Thermocline, WaterSample
-from aquatwin.core.tables import Cell
+from aquatwin.core.storage.tables import Cell
 from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Notice, Plot, Table
 from aquatwin.reporting.fish.samples import LABELS, any_saturated, place_cells, tds_ppm
 from aquatwin.reporting.plots import GREY, RED, plot

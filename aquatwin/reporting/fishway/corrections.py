@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aquatwin.core.errors import suggestion
 from aquatwin.core.passages import DIRECTIONS, UNKNOWN, Direction
-from aquatwin.core.tables import Row, read_table
+from aquatwin.core.storage.tables import Row, read_table
 from aquatwin.missions.fish.species import species_key
 from aquatwin.reporting.corrections import CORRECTIONS_FILE, STRUCK_OUT, numbered, offer_corrections
 from aquatwin.reporting.fishway.count import Count, Entry

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.passages import Side
-from aquatwin.core.tables import MissingColumns, Row, read_table
+from aquatwin.core.storage.tables import MissingColumns, Row, read_table
 from aquatwin.reporting.blocks import Badge, Table
 from aquatwin.reporting.fishway.corrections import direction_in, time_in
 from aquatwin.reporting.fishway.count import Count, Tally

@@ -7,9 +7,9 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box
-from aquatwin.core.files import replacing
-from aquatwin.core.images import resized
+from aquatwin.core.numerics.images import resized
 from aquatwin.core.passages import Glimpse, Passage
+from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.stills import encode_jpeg
 from aquatwin.reporting.drawing import GREEN, draw_box
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from aquatwin.core.tables import Cell
+from aquatwin.core.storage.tables import Cell
 from aquatwin.reporting.blocks import (
     Banner,
     Block,

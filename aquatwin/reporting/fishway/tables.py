@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aquatwin.core.tables import Cell, write_table
+from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.reporting.corrections import write_findings
 from aquatwin.reporting.fishway.clock import HOUR_S
 from aquatwin.reporting.fishway.count import Count, Period, Tally, by_species

@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from aquatwin.core.detection import Box, Detection
-from aquatwin.core.images import shrunk
 from aquatwin.core.net import Defect, NetView
+from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Tick
 from aquatwin.hw_adapters.video.stills import encode_jpeg

@@ -9,7 +9,7 @@ from typing import get_args
 from aquatwin.core.errors import suggestion
 from aquatwin.core.net import DefectKind, NetPlace
 from aquatwin.core.pen import PenLayout
-from aquatwin.core.tables import Row, read_table
+from aquatwin.core.storage.tables import Row, read_table
 from aquatwin.reporting.corrections import CORRECTIONS_FILE, STRUCK_OUT, numbered
 from aquatwin.reporting.net.entries import Entry
 

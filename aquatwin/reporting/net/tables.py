@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from aquatwin.core.tables import Cell, write_table
+from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.reporting.corrections import write_findings
 from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.stretches import NOT_READ, stretches

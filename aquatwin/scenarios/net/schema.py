@@ -10,9 +10,9 @@ from aquatwin.controllers.net_following import NetFollower, NetGains
 from aquatwin.controllers.policy import NetPolicy, is_policy
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
-from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings, merged
 from aquatwin.missions.net.mission import NetMission
 from aquatwin.missions.net.settings import NetTask

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.settings import CameraSettings
 
 # Between nodes this far apart, a net 35 degrees off is drawn within 0.03 px of its true place.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.scene import View
 from aquatwin.sim.water import Water
 

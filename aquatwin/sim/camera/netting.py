@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.sim.camera import twine
 from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NODE_SPACING_PX, Lens

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NEAREST_M, Lens
 from aquatwin.sim.camera.light import Lighting, illuminate

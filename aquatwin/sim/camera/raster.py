@@ -10,7 +10,7 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import NEAREST_M, Lens
 from aquatwin.sim.camera.light import Lighting, illuminate

@@ -4,7 +4,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.sim.camera import boxes, netting, raster, sensor
 from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import Lens

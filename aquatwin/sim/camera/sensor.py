@@ -7,7 +7,7 @@ from numpy import float32 as f32
 from numpy import uint32 as u32
 
 from aquatwin.core.arrays import Floats32, Image
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.settings import CameraSettings
 from aquatwin.sim.procedural import saturate, scramble, site
 

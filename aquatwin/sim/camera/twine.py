@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.lens import fill_row
 from aquatwin.sim.net import Net
 from aquatwin.sim.net.tears import TEXELS_PER_MESH

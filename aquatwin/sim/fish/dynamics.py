@@ -10,7 +10,7 @@ import numpy as np
 
 from aquatwin.controllers.fish.gait import WAVE_STEP_S
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.fish.tail import (
     FRONT,
     JOINTS,

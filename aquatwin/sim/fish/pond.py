@@ -7,7 +7,7 @@ from pydantic import Field
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import Pose
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.settings import Settings
 from aquatwin.sim.solids import Skin, Solid, ball, linear_from_srgb, mottle, panel
 from aquatwin.sim.water import Water

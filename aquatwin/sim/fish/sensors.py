@@ -10,8 +10,8 @@ from pydantic import Field
 from aquatwin.controllers.fish import probes
 from aquatwin.controllers.fish.onboard import MAX_PROBE_AGE_S, TICK_S
 from aquatwin.core.frames import euler_from_rotation, wrap_angle
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.observation import BodyVector, Observation, Tds
-from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings
 from aquatwin.sim.camera import CameraSettings
 from aquatwin.sim.fish.events import Part

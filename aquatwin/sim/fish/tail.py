@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from aquatwin.core.compiled import inlined
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.sim.fish.vehicle import Tail
 from aquatwin.sim.physics.body import Record
 from aquatwin.sim.physics.vectors import Vector, add, dot, scale

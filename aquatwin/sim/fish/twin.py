@@ -15,8 +15,8 @@ from aquatwin.core.commands import Command
 from aquatwin.core.errors import RobotFault
 from aquatwin.core.fish import ArmJoints, FishCommand
 from aquatwin.core.frames import Pose, euler_from_rotation, rotation_from_euler
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings
 from aquatwin.sim.camera import Renderer, Scene, View
 from aquatwin.sim.fish.arena import Arena

@@ -8,7 +8,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import BODY_FROM_CAMERA, Pose
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.sim.camera import CameraSettings, Scene, View
 from aquatwin.sim.fishway.settings import FishwayWorld
 from aquatwin.sim.fishway.traffic import Traffic, swimming_room_m, upstream_sign

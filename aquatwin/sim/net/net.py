@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from aquatwin.core.arrays import Floats
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import DefectKind, NetPlace
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.sim.net import litter
 from aquatwin.sim.net.pen_shape import PenShape
 from aquatwin.sim.net.settings import (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.physics.vectors import Vector, add, cross, dot, load, scale, store, subtract
 
 # Newton's method leaves about the square of its last step over the net's radius: a micrometre.

@@ -12,7 +12,7 @@ from numpy import float32 as f32
 from numpy import uint32 as u32
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.net.settings import NetSettings
 from aquatwin.sim.procedural import noise, saturate, turned_noise
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Mask
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.pen.screen import Screen, load_pa
 from aquatwin.sim.physics.vectors import Vector, add, cross, dot, scale, subtract
 from aquatwin.sim.sea import Flow, current_at_depth, orbit

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.sim.net import Net
 from aquatwin.sim.net.shapes import Flat, Located, Shape
 from aquatwin.sim.props.gear import ROPE_COLOURS

@@ -6,7 +6,7 @@ It was fitted to nets with a solidity of about 0.13 to 0.32.
 import math
 from typing import NamedTuple, Self
 
-from aquatwin.core.compiled import inlined
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.sim.physics.vectors import Vector, add, dot, scale, subtract
 
 EDGE_ON_DRAG = 0.04

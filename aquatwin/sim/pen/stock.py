@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import Pose, rotation_from_euler
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.sim.net import NetSettings
 from aquatwin.sim.net.pen_shape import PenShape
 from aquatwin.sim.solids import Solid

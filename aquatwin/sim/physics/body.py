@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined
 from aquatwin.core.frames import Pose
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.sim.physics.vectors import add, dot, load, scale, store, to_world
 
 Record: TypeAlias = Any

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined
 from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.core.frames import ENU_FROM_NED
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.sim.physics.body import Record
 from aquatwin.sim.physics.vectors import (
     Vector,

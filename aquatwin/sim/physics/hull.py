@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aquatwin.core.compiled import inlined
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.sim.physics.body import Record
 from aquatwin.sim.physics.vectors import (
     Vector,

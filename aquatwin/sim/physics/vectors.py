@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined
+from aquatwin.core.numerics.compiled import inlined
 
 Vector: TypeAlias = tuple[float, float, float]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.core.settings import Settings
 from aquatwin.sim.physics.body import Record
 from aquatwin.sim.physics.vectors import (

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.physics.body import BODY, Record, Records, integrate
 from aquatwin.sim.physics.hull import GRAVITY_M_S2, HULL, Wrench, accelerate
 from aquatwin.sim.physics.vectors import Vector, add, load, scale, to_body

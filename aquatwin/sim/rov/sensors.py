@@ -14,8 +14,8 @@ from pydantic import Field
 
 from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.frames import euler_from_rotation, wrap_angle
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.observation import Attitude, BodyVector, Observation, Reading
-from aquatwin.core.randomness import stream
 from aquatwin.core.settings import Settings
 from aquatwin.sim.camera import CameraSettings
 from aquatwin.sim.physics.body import Record, pose_of

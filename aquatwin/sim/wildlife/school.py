@@ -5,7 +5,7 @@ from pydantic import Field
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import Pose, rotation_from_euler
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.settings import Settings
 from aquatwin.sim.solids import Solid
 from aquatwin.sim.wildlife.body import Fish, Stroke

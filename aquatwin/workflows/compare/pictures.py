@@ -6,8 +6,8 @@ from functools import cached_property
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
-from aquatwin.core.images import shrunk
 from aquatwin.core.net import NetPlace
+from aquatwin.core.numerics.images import shrunk
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.reporting.blocks import Picture
 from aquatwin.reporting.net.entries import Entry

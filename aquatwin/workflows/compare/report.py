@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from aquatwin.core.arrays import Mask
-from aquatwin.core.tables import Cell, write_table
+from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.reporting import plots
 from aquatwin.reporting.blocks import (
     Badge,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.progress import Progress
+from aquatwin.core.process.progress import Progress
 from aquatwin.hw_adapters.video.reader import Frame, VideoFile
 from aquatwin.missions.fishway.counter import RATE_HZ
 from aquatwin.missions.fishway.judging import Counted

@@ -12,11 +12,11 @@ import tzlocal
 from pydantic import Field
 
 from aquatwin.core.errors import InputError, suggestion
-from aquatwin.core.files import replacing
-from aquatwin.core.interrupts import interrupting_signals
 from aquatwin.core.passages import Side
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.interrupts import interrupting_signals
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.settings import Settings
+from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.live import LiveCamera
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.perception.detectors.detector import OnnxDetector

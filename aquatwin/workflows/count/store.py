@@ -13,8 +13,8 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ValidationError
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
 from aquatwin.core.passages import Passage, Side, Spell
+from aquatwin.core.storage.files import replacing
 from aquatwin.missions.fishway.judging import Counted
 from aquatwin.reporting.fishway.clock import Clock
 from aquatwin.reporting.fishway.count import Count, Entry

@@ -3,7 +3,7 @@
 import time
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.images import shrunk
+from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.passages import CameraCondition, Spell
 from aquatwin.missions.fishway.counter import FishCounter
 from aquatwin.missions.fishway.judging import Counted

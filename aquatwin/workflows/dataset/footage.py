@@ -7,7 +7,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats32, Image
 from aquatwin.core.detection import Box
-from aquatwin.core.images import shrunk
+from aquatwin.core.numerics.images import shrunk
 from aquatwin.sim.camera.boxes import MIN_SHARE_SHOWN
 from aquatwin.sim.solids import mottle
 from aquatwin.workflows.dataset.conditions import AS_IN_SCENARIO, Frame, log_uniform

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from aquatwin.core.progress import Progress, silent
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.perception.labels.dataset import Split
 from aquatwin.perception.labels.yolo import YoloWriter
 from aquatwin.reporting.blocks import Picture, Pictures, Table

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from aquatwin.core.errors import InputError, suggestion
-from aquatwin.core.interrupts import interrupting_signals
 from aquatwin.core.observation import Observation
+from aquatwin.core.process.interrupts import interrupting_signals
 from aquatwin.core.protocols import Twin
 from aquatwin.hw_adapters.emulation import Emulator, Relay
 from aquatwin.hw_adapters.ros2.scale import FullScale

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
+from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
 from aquatwin.scenarios.printing import commented_toml

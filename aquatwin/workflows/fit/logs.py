@@ -10,10 +10,10 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError, needs_extra
+from aquatwin.core.numerics.series import Series
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.core.series import Series
 from aquatwin.core.step import Tick
-from aquatwin.core.tables import Row, read_table
+from aquatwin.core.storage.tables import Row, read_table
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.net.schema import NetScenario

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.compiled import kernel
+from aquatwin.core.numerics.compiled import kernel
 from aquatwin.core.settings import merged, validate
 from aquatwin.sim.physics.body import Records
 from aquatwin.sim.physics.hull import GRAVITY_M_S2

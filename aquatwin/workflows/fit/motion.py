@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Mask
-from aquatwin.core.series import Series
+from aquatwin.core.numerics.series import Series
 from aquatwin.sim.rov.vehicle import MAX_STEP_S
 
 AXES = ("surge", "sway", "heave")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from aquatwin.core.detection import Detection
 from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Reading
-from aquatwin.core.progress import Progress
+from aquatwin.core.process.progress import Progress
 from aquatwin.core.protocols import Detector
 from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, FramePlace, VideoFile
 from aquatwin.hw_adapters.video.stills import read_still

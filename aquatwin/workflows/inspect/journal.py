@@ -14,10 +14,10 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
 from aquatwin.core.net import Defect, NetView
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
+from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.workflows.inspect.dive.tracing import Film, Trace
 from aquatwin.workflows.inspect.job import Job

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.interrupts import deferred_interrupt
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.interrupts import deferred_interrupt
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.perception.detectors.detector import OnnxDetector
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
 from aquatwin.workflows.inspect.analysis import Analysis

@@ -11,10 +11,10 @@ from threading import Event
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.images import shrunk
-from aquatwin.core.interrupts import deferred_interrupt
-from aquatwin.core.progress import Progress, silent
-from aquatwin.core.tables import Cell, write_table
+from aquatwin.core.numerics.images import shrunk
+from aquatwin.core.process.interrupts import deferred_interrupt
+from aquatwin.core.process.progress import Progress, silent
+from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.hw_adapters.video.media import Media, find_media
 from aquatwin.hw_adapters.video.reader import Frame, VideoFile
 from aquatwin.hw_adapters.video.stills import encode_jpeg, read_still

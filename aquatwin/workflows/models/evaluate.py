@@ -8,7 +8,7 @@ from statistics import median
 from typing import Literal
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 from aquatwin.perception.detectors.classifier import DISTANCE_CLASSES

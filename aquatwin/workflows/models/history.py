@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aquatwin.core.tables import read_table, write_table
+from aquatwin.core.storage.tables import read_table, write_table
 from aquatwin.reporting.blocks import Plot
 from aquatwin.reporting.plots import Line, time_series
 from aquatwin.workflows.models.pages import METRIC_NAMES

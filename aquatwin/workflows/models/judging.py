@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box, Detection
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 from aquatwin.perception.detectors.classifier import DISTANCE_CLASSES, OnnxClassifier

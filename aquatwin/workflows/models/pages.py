@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.images import shrunk
+from aquatwin.core.numerics.images import shrunk
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.labels.dataset import scaled
 from aquatwin.reporting import drawing

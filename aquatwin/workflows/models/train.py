@@ -7,8 +7,8 @@ from pathlib import Path
 from threading import Event
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.interrupts import deferred_interrupt
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.interrupts import deferred_interrupt
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors.model import ModelInfo, OnnxModel
 from aquatwin.perception.labels.dataset import Dataset

@@ -8,7 +8,7 @@ from typing import Any
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Observation
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.step import Tick
 from aquatwin.reporting.blocks import Banner, Block, Heading, Table
 from aquatwin.reporting.page import Page

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
-from aquatwin.core.interrupts import deferred_interrupt
-from aquatwin.core.progress import Progress, silent
+from aquatwin.core.process.interrupts import deferred_interrupt
+from aquatwin.core.process.progress import Progress, silent
+from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
 from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
 from aquatwin.workflows.result import Result

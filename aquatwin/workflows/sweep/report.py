@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aquatwin.core.tables import write_table
+from aquatwin.core.storage.tables import write_table
 from aquatwin.reporting.blocks import Badge, Banner, Block, Heading, Table, Text, Tone
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Expectation, Summary, summary_banner

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
-from aquatwin.core.interrupts import deferred_interrupt
-from aquatwin.core.progress import Progress, silent
-from aquatwin.core.randomness import stream
+from aquatwin.core.numerics.randomness import stream
+from aquatwin.core.process.interrupts import deferred_interrupt
+from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.settings import Settings
+from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
 from aquatwin.scenarios.fish.schema import FishScenario

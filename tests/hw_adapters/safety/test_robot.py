@@ -5,7 +5,7 @@ import pytest
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError, RobotFault
-from aquatwin.core.interrupts import deferred_interrupt
+from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.scenarios.loop import INTERRUPTED, run_loop
 from tests.hw_adapters.bench import wait_until

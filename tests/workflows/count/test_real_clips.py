@@ -2,7 +2,7 @@
 
 import pytest
 
-from aquatwin.core.tables import read_table
+from aquatwin.core.storage.tables import read_table
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.workflows.count.start import CountOptions, count_clips

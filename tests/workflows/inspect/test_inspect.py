@@ -21,7 +21,7 @@ import pytest
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.progress import silent
+from aquatwin.core.process.progress import silent
 from aquatwin.workflows.inspect import analysis
 from aquatwin.workflows.inspect.job import InspectOptions, plan_job
 from aquatwin.workflows.inspect.journal import Journal, create_journal

@@ -7,7 +7,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box
-from aquatwin.core.images import resized, shrunk
+from aquatwin.core.numerics.images import resized, shrunk
 from aquatwin.reporting.drawing import (
     AMBER,
     DARK,

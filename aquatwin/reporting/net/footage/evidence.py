@@ -14,8 +14,8 @@ from typing import TypeAlias
 import numpy as np
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.files import replacing
-from aquatwin.core.images import shrunk
+from aquatwin.core.numerics.images import shrunk
+from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.hw_adapters.video.stills import encode_jpeg
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter

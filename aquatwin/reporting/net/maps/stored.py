@@ -14,9 +14,9 @@ from pydantic import BaseModel
 
 from aquatwin.core.arrays import Floats32, Mask
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import replacing
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
+from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.missions.inspector.coverage import CoverageGrid
 from aquatwin.reporting.net.corrections import Scope, corrected

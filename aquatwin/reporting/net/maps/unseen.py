@@ -8,7 +8,7 @@ import numpy as np
 
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
-from aquatwin.core.tables import write_table
+from aquatwin.core.storage.tables import write_table
 from aquatwin.missions.inspector.coverage import CoverageGrid, Gap
 from aquatwin.reporting.net.wording import bearing_deg
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.errors import InputError
-from aquatwin.core.series import Series
-from aquatwin.core.tables import Row, possible_headers, read_table
+from aquatwin.core.numerics.series import Series
+from aquatwin.core.storage.tables import Row, possible_headers, read_table
 
 HOUR_S, DAY_S = 3600, 86_400
 EPOCH_S = 1e9  # a larger time counts from 1970: in seconds, or in thousandths or millionths of them

@@ -10,8 +10,8 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.errors import InputError, needs_extra
+from aquatwin.core.numerics.series import Series
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.core.series import Series
 from aquatwin.workflows.inspect.dive.csv_log import DAY_S, Channels, clock_s, read_csv_log
 
 MAX_GAP_S = 2.5  # a pilot can turn away and back in a longer one; ground stations log at 1 Hz

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.signal import correlate, find_peaks
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.series import Series
+from aquatwin.core.numerics.series import Series
 from aquatwin.workflows.inspect.dive.log import DiveLog
 from aquatwin.workflows.inspect.dive.tracing import Trail
 

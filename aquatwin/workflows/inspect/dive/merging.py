@@ -9,8 +9,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from aquatwin.core.net import Defect
+from aquatwin.core.numerics.series import Series
 from aquatwin.core.pen import PenLayout
-from aquatwin.core.series import Series
 from aquatwin.missions.inspector.tracker import MAX_BLIND_S
 from aquatwin.workflows.inspect.dive.tracing import Trail
 

@@ -10,7 +10,7 @@ from scipy.interpolate import PchipInterpolator
 from aquatwin.core.frames import Pose, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.core.pen import PenLayout
-from aquatwin.core.tables import write_table
+from aquatwin.core.storage.tables import write_table
 from aquatwin.missions.inspector.coverage import CoverageGrid
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene, View
 from aquatwin.sim.net import DefectSettings, Net, NetSettings

@@ -6,7 +6,7 @@ from scipy.interpolate import PchipInterpolator
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetPose
-from aquatwin.core.tables import write_table
+from aquatwin.core.storage.tables import write_table
 from aquatwin.perception.odometry import NetShift
 from aquatwin.workflows.inspect.dive.checks import wall_heading_deg
 from aquatwin.workflows.inspect.dive.log import read_dive_log

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.files import read_text, replacing
+from aquatwin.core.storage.files import read_text, replacing
 
 Cell: TypeAlias = str | float | None
 

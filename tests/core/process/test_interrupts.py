@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from aquatwin.core.interrupts import deferred_interrupt, handling, interrupting_signals
+from aquatwin.core.process.interrupts import deferred_interrupt, handling, interrupting_signals
 
 
 def test_the_first_ctrl_c_is_only_noted_and_the_second_interrupts():

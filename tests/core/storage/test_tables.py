@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.tables import read_table, write_table
+from aquatwin.core.storage.tables import read_table, write_table
 
 
 @pytest.fixture

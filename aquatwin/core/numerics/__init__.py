@@ -1,0 +1,1 @@
+"""Working with arrays: compiling, pictures, chance and time series."""

@@ -1,0 +1,1 @@
+"""The running program: its signals, imports and progress."""
