@@ -7,6 +7,7 @@ from dataclasses import replace
 from aquatwin.controllers.fish.onboard import SURFACING_S
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.fish import FishCommand, Syringes
+from aquatwin.core.numerics.scalars import clamp, within
 from aquatwin.core.observation import Observation
 from aquatwin.hw_adapters.link import readings_of
 from aquatwin.hw_adapters.site import Site
@@ -18,13 +19,13 @@ MAX_TILT_RAD = math.pi / 2
 def clamped(command: Command, site: Site) -> Command:
     if isinstance(command, RovCommand):
         thrust = (command.surge, command.sway, command.heave, command.yaw)
-        surge, sway, heave, yaw = (_within(axis, site.thrust_cap) for axis in thrust)
-        lights = max(0.0, _within(command.lights, 1.0))
-        tilt_rad = _within(command.camera_tilt_rad, MAX_TILT_RAD)
+        surge, sway, heave, yaw = (within(axis, site.thrust_cap) for axis in thrust)
+        lights = max(0.0, within(command.lights, 1.0))
+        tilt_rad = within(command.camera_tilt_rad, MAX_TILT_RAD)
         return RovCommand(surge, sway, heave, yaw, lights, tilt_rad)
     if isinstance(command, FishCommand):
-        syringes = Syringes(*(_within(drive, 1.0) for drive in command.syringes))
-        depth_m = command.depth_m and min(max(command.depth_m, 0.0), site.max_depth_m)
+        syringes = Syringes(*(within(drive, 1.0) for drive in command.syringes))
+        depth_m = command.depth_m and clamp(command.depth_m, 0.0, site.max_depth_m)
         return replace(command, syringes=syringes, depth_m=depth_m)
     return command
 
@@ -66,7 +67,3 @@ def breach(observation: Observation, site: Site) -> str | None:
     if (battery := observation.battery) is not None and battery.value < site.min_battery:
         return f"low battery: {battery.value:.0%}, under the site's {site.min_battery:.0%}"
     return None
-
-
-def _within(value: float, limit: float) -> float:
-    return min(max(float(value), -limit), limit)

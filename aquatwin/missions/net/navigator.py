@@ -9,6 +9,7 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import wrap_angle
 from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.protocols import Estimator
 from aquatwin.missions.inspector import Viewpoint
@@ -108,7 +109,7 @@ class Navigator:
         self._along_m += (seen or expected).along_m
         if self.shift is not None and dt_s > 0:
             self._measured_s = frame.time_s
-            weight = dt_s / (dt_s + SPEED_SMOOTHING_S)
+            weight = smoothing_weight(dt_s, SPEED_SMOOTHING_S)
             self._doubt_m_s *= 1 - weight
             self.velocity_m_s += weight * (np.divide(self.shift, dt_s) - self.velocity_m_s)
 
@@ -126,7 +127,7 @@ class Navigator:
         seen_rad = heading_rad - pose.yaw_rad
         if self._bearing_rad is None:
             self._bearing_rad = seen_rad
-        weight = dt_s / (dt_s + BEARING_SMOOTHING_S)
+        weight = smoothing_weight(dt_s, BEARING_SMOOTHING_S)
         self._bearing_rad += weight * wrap_angle(seen_rad - self._bearing_rad)
 
     def _yaw_rad(self, observation: Observation, pose: NetPose | None) -> float:
