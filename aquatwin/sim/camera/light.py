@@ -12,6 +12,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.scene import View
+from aquatwin.sim.physics.vectors import Vector, dot, load
 from aquatwin.sim.water import Water
 
 # Radiances are relative to a white sheet at the surface on a bright day. All are assumed, and set
@@ -28,7 +29,7 @@ LAMP_AT_1_M = 0.3
 LAMP_SIZE_M = 0.3  # lamps stand beside the camera, so their light has no peak at zero range
 LAMP_BACKSCATTER_M = 0.3
 LAMP_GLOW_REACH_M = 0.6  # most of the lamps' backscatter comes from nearer than this
-EXTINCT_E_FOLDINGS = 30.0  # less light than this is none; working it out would only be slow
+EXTINCT_E_FOLDINGS = 30.0  # less light than this is none
 
 
 class Lighting(NamedTuple):
@@ -77,34 +78,42 @@ def illuminate(light: Lighting, points_m: Floats, normals: Floats, gloss: float)
     Normals may have any length, and point to either side.
     """
     shades = np.empty((6, len(points_m)), np.float32)
-    for i in range(len(points_m)):
-        point, normal = points_m[i], normals[i]
-        range_m = math.sqrt(_dot(point, point)) + 1e-9
-        rise_m = _dot(point, light.up)
-        sun, lamp = _incidence(point, normal, light.up, range_m, gloss)
-        beam = light.lamp * max(point[2] / range_m, 0.0) ** 4
-        lamp *= beam / (range_m**2 + LAMP_SIZE_M**2)
-        brightening = math.exp(UPWARD_BRIGHTENING * rise_m / range_m)
-        window = min(max(4 * (rise_m / range_m - SNELL_WINDOW_SINE) + 0.5, 0.0), 1.0) ** 2
-        haze = beam * LAMP_BACKSCATTER_M * range_m / (range_m + LAMP_GLOW_REACH_M)
-        for c in range(3):
-            kept = _left_after(light.fading_per_m[c] * range_m)
-            day = _left_after(light.downwelling_per_m[c] * max(light.depth_m - rise_m, 0.0))
-            shades[c, i] = (light.daylight * day * sun + lamp * kept) * kept
-            water = light.glow[c] * brightening + light.sky[c] * window
-            backscatter = haze * light.scattering_per_m / (1 + light.fading_per_m[c])
-            shades[3 + c, i] = water * (1 - kept) + backscatter
+    up, all_points_m, all_normals = load(light.up), points_m.ravel(), normals.ravel()
+    for c in range(3):  # a colour at a time, so that the loop over the points vectorises
+        gains, veils, fading_per_m = shades[c], shades[3 + c], light.fading_per_m[c]
+        dimming_per_m, glow, sky = light.downwelling_per_m[c], light.glow[c], light.sky[c]
+        for i in range(len(points_m)):
+            point = load(all_points_m, 3 * i)
+            range_m, rise_m = math.sqrt(dot(point, point)) + 1e-9, dot(point, up)
+            kept = _left_after(fading_per_m * range_m)
+            beam = light.lamp * max(point[2] / range_m, 0.0) ** 4
+
+            sun, lamp = _incidence(point, load(all_normals, 3 * i), up, range_m, gloss)
+            sun *= light.daylight * _left_after(dimming_per_m * max(light.depth_m - rise_m, 0.0))
+            lamp *= beam * kept / (range_m**2 + LAMP_SIZE_M**2)
+            gains[i] = (sun + lamp) * kept
+
+            haze = beam * LAMP_BACKSCATTER_M * range_m / (range_m + LAMP_GLOW_REACH_M)
+            backscatter = haze * light.scattering_per_m / (1 + fading_per_m)
+            veils[i] = _open_water(glow, sky, rise_m / range_m) * (1 - kept) + backscatter
     return shades
 
 
 @inlined
+def _open_water(glow: float, sky: float, elevation_sine: float) -> float:
+    """The radiance in one direction."""
+    window = min(max(4 * (elevation_sine - SNELL_WINDOW_SINE) + 0.5, 0.0), 1.0) ** 2
+    return glow * _exp(UPWARD_BRIGHTENING * elevation_sine) + sky * window
+
+
+@inlined
 def _incidence(
-    point_m: Floats, normal: Floats, up: Floats, range_m: float, gloss: float
+    point_m: Vector, normal: Vector, up: Vector, range_m: float, gloss: float
 ) -> tuple[float, float]:
     """The shares of the daylight and of the lamps' light that a surface sends to the camera."""
-    length = math.sqrt(_dot(normal, normal)) + 1e-18
-    facing = -_dot(normal, point_m) / (length * range_m)
-    skyward = math.copysign(1.0, facing) * _dot(normal, up) / length
+    length = math.sqrt(dot(normal, normal)) + 1e-18
+    facing = -dot(normal, point_m) / (length * range_m)
+    skyward = math.copysign(1.0, facing) * dot(normal, up) / length
     # Halfway between the camera and the sky, a glossy surface mirrors one into the other.
     mirroring = max(0.707 * (abs(facing) + skyward), 0.0)
     sun = 0.7 + 0.55 * skyward + gloss * min(mirroring, 1.0) ** 12
@@ -113,9 +122,11 @@ def _incidence(
 
 @inlined
 def _left_after(e_foldings: float) -> float:
-    return math.exp(-e_foldings) if e_foldings < EXTINCT_E_FOLDINGS else 0.0
+    return _exp(-e_foldings) if e_foldings < EXTINCT_E_FOLDINGS else 0.0
 
 
 @inlined
-def _dot(a: Floats, b: Floats) -> float:
-    return float(a[0] * b[0] + a[1] * b[1] + a[2] * b[2])
+def _exp(x: float) -> float:
+    """Within 0.2% of `math.exp` down to -30. Unlike that, it vectorises."""
+    t = x / 64
+    return (1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t / 120))))) ** 64

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy import float32 as f32
+from numpy import uint32 as u32
 
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.numerics.compiled import inlined, kernel
@@ -192,12 +193,11 @@ def _paint_ropes(
     """Lay the ropes over the bars, and cut the net off at its edges."""
     roped = f32(1) if look.half_rope > 0 else f32(0)
     lay = f32(2) * ROPE_LAY * look.half_rope + _TINY
-    for x in range(len(u)):
-        along = look.along_per_lattice[0] * u[x] + look.along_per_lattice[1] * v[x]
-        down = look.down_per_lattice[0] * u[x] + look.down_per_lattice[1] * v[x]
+    first, end = _roped_span(u, v, footprints, growth, look)
+    for x in range(first, end):
+        along, down, gap, to_edge = _among_ropes(u[x], v[x], look)
         footprint = f32(0.5) * (footprints[0, x] + footprints[1, x]) + _TINY
         sharpness = f32(1) / (FILTER_WIDTH * footprint)
-        gap = min(_to_rope(along, look.rope_spacing[0]), _to_rope(down, look.rope_spacing[1]))
         half = look.half_rope + growth[0, x] + _TINY
         rope = roped * _band(gap, half, sharpness)
         twist = (along + down) / lay
@@ -205,11 +205,33 @@ def _paint_ropes(
         bright = (f32(1.15) + f32(2) * strand - f32(0.5) * saturate(gap / half)) * growth[1, x]
         fouled = saturate(f32(3) * growth[0, x] / half)
 
-        to_edge = min(look.half_length - abs(along), min(down, look.depth - down))
         within = saturate(f32(0.5) + to_edge * sharpness)
         paint[0, x] = within * mix(paint[0, x], f32(1), rope)
         paint[1, x] = within * mix(paint[1, x], bright * (f32(1) - fouled), rope)
         paint[2, x] = within * mix(paint[2, x], bright * fouled, rope)
+
+
+@inlined
+def _roped_span(
+    u: Floats32, v: Floats32, footprints: Floats32, growth: Floats32, look: Look
+) -> tuple[u32, u32]:
+    """The part of a row that a rope or an edge reaches. In most rows it is narrow, or empty."""
+    first, end = len(u), 0
+    for x in range(len(u)):
+        _, _, gap, to_edge = _among_ropes(u[x], v[x], look)
+        blur = f32(0.25) * FILTER_WIDTH * (footprints[0, x] + footprints[1, x])
+        reached = min(gap - look.half_rope - growth[0, x], to_edge) < blur
+        first, end = min(first, x + len(u) * (not reached)), max(end, (x + 1) * reached)
+    return u32(first), u32(end)  # a loop between signed bounds would not vectorise
+
+
+@inlined
+def _among_ropes(u: f32, v: f32, look: Look) -> tuple[f32, f32, f32, f32]:
+    """A place along the net and down it, and how far it is from a rope and from an edge."""
+    along = look.along_per_lattice[0] * u + look.along_per_lattice[1] * v
+    down = look.down_per_lattice[0] * u + look.down_per_lattice[1] * v
+    gap = min(_to_rope(along, look.rope_spacing[0]), _to_rope(down, look.rope_spacing[1]))
+    return along, down, gap, min(look.half_length - abs(along), min(down, look.depth - down))
 
 
 @inlined
