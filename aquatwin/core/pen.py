@@ -15,6 +15,11 @@ QUARTER_RAD = math.pi / 2
 Value = TypeVar("Value", float, Floats)
 
 
+def short_way_m(offset_m: Value, lap_m: float) -> Value:
+    """An offset round a closed wall, less any whole laps."""
+    return (offset_m + lap_m / 2) % lap_m - lap_m / 2
+
+
 class PenLayout(Settings):
     """A pen as it hangs in still water.
 
@@ -75,8 +80,7 @@ class PenLayout(Settings):
 
     def offset_m(self, along_m: Value, from_m: float) -> Value:
         """How far these places lie to the right of another, the short way round."""
-        half_m = self.circumference_m / 2
-        return (along_m - from_m + half_m) % self.circumference_m - half_m
+        return short_way_m(along_m - from_m, self.circumference_m)
 
     def apart_m(self, one: NetPlace, other: NetPlace) -> float:
         return math.hypot(self.offset_m(one.along_m, other.along_m), one.depth_m - other.depth_m)

@@ -3,11 +3,13 @@
 import inspect
 import re
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Mapping
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from pydantic import AfterValidator
 
 from aquatwin.core.errors import InputError, suggestion
 
@@ -18,11 +20,15 @@ def is_plugin(name: str) -> bool:
     return _REFERENCE.fullmatch(name) is not None
 
 
-def builtin_or_plugin(name: str, builtins: Collection[str]) -> str:
-    """Check a setting without importing anything."""
-    if name not in builtins and not is_plugin(name):
+def builtin_or_plugin(*builtins: str, also: Callable[[str], bool] | None = None) -> AfterValidator:
+    """Checks the name of a part without importing anything. `also` accepts further names."""
+
+    def check(name: str) -> str:
+        if name in builtins or is_plugin(name) or (also and also(name)):
+            return name
         raise ValueError(f"{suggestion(name, builtins)} (or your own, as file.py:Class)")
-    return name
+
+    return AfterValidator(check)
 
 
 def build_plugin(reference: str, protocol: type, params: Mapping[str, Any], **offered: Any) -> Any:

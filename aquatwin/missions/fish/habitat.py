@@ -18,8 +18,8 @@ from aquatwin.missions.fish.pilot import Order, Pilot
 from aquatwin.missions.fish.sonde import Sonde
 from aquatwin.missions.fish.species import Needs, species_key
 
-MIN_FRAMES = 8  # with fish in them: 4 s of the detector
-MIN_SHARE = 0.7  # of all the confidence, for the leading species
+MIN_FRAMES = 8  # frames with fish in them, before a species is named: 4 s of the detector
+MIN_SHARE = 0.7  # of the detections' summed confidence, that the leading species must have
 WATCH_S = 3.0  # how long the fish lies still after it last saw one
 SEARCH_SPEED_M_S = 0.1
 SEARCH_TURN_RAD = math.radians(45)  # always this far from the heading, so the fish circles
@@ -33,7 +33,7 @@ class HabitatSettings(Settings):
     species_table: str | None = None
     """Your own .csv of species and their limits, in place of the built-in one."""
     search_depth_m: float = Field(0.8, ge=0.15)
-    """At which the fish circles and looks."""
+    """The depth at which the fish circles and looks."""
     search_s: float = Field(120.0, gt=0, le=3600)
     """How long it looks before it gives up."""
 
@@ -42,7 +42,7 @@ class HabitatSettings(Settings):
         return self.search_depth_m
 
 
-class Identified(NamedTuple):
+class _School(NamedTuple):
     species: str
     share: float
     last_seen: Reading[tuple[Detection, ...]]
@@ -63,18 +63,18 @@ class HabitatMission(FishMission):
 
     def plan(self) -> Plan:
         yield from self.dive(self._settings.search_depth_m)
-        species, share, seen = yield from self._identify()
+        species, share, last_seen = yield from self._identify()
         if (needs := self._table.get(species)) is None:
             raise Abort(f"saw {species}, which is not in the species table; add a row for it")
         self.findings.append(
-            SpeciesSighting(seen.time_s, species, share, needs.depth_m, seen.value)
+            SpeciesSighting(last_seen.time_s, species, share, needs.depth_m, last_seen.value)
         )
         top_m = max(needs.depth_m[0], SHALLOWEST_M)
         bottom_m = min(max(needs.depth_m[1], top_m), self.max_depth_m - LIMIT_MARGIN_M)
         if top_m > bottom_m:
             raise Abort(f"{species} keeps below {top_m:g} m, too near or past the depth limit")
         samples = yield from self._measure((top_m + bottom_m) / 2)
-        self.findings += judge(samples, needs)
+        self.findings += _judge(samples, needs)
 
     def _measure(self, depth_m: float) -> Generator[Order, None, list[WaterSample]]:
         """Report the water all the way there, and return the samples from that depth."""
@@ -89,7 +89,7 @@ class HabitatMission(FishMission):
             yield order
         return measured
 
-    def _identify(self) -> Generator[Order, None, Identified]:
+    def _identify(self) -> Generator[Order, None, _School]:
         pilot, depth_m = self.pilot, self._settings.search_depth_m
         votes: dict[str, float] = defaultdict(float)
         frames, seen_s, end_s = 0, pilot.time_s, pilot.time_s + self._settings.search_s
@@ -101,7 +101,7 @@ class HabitatMission(FishMission):
                 leader = max(votes, key=votes.__getitem__)
                 share = votes[leader] / sum(votes.values())
                 if frames >= MIN_FRAMES and share >= MIN_SHARE:
-                    return Identified(leader, share, detections)
+                    return _School(leader, share, detections)
             if pilot.time_s - seen_s < WATCH_S:
                 yield Order("watching", depth_m)
             else:
@@ -110,7 +110,7 @@ class HabitatMission(FishMission):
         raise Abort("no one species stood out" if frames >= MIN_FRAMES else "no school was seen")
 
 
-def judge(samples: Sequence[WaterSample], needs: Needs) -> list[HabitatCheck]:
+def _judge(samples: Sequence[WaterSample], needs: Needs) -> list[HabitatCheck]:
     """The median of each quantity, against a species' limits."""
     water_c = median(sample.temperature_c for sample in samples)
     checks = [_check("temperature_c", water_c, needs.temperature_c)]
@@ -123,6 +123,7 @@ def judge(samples: Sequence[WaterSample], needs: Needs) -> list[HabitatCheck]:
 def _check(
     quantity: Quantity, value: float, limits: tuple[float, float], at_least: bool = False
 ) -> HabitatCheck:
+    """`at_least` says that the truth may be any amount above the value."""
     if value > limits[1]:
         return HabitatCheck(quantity, value, limits, "too high")
     if at_least:

@@ -13,7 +13,7 @@ from aquatwin.missions.fish.sonde import Alarms, Sonde, WaterLimits
 
 class LoggedDiveSettings(Settings):
     depth_m: float = Field(2.5, ge=0.3)
-    """That the fish holds by itself."""
+    """The depth that the fish holds by itself."""
     duration_s: float = Field(120.0, ge=10, le=MAX_DIVE_S)
     """From the start of the dive to the start of the way up."""
 
@@ -23,7 +23,7 @@ class LoggedDiveSettings(Settings):
 
 
 class LoggedDiveMission(FishMission):
-    """Should the link last under water, the readings are taken as they come instead."""
+    """If the link does last under water, readings are reported as they come."""
 
     NEEDS = (*FishMission.NEEDS, "temperature_c", "tds")
 
@@ -51,7 +51,7 @@ class LoggedDiveMission(FishMission):
             yield Order("handing over" if self.afloat() else "surfacing")
 
     def _take_log(self) -> bool:
-        """Whether the fish still offers entries. It repeats them until they are acknowledged."""
+        """Report new entries, and say if any came. The fish repeats each until acknowledged."""
         entries = self.observation.log.value if self.observation.log else ()
         for entry in entries:
             if entry.number == self.log_received:

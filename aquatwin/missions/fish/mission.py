@@ -3,22 +3,27 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from aquatwin.controllers.fish.onboard import SILENCE_S, SURFACE_M, SURFACING_S
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Finding, Status, Step
 from aquatwin.missions.fish.pilot import Order, Pilot
 
-Plan: TypeAlias = Iterator[Order]  # an order a tick
+Plan: TypeAlias = Iterator[Order]  # one order for each tick
 
-# A reading's name in an observation, its sensor's, and how long that may stay silent.
-SENSORS = {
-    "depth_m": ("pressure sensor", 1.0),
-    "heading_rad": ("compass", 2.0),
-    "temperature_c": ("thermometer", 10.0),
-    "tds": ("TDS probe", 15.0),
-    "image": ("camera", 10.0),
+
+class Sensor(NamedTuple):
+    name: str
+    patience_s: float  # how long it may stay silent
+
+
+SENSORS = {  # by their readings' names in an observation
+    "depth_m": Sensor("pressure sensor", 1.0),
+    "heading_rad": Sensor("compass", 2.0),
+    "temperature_c": Sensor("thermometer", 10.0),
+    "tds": Sensor("TDS probe", 15.0),
+    "image": Sensor("camera", 10.0),
 }
 ARRIVED_M = 0.05  # the paper's accuracy of depth
 STUCK_S = 60.0  # twice what it takes to leave the surface
@@ -38,9 +43,9 @@ class FishMission(ABC):
         self.max_depth_m = max_depth_m
         self.observation = Observation(0.0)
         self.findings: list[Finding] = []  # those of this tick
-        self.log_received = 0
+        self.log_received = 0  # how many entries of the fish's own log to acknowledge
         self._abort_reason = ""
-        self._last_progress = Reading(0.0, 0.0)  # of depth
+        self._last_progress = Reading(0.0, 0.0)  # when, and at what depth, it last got anywhere
         self._heard_s = self._link_back_s = 0.0
         self._orders = self._whole_run()
 
@@ -53,7 +58,8 @@ class FishMission(ABC):
         self.pilot.observe(observation)
         try:
             if not self._abort_reason:
-                self._check()
+                self._check_sensors()
+                self._check_depth_limit()
             order = next(self._orders, None)
             self._check_progress(order)
         except Abort as abort:
@@ -94,34 +100,37 @@ class FishMission(ABC):
         """A stopped fish surfaces, so its plan waits until it is resumed and back down."""
         pilot = self.pilot
         for order in plan:
-            left_s, left_m = pilot.time_s, pilot.depth_m
+            stopped_s, stopped_depth_m = pilot.time_s, pilot.depth_m
             yield order
             if not pilot.overruled:
                 continue
             while pilot.overruled:
                 yield order
             if order.depth_m is not None and not order.dive_s:
-                yield from self._resumable(self.dive(left_m, "returning"))
-            pilot.resume_from(left_s)
+                yield from self._resumable(self.dive(stopped_depth_m, "returning"))
+            pilot.resume_from(stopped_s)
 
     def _rise(self) -> Plan:
         end_s = self.pilot.time_s + SURFACING_S
         while not self.afloat() and self.pilot.time_s < end_s:
             yield Order("surfacing")
 
-    def _check(self) -> None:
+    def _check_sensors(self) -> None:
+        """Silence from all is the link's fault, and from one its own. Video has its own link."""
         readings = {name: getattr(self.observation, name) for name in SENSORS}
         times_s = {name: reading.time_s if reading else 0.0 for name, reading in readings.items()}
         heard_s = max(time_s for name, time_s in times_s.items() if name != "image")
         if self.expects_link() and self.observation.time_s - heard_s > SILENCE_S:
             raise Abort("the link was lost")
-        if heard_s - self._heard_s > SILENCE_S:  # what was measured meanwhile is not sent again
+        # What was measured while the link was down is not sent again, so patience starts afresh.
+        if heard_s - self._heard_s > SILENCE_S:
             self._link_back_s = heard_s
         self._heard_s = heard_s
         for name in self.NEEDS:
-            sensor, patience_s = SENSORS[name]
-            if heard_s - max(times_s[name], self._link_back_s) > patience_s:
-                raise Abort(f"the {sensor} failed")
+            if heard_s - max(times_s[name], self._link_back_s) > SENSORS[name].patience_s:
+                raise Abort(f"the {SENSORS[name].name} failed")
+
+    def _check_depth_limit(self) -> None:
         if self.pilot.depth_m > self.max_depth_m:
             raise Abort(f"the fish passed its depth limit of {self.max_depth_m:g} m")
 

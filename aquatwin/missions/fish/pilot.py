@@ -55,7 +55,8 @@ class Pilot:
 
     def observe(self, observation: Observation) -> None:
         time_s = observation.time_s - self._paused_s
-        self._dt_s, self.time_s = time_s - self.time_s or TICK_S, time_s
+        self._dt_s = (time_s - self.time_s) or TICK_S  # the first tick comes at 0
+        self.time_s = time_s
         self.overruled = observation.is_overruled
         if observation.depth_m is not None:
             self.depth_m = observation.depth_m.value
@@ -63,6 +64,7 @@ class Pilot:
             self.heading_rad = observation.heading_rad.value
         flow = observation.fresh(observation.velocity_m_s, MAX_FLOW_AGE_S)
         self._measured_m_s = math.nan if flow is None else flow.forward
+        # Without a flow sensor, the fish is taken to have swum as fast as it was told.
         swum_m = (self._wanted_m_s if flow is None else flow.forward) * self._dt_s
         self.north_m += swum_m * math.cos(self.heading_rad)
         self.east_m += swum_m * math.sin(self.heading_rad)

@@ -13,9 +13,9 @@ class Leg(Settings):
     duration_s: float = Field(gt=0, le=86_400)
     """How long the leg lasts."""
     depth_m: float = Field(ge=0.15)
-    """To hold."""
+    """The depth to hold."""
     speed_m_s: float = Field(0.0, ge=0, le=2)
-    """Through the water. At 0 the fish hovers."""
+    """Speed through the water. At 0 the fish hovers."""
     heading_deg: float | None = Field(None, ge=-360, le=360)
     """Clockwise from north. Unset, the fish swims straight."""
 

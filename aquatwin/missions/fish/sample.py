@@ -10,6 +10,7 @@ from aquatwin.controllers.fish.arm import CAMERA_M, CLOSED, OPEN, STOWED, reach
 from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import Pose
+from aquatwin.core.numerics.scalars import clamp
 from aquatwin.core.settings import Settings
 from aquatwin.missions.fish.mission import Abort, FishMission, Plan
 from aquatwin.missions.fish.pilot import Order, Pilot
@@ -22,21 +23,19 @@ OVERHEAD_M = 0.01  # the last stretch ahead is left to coasting
 GLIDE_SLOPE = 1.6  # height kept for each metre still to swim, so that the ball stays in view
 CLOSING_PER_S = 0.06  # speed for each metre still to swim; more, and the fish coasts past
 MAX_SPEED_M_S = 0.05
-HOVER_TOLERANCE_M = 0.012
-STEADY_S = 6.0
-HELD_WITHIN_M = 0.025
+HOVER_TOLERANCE_M, STEADY_S = 0.012, 6.0  # it grips once its height has been this right, this long
+HELD_WITHIN_M = 0.025  # a ball that shows this near SHOW_M is in the jaws
 SMOOTHING_S = 0.6  # most of a tail beat
-LOST_S = 8.0
-APPROACH_S = 180.0
+LOST_LIMIT_S, APPROACH_LIMIT_S = 8.0, 180.0
 SWING_S, CLOSE_S = 3.0, 1.5  # the servos give no feedback, so the arm's moves are timed
 ATTEMPTS = 3
 
 
 class SampleSettings(Settings):
     diameter_mm: float = Field(35.0, ge=10, le=55)
-    """Of the ball. Its size in the picture gives its distance."""
+    """The ball's diameter. Its size in the picture gives its distance."""
     search_depth_m: float = Field(0.3, ge=0.15)
-    """From which the ball is in view, ahead and below."""
+    """A depth from which the ball is in view, ahead and below."""
 
     @property
     def deepest_m(self) -> float:
@@ -84,9 +83,9 @@ class SampleMission(FishMission):
             level = abs(self._ball_m[2] - HOVER_M[2]) < HOVER_TOLERANCE_M
             if not seen or not level or reach(self._ball_m, OPEN) is None:
                 unsteady_s = pilot.time_s
-            if pilot.time_s - max(self._seen_s, start_s) > LOST_S:
+            if pilot.time_s - max(self._seen_s, start_s) > LOST_LIMIT_S:
                 raise Abort("the ball is not in view")
-            if pilot.time_s - start_s > APPROACH_S:
+            if pilot.time_s - start_s > APPROACH_LIMIT_S:
                 raise Abort("the ball did not come within the arm's reach")
             yield order
 
@@ -96,13 +95,13 @@ class SampleMission(FishMission):
         depth_m = self._ball_depth_m - float(HOVER_M[2]) - GLIDE_SLOPE * to_swim_m
         return Order(
             "approaching" if to_swim_m else "hovering",
-            min(max(depth_m, self._settings.search_depth_m), self.max_depth_m),
+            clamp(depth_m, self._settings.search_depth_m, self.max_depth_m),
             self.pilot.heading_rad + math.atan2(right_m, ahead_m),
             min(CLOSING_PER_S * to_swim_m, MAX_SPEED_M_S),
         )
 
     def _grip(self, hover: Order) -> Generator[Order, None, bool]:
-        """Whether the ball came up with the jaws."""
+        """Reach, close and lift. Returns whether the ball came up with the jaws."""
         arm = STOWED
         for order in self.hold(hover._replace(state="unfolding"), SWING_S):
             self._look()
@@ -123,6 +122,7 @@ class SampleMission(FishMission):
             centre_m = locate_ball(frame.value, self._camera, self._settings.diameter_mm / 1000)
             if centre_m is not None:
                 point_m = self._mount.to_world(centre_m)
+                # The first sighting, an endless time after the last, counts in full.
                 share = 1 - math.exp((self._seen_s - time_s) / SMOOTHING_S)
                 self._ball_m = self._ball_m + share * (point_m - self._ball_m)
                 self._ball_depth_m += share * (self.pilot.depth_m + point_m[2] - self._ball_depth_m)

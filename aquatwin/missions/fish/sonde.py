@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -10,6 +11,7 @@ from pydantic import AfterValidator
 
 from aquatwin.controllers.fish.onboard import MAX_PROBE_AGE_S
 from aquatwin.core.fish import Alarm, Quantity, WaterSample
+from aquatwin.core.numerics.scalars import clamp
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.settings import Settings
 from aquatwin.missions.fish.pilot import Pilot
@@ -58,12 +60,13 @@ class Sonde:
         return WaterSample(time_s, pilot.north_m, pilot.east_m, depth_m, temperature.value, tds)
 
 
+@dataclass
 class _Excursion:
     """One quantity's present stay outside its limits."""
 
-    def __init__(self) -> None:
-        self.outside = self.inside = 0  # samples in a row
-        self.alarm: Alarm | None = None
+    outside: int = 0  # samples in a row
+    inside: int = 0
+    alarm: Alarm | None = None
 
 
 class Alarms:
@@ -90,7 +93,7 @@ class Alarms:
                 excursion.alarm = None
             return
         excursion.outside, excursion.inside = excursion.outside + 1, 0
-        limit, worst = min(max(value, low), high), excursion.alarm
+        limit, worst = clamp(value, low, high), excursion.alarm
         if worst is None and excursion.outside >= RAISE_AFTER:
             self._raised += 1
             excursion.alarm = Alarm(self._raised, quantity, value, limit, sample)

@@ -11,23 +11,23 @@ from aquatwin.missions.fish.pilot import Order, Pilot
 from aquatwin.missions.fish.sonde import Alarms, Range, Sonde, WaterLimits
 from aquatwin.missions.fish.thermocline import find_thermocline
 
-LOOK_AHEAD_M = 2.0  # along a transect, to steer at; more than the fish's turning circle
+LOOK_AHEAD_M = 2.0  # the fish steers at a point this far up the line: more than its turning circle
 TRANSECT_ALLOWANCE_S = 60.0  # on top of twice the time that its length should take
 
 
 class SurveySettings(Settings):
     transects: int = Field(2, ge=1, le=100)
-    """How many. Each lies to the right of the first, and is swum the other way from the last."""
+    """How many lines to swim, to and fro. The later ones lie to the right of the first."""
     length_m: float = Field(12.0, ge=1, le=1000)
-    """Of each."""
+    """Length of each transect."""
     spacing_m: float = Field(3.0, ge=0, le=100)
-    """From one to the next."""
+    """Distance from one transect to the next."""
     heading_deg: float = Field(0.0, ge=-360, le=360)
-    """Of the first, clockwise from north."""
+    """Heading of the first transect, clockwise from north."""
     depth_m: float = Field(1.0, ge=0.15)
-    """At which they are swum."""
+    """Depth of the transects."""
     speed_m_s: float = Field(0.18, ge=0.02, le=2)
-    """Through the water, along them."""
+    """Speed through the water, along a transect."""
     profile_m: Range = (0.3, 3.0)
     """Top and bottom of the profiles."""
 
@@ -68,10 +68,11 @@ class SurveyMission(FishMission):
                 self.findings.append(thermocline)
 
     def _swim(self, transect: int) -> Plan:
+        """Steer onto a transect's line by dead reckoning, and follow it to its far end."""
         survey, pilot = self._settings, self.pilot
         first_rad = math.radians(survey.heading_deg)
         cosine, sine = math.cos(first_rad), math.sin(first_rad)
-        way = -1 if transect % 2 else 1
+        way = -1 if transect % 2 else 1  # against the first transect, or with it
         distance_m = survey.length_m + survey.spacing_m
         end_s = pilot.time_s + TRANSECT_ALLOWANCE_S + 2 * distance_m / survey.speed_m_s
         while pilot.time_s < end_s:

@@ -7,16 +7,15 @@ import numpy as np
 
 from aquatwin.controllers.net_following import body_errors
 from aquatwin.core.arrays import Floats
-from aquatwin.core.camera import CameraModel
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.net import NetPlace
 from aquatwin.core.observation import Observation
-from aquatwin.core.protocols import Controller, Estimator
 from aquatwin.core.step import Status, Step
 from aquatwin.missions.inspector import NetInspector
-from aquatwin.missions.net.clock import DrivingClock
+from aquatwin.missions.net.clock import SILENT_SENSOR_LIMIT_S, DrivingClock, Patience
 from aquatwin.missions.net.lookout import Lookout
 from aquatwin.missions.net.navigator import MAX_POSE_AGE_S, Fix, Navigator
+from aquatwin.missions.net.rig import Rig
 from aquatwin.missions.net.route import Route, lane_ends
 from aquatwin.missions.net.settings import NetTask
 
@@ -24,7 +23,6 @@ LOOK_FIRST_S = 1.0  # the net may be right ahead, so look before moving
 TOO_NEAR = 0.7  # of the stand-off
 ON_STATION = 0.08  # of the stand-off
 ALIGNED_RAD = math.radians(4)
-NO_DEPTH_LIMIT_S = 3.0
 # In this time a usual current moves the vehicle by half a picture, and the map would be wrong.
 UNTRACKED_LIMIT_S = 5.0
 
@@ -43,27 +41,19 @@ class State(StrEnum):
 
 
 class NetMission:
-    """`top_speed_m_s` is the vehicle's at full surge, from which a blind search is reckoned."""
-
-    def __init__(
-        self,
-        task: NetTask,
-        camera: CameraModel,
-        mesh_m: float,
-        estimator: Estimator,
-        controller: Controller,
-        top_speed_m_s: float,
-    ) -> None:
+    def __init__(self, task: NetTask, rig: Rig) -> None:
         self._task = task
-        self._navigator = Navigator(estimator, camera)
-        self._lookout = Lookout(NetInspector(camera, mesh_m), task.inspection_rate_hz)
-        self._controller = controller
-        self._view_height_m = task.standoff_m * camera.height / camera.fy
+        self._navigator = Navigator(rig.estimator, rig.camera)
+        self._lookout = Lookout(NetInspector(rig.camera, rig.mesh_m), task.inspection_rate_hz)
+        self._controller = rig.controller
+        self._view_height_m = task.standoff_m * rig.camera.height / rig.camera.fy
         # Drag grows at most with the square of speed, so the real speed is no higher than asked.
-        self._search_thrust = min(1.0, (task.search_speed_m_s / top_speed_m_s) ** 2)
+        self._search_thrust = min(1.0, (task.search_speed_m_s / rig.top_speed_m_s) ** 2)
         self._state = State.SEARCH
         self._clock = DrivingClock()
-        self._blind_m = self._lost_s = self._no_depth_s = 0.0
+        self._lost_net = Patience.with_a_lost_net(task.lost_limit_s)
+        self._no_depth = Patience(SILENT_SENSOR_LIMIT_S, "the depth sensor stopped reporting")
+        self._blind_m = 0.0
         self._station = NetPlace(0.0, math.nan)
         self._route: Route | None = None
 
@@ -73,7 +63,8 @@ class NetMission:
         fix = self._navigator.update(observation)
         place = NetPlace(fix.along_m, fix.depth_m)
         viewpoint = self._navigator.viewpoint(None if math.isnan(sum(place)) else place)
-        findings = self._lookout.watch(observation, viewpoint)
+        look = self._lookout.watch(observation, viewpoint)
+        findings = (look.view, *look.defects) if look else ()
         self._state = self._next_state(fix, overruled)
         self._move_station(fix, dt_s, overruled)
         surge, sway, heave, yaw = map(float, self._controller.update(self._errors(fix), dt_s))
@@ -87,12 +78,12 @@ class NetMission:
     def _next_state(self, fix: Fix, overruled: bool) -> State:
         if not fix.sees_net:
             return State.SEARCH if self._state is State.SEARCH else State.LOST
-        error = fix.range_m / self._task.standoff_m - 1
-        if error < TOO_NEAR - 1:
+        share = fix.range_m / self._task.standoff_m
+        if share < TOO_NEAR:
             return State.BACK_OFF
         if overruled or self._state not in (State.HOLD, State.SWEEP, State.CHANGE_LANE):
-            if abs(error) > ON_STATION:
-                return State.APPROACH if error > 0 else State.BACK_OFF
+            if abs(share - 1) > ON_STATION:
+                return State.APPROACH if share > 1 else State.BACK_OFF
             if abs(fix.yaw_rad) > ALIGNED_RAD:
                 return State.ALIGN
         if overruled or (sweep := self._task.sweep) is None:
@@ -121,17 +112,17 @@ class NetMission:
     def _search(self, observation: Observation, dt_s: float) -> float:
         """Creep forward, but only on live video that shows no net too close to measure."""
         live = observation.fresh(observation.image, MAX_POSE_AGE_S) is not None
-        if observation.time_s < LOOK_FIRST_S or not live or self._lookout.net_is_near:
-            self._lost_s += dt_s
+        waiting = observation.time_s < LOOK_FIRST_S or not live or self._lookout.net_is_near
+        self._lost_net.note(waiting, dt_s)
+        if waiting:
             return 0.0
-        self._lost_s = 0.0
         self._blind_m += self._task.search_speed_m_s * dt_s
         return self._search_thrust if self._blind_m <= self._task.blind_limit_m else 0.0
 
     def _status(self, fix: Fix, dt_s: float) -> Status:
         if self._state is not State.SEARCH:
-            self._lost_s = self._lost_s + dt_s if self._state is State.LOST else 0.0
-        self._no_depth_s = self._no_depth_s + dt_s if math.isnan(fix.depth_m) else 0.0
+            self._lost_net.note(self._state is State.LOST, dt_s)
+        self._no_depth.note(math.isnan(fix.depth_m), dt_s)
         estimates = {
             "range_m": fix.range_m,
             "yaw_deg": math.degrees(fix.yaw_rad) if fix.sees_net else math.nan,
@@ -150,10 +141,8 @@ class NetMission:
     def _reason_to_give_up(self, fix: Fix) -> str | None:
         if self._blind_m > self._task.blind_limit_m:
             return f"no net within the blind limit of {self._task.blind_limit_m:g} m"
-        if self._lost_s > self._task.lost_limit_s:
-            return f"the net could not be measured for {self._task.lost_limit_s:g} s"
+        if reason := self._lost_net.reason_to_give_up:
+            return reason
         if self._route is not None and fix.untracked_s > UNTRACKED_LIMIT_S:
             return f"the place on the net was lost for {UNTRACKED_LIMIT_S:g} s"
-        if self._no_depth_s > NO_DEPTH_LIMIT_S:
-            return "the depth sensor stopped reporting"
-        return None
+        return self._no_depth.reason_to_give_up

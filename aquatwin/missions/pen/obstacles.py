@@ -17,28 +17,29 @@ CLEARANCE_M = 0.5  # from the camera to any obstacle
 AVOIDED_WITHIN_M = 1.2  # far enough ahead to give way in time, and deep enough for the next lap
 MIN_PROUD_M = 0.15  # less is within the error of the parallax
 
-SAME_ROPE_M = 0.15  # from one frame to the next, as it appears on the net
-ROPE_PATIENCE_S = 0.7
+SAME_ROPE_M = 0.15  # how far along the net a rope may seem to move from one frame to the next
+ROPE_PATIENCE_S = 0.7  # a rope that stays out of sight for longer is forgotten
 MIN_ROPE_VIEWS = 4
 MIN_PARALLAX = 0.25  # the change in the tangent of the angle to a rope
-MAX_MISFIT_M = 0.02
+MAX_MISFIT_M = 0.02  # views that fit one rope worse than this are of several
 MAX_PROUD = 0.75  # of the range: anything nearer would cross the picture in a frame or two
 NEAREST_PERCENTILE = 10  # of the patches of mesh; single ones can be misread
 
 
 class Obstacle(NamedTuple):
     place: NetPlace
-    proud_m: float  # of the wall
+    proud_m: float  # how far it stands off the wall, toward the camera
 
 
 @dataclass
 class _Rope:
     seen_s: float = 0.0
     behind_m: float = 0.0  # the place along the net that it last hid
-    views: list[tuple[float, float]] = field(default_factory=list)  # that, and the tangent to it
+    # From each frame: the place that it hid, and the tangent of the angle at which it was seen.
+    views: list[tuple[float, float]] = field(default_factory=list)
 
-    def locate(self) -> tuple[float, float] | None:
-        """Its place along the net, and how far proud it stands; None until parallax tells.
+    def locate(self, depth_m: float) -> Obstacle | None:
+        """Where it hangs, and how far proud; None until parallax tells.
 
         A rope that stands proud by d at s hides the place s + d * tangent.
         """
@@ -47,17 +48,19 @@ class _Rope:
             return None
         proud_m, along_m = np.polyfit(tangents, behind_m, 1).tolist()
         misfit_m = np.std(behind_m - along_m - proud_m * tangents)
-        return (along_m, proud_m) if misfit_m <= MAX_MISFIT_M else None
+        return Obstacle(NetPlace(along_m, depth_m), proud_m) if misfit_m <= MAX_MISFIT_M else None
 
 
 class Obstacles:
+    """Remembers each by its place on the pen, so that the next lap gives way before it shows."""
+
     def __init__(self, camera: CameraModel, pen: PenLayout) -> None:
         self.found: list[Obstacle] = []
         self._camera, self._pen = camera, pen
         self._ropes: list[_Rope] = []
 
     def least_range_m(self, vehicle: NetPlace) -> float:
-        """From the wall, to stay clear of all that is known near this place."""
+        """The range from the wall that clears every obstacle known near this place."""
         near = (o for o in self.found if self._pen.apart_m(o.place, vehicle) < AVOIDED_WITHIN_M)
         return max((obstacle.proud_m + CLEARANCE_M for obstacle in near), default=0.0)
 
@@ -67,15 +70,16 @@ class Obstacles:
             return
         self._ropes = [rope for rope in self._ropes if time_s - rope.seen_s <= ROPE_PATIENCE_S]
         for behind in viewpoint.locate(self._camera, find_ropes(image)):
-            rope = self._rope_before(behind.along_m)
+            rope = self._rope_that_hides(behind.along_m)
             rope.seen_s, rope.behind_m = time_s, behind.along_m
             rope.views.append((behind.along_m, (behind.along_m - place.along_m) / pose.range_m))
-            if (located := rope.locate()) and located[1] < MAX_PROUD * pose.range_m:
-                self._note(NetPlace(located[0], behind.depth_m), located[1])
+            obstacle = rope.locate(behind.depth_m)
+            if obstacle and obstacle.proud_m < MAX_PROUD * pose.range_m:
+                self._note(obstacle)
         if viewpoint.reading is not None and viewpoint.reading.found:
-            self._note(place, self._bulge_m(viewpoint.reading, pose))
+            self._note(Obstacle(place, self._bulge_m(viewpoint.reading, pose)))
 
-    def _rope_before(self, behind_m: float) -> _Rope:
+    def _rope_that_hides(self, behind_m: float) -> _Rope:
         known = [rope for rope in self._ropes if abs(rope.behind_m - behind_m) < SAME_ROPE_M]
         if not known:
             self._ropes.append(_Rope())
@@ -85,12 +89,13 @@ class Obstacles:
     def _bulge_m(self, reading: MeshReading, pose: NetPose) -> float:
         """How far the nearest mesh in view stands proud of the plane that fits most of it."""
         rays = self._camera.resized(reading.width, reading.height).rays(reading.centres_px)
+        # At a given range, the mesh's period in the picture goes with this power of the slant.
         ranges = (rays @ pose.normal).clip(0) ** 1.5 / reading.periods_px
         nearest, usual = np.percentile(ranges, [NEAREST_PERCENTILE, 50])
         return float(pose.range_m * (1 - nearest / usual))
 
-    def _note(self, place: NetPlace, proud_m: float) -> None:
+    def _note(self, new: Obstacle) -> None:
         """A newer measure of an obstacle replaces the older."""
-        if proud_m >= MIN_PROUD_M:
-            others = (o for o in self.found if self._pen.apart_m(o.place, place) > SAME_ROPE_M)
-            self.found = [*others, Obstacle(place, proud_m)]
+        if new.proud_m >= MIN_PROUD_M:
+            others = (o for o in self.found if self._pen.apart_m(o.place, new.place) > SAME_ROPE_M)
+            self.found = [*others, new]

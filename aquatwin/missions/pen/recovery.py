@@ -3,37 +3,41 @@
 import numpy as np
 
 from aquatwin.core.arrays import Floats
+from aquatwin.core.numerics.scalars import smoothing_weight
 
 THRUST_SMOOTHING_S = 4.0  # about one wave
-WAIT_S = 1.5  # a fish is gone by then
+WAIT_S = 1.5  # before creeping ahead: a fish that hid the net is gone by then
 RETREAT_M_S, RETREAT_M = 0.12, 0.5
 CREEP_M_S = 0.1
-EASY_THRUST, FULL_THRUST = 0.45, 0.75  # waves and the other axes need what is left
+# Between these shares of the sway allowed, the vehicle slows from its full pace to its slowest.
+# Waves and the other axes need what is left.
+EASY_THRUST, HARD_THRUST = 0.45, 0.75
+SLOWEST_PACE = 0.25
 
 
 class Recovery:
     """Reckons with drag alone: speed through the water goes with the square root of thrust."""
 
-    def __init__(self, top_speed_m_s: float) -> None:
-        self._top_speed_m_s = top_speed_m_s
+    def __init__(self, top_speed_m_s: float, max_sway: float) -> None:
+        self._top_speed_m_s, self._max_sway = top_speed_m_s, max_sway
         self.forget()
 
     def forget(self) -> None:
         self._lost_s = 0.0
         self._advanced_m = 0.0  # toward the net since it was lost
         self._mean_thrust: Floats = np.zeros(2)  # surge and sway
-        self._mean_speed_m_s = 0.0
+        self._mean_speed_m_s = 0.0  # along the net
 
     @property
     def pace(self) -> float:
         """The share of its speed that the vehicle can afford against the current."""
-        ahead = self._mean_thrust[1] * np.sign(self._mean_speed_m_s)
-        return float(np.interp(ahead, (EASY_THRUST, FULL_THRUST), (1.0, 0.25)))
+        effort = self._mean_thrust[1] * np.sign(self._mean_speed_m_s) / self._max_sway
+        return float(np.interp(effort, (EASY_THRUST, HARD_THRUST), (1.0, SLOWEST_PACE)))
 
     def learn(self, thrust: Floats, speed_m_s: float, dt_s: float) -> None:
         """Note the surge and sway that it takes to move along the net at this speed."""
         self._lost_s = self._advanced_m = 0.0
-        weight = dt_s / (dt_s + THRUST_SMOOTHING_S)
+        weight = smoothing_weight(dt_s, THRUST_SMOOTHING_S)
         self._mean_thrust += weight * (thrust - self._mean_thrust)
         self._mean_speed_m_s += weight * (speed_m_s - self._mean_speed_m_s)
 
@@ -44,11 +48,12 @@ class Recovery:
         or before a net that it sees but cannot measure, it gives way.
         """
         self._lost_s += dt_s
-        if not open_water:
-            ahead_m_s = -RETREAT_M_S * (self._advanced_m > -RETREAT_M)
+        if open_water:
+            ahead_m_s = CREEP_M_S if self._lost_s > WAIT_S and self._advanced_m < room_m else 0.0
         else:
-            ahead_m_s = CREEP_M_S * (self._lost_s > WAIT_S and self._advanced_m < room_m)
+            ahead_m_s = -RETREAT_M_S if self._advanced_m > -RETREAT_M else 0.0
         self._advanced_m += ahead_m_s * dt_s
+        # Both are speeds through the water, as shares of the top speed.
         change = np.array([ahead_m_s, -self._mean_speed_m_s]) / self._top_speed_m_s
         flow = np.sign(self._mean_thrust) * np.sqrt(np.abs(self._mean_thrust)) + change
         thrust: Floats = np.clip(flow * np.abs(flow), -1, 1)

@@ -15,8 +15,8 @@ from aquatwin.missions.inspector.examiner import Sighting
 from aquatwin.missions.inspector.tracker import PATIENCE_S, pen_misfit
 
 SUSPICIOUS_SIGHTINGS = 2  # a passing fish can make one
-ABREAST_M = 0.3  # about the way that it takes to stop
-PASSED_M = 1.5  # one that showed only as it left the picture is this far behind
+ABREAST_M = 0.3  # a look starts this far short of a suspect, which is about the way to stop
+PASSED_M = 1.5  # a suspect that showed only as it left the picture can be this far behind
 CLEAR_MARGIN_M = 0.1  # of judged net round a place, for a view of it to count
 DECIDING_S = 1.6  # in clear, close views: enough for three of a detector's results
 MAX_LOOK_S = 15.0
@@ -30,21 +30,25 @@ class _Suspect:
     seen_s: float
     sightings: int = 0
     looks: int = 0
-    waiting: bool = True  # for a look
-    refuted: bool = False  # by the last one
+    awaits_look: bool = True
+    refuted: bool = False  # the last look showed whole, bare net
 
 
 @dataclass
 class _Look:
     suspect: _Suspect
     elapsed_s: float = 0.0
-    close_s: float = 0.0  # of that, the time for which it was in close view, or should have been
-    sighted: bool = False
-    hinted: bool = False
+    close_s: float = 0.0  # the part of that time with a close, clear view of its place
+    sighted: bool = False  # which confirms it
+    hinted: bool = False  # seen too faintly to confirm, but too well to withdraw
 
 
 class SecondLooks:
-    """Stands between the inspector and the mission's findings."""
+    """Stands between the inspector and the mission's findings.
+
+    Whatever the inspector sights becomes a suspect, before it is sure enough to report a defect.
+    So the vehicle can stop while the place is still in view.
+    """
 
     def __init__(self, inspector: NetInspector, pen: PenLayout) -> None:
         self._inspector, self._pen = inspector, pen
@@ -66,26 +70,31 @@ class SecondLooks:
         """The defects as they are to be reported, and the verdict of a look that this view ends."""
         dt_s, self._view_s = min(view.time_s - self._view_s, PATIENCE_S), view.time_s
         self._note_sightings(view.time_s)
-        news: list[Finding] = [self._keep(defect) for defect in defects if self._admit(defect)]
+        findings: list[Finding] = [self._keep(defect) for defect in defects if self._admit(defect)]
         if (look := self._look) is None:
-            return news
+            return findings
         look.elapsed_s += dt_s
         if is_close:
-            suspect = look.suspect
-            look.sighted |= any(self._misfit(suspect, s) < 1 for s in self._inspector.sightings)
-            look.hinted |= any(self._misfit(suspect, hint) < 1 for hint in self._inspector.hints)
-            look.close_s += dt_s * (look.sighted or look.hinted or self._shows(view, suspect.place))
+            self._look_closely(look, view, dt_s)
         if look.close_s >= DECIDING_S or look.elapsed_s >= MAX_LOOK_S:
             self._look = None
-            news += self._verdicts(look, view.time_s)
-        return news
+            findings += self._verdicts(look, view.time_s)
+        return findings
+
+    def _look_closely(self, look: _Look, view: NetView, dt_s: float) -> None:
+        suspect = look.suspect
+        look.sighted |= any(self._misfit(suspect, seen) < 1 for seen in self._inspector.sightings)
+        look.hinted |= any(self._misfit(suspect, hint) < 1 for hint in self._inspector.hints)
+        if look.sighted or look.hinted or self._shows_clearly(view, suspect.place):
+            look.close_s += dt_s
 
     def _is_due(self, suspect: _Suspect, vehicle: NetPlace) -> bool:
-        if not suspect.waiting or suspect.sightings < SUSPICIOUS_SIGHTINGS:
+        if not suspect.awaits_look or suspect.sightings < SUSPICIOUS_SIGHTINGS:
             return False
-        off_m = abs(self._pen.offset_m(suspect.place.along_m, vehicle.along_m))
+        abreast = abs(self._pen.offset_m(suspect.place.along_m, vehicle.along_m)) < ABREAST_M
+        left_the_picture = self._view_s - suspect.seen_s > PATIENCE_S
         near = self._pen.apart_m(suspect.place, vehicle) < PASSED_M
-        return near and (off_m < ABREAST_M or self._view_s - suspect.seen_s > PATIENCE_S)
+        return near and (abreast or left_the_picture)
 
     def _note_sightings(self, time_s: float) -> None:
         for sighting in [*self._inspector.sightings, *self._inspector.hints]:
@@ -102,18 +111,22 @@ class SecondLooks:
         ]
 
     def _admit(self, defect: Defect) -> bool:
-        """A new defect needs a place, and earns another look where the last did not confirm it."""
+        """Whether to report a defect. It needs a place, and must not have been refuted for good.
+
+        A new one earns its suspect another look, up to MAX_LOOKS.
+        """
         if defect.id in self._defects:
             return defect.place is not None
         suspect = self._suspect_of(defect)
         if suspect and suspect.looks < MAX_LOOKS:
-            suspect.waiting = True
+            suspect.awaits_look = True
         elif defect.place is None or (suspect and suspect.refuted):
             self._inspector.forget(defect.id)
             return False
         return True
 
     def _keep(self, defect: Defect) -> Defect:
+        """The inspector knows nothing of second looks, so its updates must not undo one."""
         earlier = self._defects.get(defect.id, defect)
         self._defects[defect.id] = replace(defect, second_look=earlier.second_look)
         return self._defects[defect.id]
@@ -121,7 +134,7 @@ class SecondLooks:
     def _verdicts(self, look: _Look, time_s: float) -> Iterator[Finding]:
         """A defect that could not be seen from close up stands as it was."""
         suspect = look.suspect
-        suspect.waiting, suspect.looks = False, suspect.looks + 1
+        suspect.awaits_look, suspect.looks = False, suspect.looks + 1
         suspect.refuted = look.close_s >= DECIDING_S and not (look.sighted or look.hinted)
         for defect in list(self._defects.values()):
             if defect.second_look or self._suspect_of(defect) is not suspect:
@@ -139,15 +152,17 @@ class SecondLooks:
         return min(likely, key=lambda suspect: self._misfit(suspect, seen), default=None)
 
     def _misfit(self, suspect: _Suspect, seen: Sighting | Defect) -> float:
+        """Below 1, they may be the same thing."""
         if seen.place is None or seen.kind != suspect.kind:
             return math.inf
         return pen_misfit(self._pen, seen.place, suspect.place, seen.time_s - suspect.seen_s)
 
-    def _shows(self, view: NetView, place: NetPlace) -> bool:
+    def _shows_clearly(self, view: NetView, place: NetPlace) -> bool:
         if view.hindrance is not None or not view.footprint:
             return False
         first_m = view.footprint[0].along_m
         point = first_m + self._pen.offset_m(place.along_m, first_m), place.depth_m
+        # Each is the distance inside that outline, and negative outside it.
         inside_m, *hidden_m = (
             cv2.pointPolygonTest(np.array(outline, np.float32), point, measureDist=True)
             for outline in (view.footprint, *view.blind_spots)

@@ -1,105 +1,34 @@
-"""The settings of a fish scenario, and the twin and mission that they make."""
+"""A fish scenario, and the twin and mission that it makes."""
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from aquatwin.controllers.fish.depth import DEPTH_CONTROLLERS
 from aquatwin.controllers.fish.onboard import Onboard
-from aquatwin.controllers.fish.swimming import Stroke
 from aquatwin.controllers.policy import FISH_DEPTH, Policy, is_policy
 from aquatwin.core.protocols import Controller, Mission, Twin
-from aquatwin.core.settings import Settings
-from aquatwin.missions.fish.habitat import HabitatMission, HabitatSettings
-from aquatwin.missions.fish.logged_dive import LoggedDiveMission, LoggedDiveSettings
-from aquatwin.missions.fish.pilot import FishGains, Pilot
-from aquatwin.missions.fish.route import RouteMission, RouteSettings
-from aquatwin.missions.fish.sample import SampleMission, SampleSettings
-from aquatwin.missions.fish.sonde import WaterLimits
+from aquatwin.missions.fish.habitat import HabitatMission
+from aquatwin.missions.fish.logged_dive import LoggedDiveMission
+from aquatwin.missions.fish.pilot import Pilot
+from aquatwin.missions.fish.route import RouteMission
+from aquatwin.missions.fish.sample import SampleMission
 from aquatwin.missions.fish.species import BUILTIN_TABLE, read_species
-from aquatwin.missions.fish.survey import SurveyMission, SurveySettings
-from aquatwin.scenarios.plugins import build_plugin, builtin_or_plugin, is_plugin
+from aquatwin.missions.fish.survey import SurveyMission
+from aquatwin.scenarios.fish.settings import FishMissionSettings, FishScoring, FishWorld, PondWater
+from aquatwin.scenarios.plugins import build_plugin
 from aquatwin.scenarios.randomisation import FishRandomisation
 from aquatwin.scenarios.schema import Assessment, Scenario
 from aquatwin.sim.fish.events import FishEvent
-from aquatwin.sim.fish.pond import Pond, PondSettings
+from aquatwin.sim.fish.pond import Pond
 from aquatwin.sim.fish.sensors import FishSensors
-from aquatwin.sim.fish.twin import FishStart, SimulatedFish
+from aquatwin.sim.fish.twin import SimulatedFish
 from aquatwin.sim.fish.vehicle import FishVehicle
-from aquatwin.sim.water import Water
 
 if TYPE_CHECKING:
     from aquatwin.reporting.recording.recorded_run import RecordedRun
-
-DEPTH_ROOM_M = 0.15  # between the deepest set-point and the limit, for overshoot
-_BUILTINS = {
-    "name": ("route", "survey", "habitat", "sample", "dive"),
-    "controller": (*DEPTH_CONTROLLERS, "onboard"),
-}
-
-
-class PondWater(Water):
-    """The water's optics and motion."""
-
-    density_kg_m3: float = Field(997.0, ge=990, le=1050)
-    """997 for fresh water, 1025 for the sea."""
-
-
-class FishWorld(Settings):
-    pond: PondSettings = PondSettings()
-    start: FishStart = FishStart()
-
-
-class FishMissionSettings(Settings):
-    name: str = "route"
-    """One of route, survey, habitat, sample and dive, each set in its table; or file.py:Class."""
-    params: dict[str, Any] = Field(default_factory=dict)
-    """Arguments for your own mission."""
-    controller: str = "cascade"
-    """Of depth: "cascade", the paper's "pid", the cascade "onboard", an .onnx, or file.py:Class."""
-    controller_params: dict[str, Any] = Field(default_factory=dict)
-    """Arguments for your own controller."""
-    max_depth_m: float = Field(3.5, ge=0.3, le=3.7)
-    """Past this the fish surfaces. Its pressure sensor reads to about 3.8 m."""
-    gains: FishGains = FishGains()
-    stroke: Stroke = Stroke()
-    limits: WaterLimits = WaterLimits()
-    route: RouteSettings = RouteSettings()
-    survey: SurveySettings = SurveySettings()
-    habitat: HabitatSettings = HabitatSettings()
-    sample: SampleSettings = SampleSettings()
-    dive: LoggedDiveSettings = LoggedDiveSettings()
-
-    @field_validator(*_BUILTINS)
-    @classmethod
-    def _exists(cls, name: str, field: ValidationInfo) -> str:
-        if field.field_name == "controller" and is_policy(name):
-            return name
-        return builtin_or_plugin(name, _BUILTINS[str(field.field_name)])
-
-    @model_validator(mode="after")
-    def _within_the_fishs_range(self) -> Self:
-        if is_plugin(self.name):
-            return self
-        if (deepest_m := getattr(self, self.name).deepest_m) > self.max_depth_m - DEPTH_ROOM_M:
-            raise ValueError(
-                f"{self.name} goes to {deepest_m:g} m; keep it {DEPTH_ROOM_M} m above max_depth_m"
-            )
-        speeds_m_s = {"route": self.route.fastest_m_s, "survey": self.survey.speed_m_s}
-        if speeds_m_s.get(self.name, 0.0) > (top_m_s := self.stroke.speeds[-1][1]):
-            raise ValueError(
-                f"{self.name}: keep speed_m_s within stroke.speeds, {top_m_s:g} at most"
-            )
-        return self
-
-
-class FishScoring(Settings):
-    settling_s: float = Field(60.0, ge=0)
-    """Depth errors count from this long after each new depth, push, load or change of speed."""
-    turning_s: float = Field(25.0, ge=0)
-    """Heading and speed errors count from this long after each new heading or speed."""
 
 
 class FishScenario(Scenario):
@@ -207,8 +136,10 @@ class FishScenario(Scenario):
         return own
 
     def model_files(self) -> list[Path]:
-        policies = map(Path, filter(is_policy, [self.mission.controller]))
-        return [*super().model_files(), *policies]
+        files = super().model_files()
+        if is_policy(self.mission.controller):
+            files.append(Path(self.mission.controller))
+        return files
 
     def assess(self, run: "RecordedRun", folder: Path) -> Assessment:
         from aquatwin.reporting.fish.report import write_fish_report

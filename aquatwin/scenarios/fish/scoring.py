@@ -11,7 +11,7 @@ from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.fish.tracking import depth_metrics, swimming_metrics
 from aquatwin.sim.fish.events import Fault
 
-IN_PLUME_PPM = 20.0  # more than the probe's error
+IN_PLUME_PPM = 20.0  # of solids that the plume adds; more than the probe's error
 RETRIEVED_M = 0.25  # the depth of the stowed jaws of a fish afloat, with room to spare
 
 
@@ -22,7 +22,7 @@ def score(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
         metrics |= _water(run)
     if not run.truth:
         return metrics
-    metrics |= _ascent(scenario, run)
+    metrics |= _depths_reached(scenario, run)
     if name == "route":
         disturbances_s = [e.at_s for e in scenario.events if not isinstance(e, Fault)]
         metrics |= depth_metrics(run, disturbances_s, scenario.scoring.settling_s)
@@ -37,7 +37,7 @@ def score(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
     return metrics
 
 
-def _ascent(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
+def _depths_reached(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
     depth_m = run.truth["depth_m"]
     metrics = {"deepest_m": float(depth_m.max()), "final_depth_m": float(depth_m[-1])}
     metrics["surfacing_s"] = math.nan  # from the first event, in a run that was cut short

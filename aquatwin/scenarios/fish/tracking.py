@@ -23,9 +23,9 @@ def depth_metrics(
     """The worst of each figure, over the stretches from one change or disturbance to the next."""
     wanted_m = run.value("wanted_depth_m")
     error_m = run.truth["depth_m"] - wanted_m
-    disturbed = np.searchsorted(sorted(disturbances_s), run.time_s, side="right").astype(float)
+    events_so_far = np.searchsorted(sorted(disturbances_s), run.time_s, side="right").astype(float)
     settling, overshoot, recovery, errors, reversals = [], [], [], [], []
-    for span in _stretches(wanted_m, run.values["wanted_speed_m_s"], disturbed):
+    for span in _stretches(wanted_m, run.values["wanted_speed_m_s"], events_so_far):
         time_s, off_m = run.time_s[span] - run.time_s[span.start], error_m[span]
         if span.start == 0 or wanted_m[span.start] != wanted_m[span.start - 1]:
             settling.append(_time_to_stay_within(SETTLED_M, time_s, off_m))
@@ -45,8 +45,10 @@ def depth_metrics(
 
 
 def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:
+    """Over each leg, once the fish has had `turning_s` to come onto it."""
     wanted_rad, wanted_m_s = run.value("wanted_heading_rad"), run.value("wanted_speed_m_s")
-    wanted_m_s = np.where(np.isnan(run.value("wanted_depth_m")), np.nan, wanted_m_s)
+    on_a_leg = ~np.isnan(run.value("wanted_depth_m"))  # and not waiting or surfacing
+    wanted_m_s = np.where(on_a_leg, wanted_m_s, np.nan)
     speeds, speed_errors, heading_errors, rests = [], [], [], []
     for span in _stretches(wanted_m_s, np.nan_to_num(wanted_rad, nan=NO_HEADING_RAD)):
         turned = int(np.searchsorted(run.time_s, run.time_s[span.start] + turning_s))

@@ -11,6 +11,7 @@ from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.reporting.net.report import NetTruth, write_net_report
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.plots import Line
+from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.loop import TIME_UP
 from aquatwin.scenarios.net.schema import NetScenario
@@ -29,6 +30,14 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
     def fetch(source: str, places: Sequence[FramePlace]) -> Iterator[Image]:
         return (recording.frame(place.time_s) for place in places)
 
+    survey = _survey(scenario, run, recording)
+    if run.truth and survey.pen and survey.grid:
+        metrics["coverage_claim_error"] = abs(survey.grid.share - metrics["coverage"])
+    report = write_net_report(folder, survey, fetch, _truth_to_show(scenario, run))
+    return Assessment(metrics | report.metrics, report.blocks, report.banner, report.verdict)
+
+
+def _survey(scenario: NetScenario, run: RecordedRun, recording: Recording) -> NetSurvey:
     survey = NetSurvey(
         pen=scenario.told_pen,
         section=_section(scenario),
@@ -36,13 +45,12 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
         finished=run.ending.completed and not (scenario.must_finish and run.ending == TIME_UP),
         sought_plastic=scenario.detector.model != "none",
     )
-    number = 0
+    frame_number = 0
     for finding in run.findings:
-        if isinstance(finding, NetView):
-            number = recording.frame_number(finding.time_s)
-        survey.add(SOURCE, number, [finding])
-    report = write_net_report(folder, survey, fetch, _truth_to_show(scenario, run))
-    return Assessment(metrics | report.metrics, report.blocks, report.banner, report.verdict)
+        if isinstance(finding, NetView):  # the defects that follow it came with the same frame
+            frame_number = recording.frame_number(finding.time_s)
+        survey.add(SOURCE, frame_number, [finding])
+    return survey
 
 
 def _section(scenario: NetScenario) -> tuple[NetPlace, NetPlace] | None:
@@ -56,7 +64,7 @@ def _truth_to_show(scenario: NetScenario, run: RecordedRun) -> NetTruth:
     standoff = Line("Stand-off", ends_s, np.full(2, scenario.mission.standoff_m), "target")
     if not run.truth:
         return NetTruth(range_m=[standoff])
-    origin_m = 0.0 if scenario.told_pen else origin_along_m(run)
+    origin_m = origin_along_m(scenario, run)
     return NetTruth(
         range_m=[Line("True", run.time_s, run.truth["range_m"], "truth"), standoff],
         yaw_deg=[Line("True", run.time_s, np.degrees(run.truth["yaw_rad"]), "truth")],

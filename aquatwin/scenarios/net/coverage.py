@@ -20,7 +20,8 @@ MIN_HOLE_PX = 8.0
 RING_CELLS = 1.5
 MAX_BLUR_CELLS = 1 / 3
 MIN_TRANSMISSION = 0.1  # of the twine's contrast, in the colour that carries best
-_PROBES, _PROBE_SLACK_M = 5, 0.15  # rays across and down, which bound what a frame can show
+# To save testing every cell, a lattice of this many rays each way bounds what a frame can show.
+_PROBES, _PROBE_SLACK_M = 5, 0.15
 
 
 class TrueCoverage:
@@ -67,13 +68,14 @@ class TrueCoverage:
     def _would_show(
         self, around: Surroundings, pose: Pose, points_m: Floats, normals: Floats
     ) -> Mask:
+        """Where a hole would be whole in the picture, resolved, sharp and not lost in the murk."""
         camera, mesh_m = self._camera, around.net.mesh_m
         hole_m = self._scenario.scoring.smallest_hole_mm / 1000
         local_m = pose.to_local(points_m)
         ahead = (local_m[:, 2] > 0.01) & (np.abs(points_m - pose.position_m).max(axis=1) < REACH_M)
-        local_m[~ahead, 2] = 1.0
-        # The square root of the ratio of areas between the picture and the net.
+        local_m[~ahead, 2] = 1.0  # any depth that projects: these points are left out below
         range_m = np.sum((points_m - pose.position_m) * normals, axis=1).clip(min=0)
+        # The square root of the ratio of areas between the picture and the net.
         px_per_m = camera.fx * np.sqrt(range_m / local_m[:, 2] ** 3)
 
         margin_px = ((hole_m / 2 + RING_CELLS * mesh_m) * px_per_m)[:, None]

@@ -7,6 +7,7 @@ import numpy as np
 from aquatwin.core.frames import Pose, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.sim.rov.vehicle import Vehicle
 
 
@@ -59,7 +60,9 @@ def first_seen_s(run: RecordedRun) -> float | None:
     return min([*views, *measured_s[:1].tolist()], default=None)
 
 
-def origin_along_m(run: RecordedRun) -> float:
+def origin_along_m(scenario: NetScenario, run: RecordedRun) -> float:
     """The true place from which the mission measures along the net."""
+    if scenario.mission.survey is not None:  # by the compass, as the twin does
+        return 0.0
     placed = np.isfinite(run.value("along_m"))
     return float(run.truth["along_m"][placed.argmax()])

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.net import DefectKind, NetPlace
+from aquatwin.core.pen import short_way_m
 from aquatwin.core.settings import Settings
 from aquatwin.sim.net.pen_settings import PenSettings
 
@@ -147,9 +148,8 @@ class NetSettings(Settings):
 
     def offset_m(self, along_m: Floats, from_m: float) -> Floats:
         """How far places lie to the right of another: on a closed net, the short way round."""
-        laps = np.rint((along_m - from_m) / self.length_m) * self.is_closed
-        offset_m: Floats = along_m - from_m - laps * self.length_m
-        return offset_m
+        offset_m = along_m - from_m
+        return short_way_m(offset_m, self.length_m) if self.is_closed else offset_m
 
     def apart_m(self, one: NetPlace, other: NetPlace) -> float:
         along_m = self.offset_m(np.array(one.along_m), other.along_m)

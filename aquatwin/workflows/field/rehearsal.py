@@ -1,7 +1,8 @@
 """Compiling a mission's kernels before real time starts."""
 
 from aquatwin.scenarios.loop import INTERRUPTED, run_loop
-from aquatwin.scenarios.net.schema import NetScenario, Start
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.settings import Start
 from aquatwin.scenarios.schema import Scenario
 
 REHEARSAL_S = 1.0

@@ -11,6 +11,7 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.missions.net.mission import NetMission
+from aquatwin.missions.net.rig import Rig
 from aquatwin.missions.net.route import LEASH_M, Route, lane_ends
 from aquatwin.missions.net.settings import NetTask, Sweep
 
@@ -26,7 +27,8 @@ class Scripted:
 
 def steps(pose_at, seconds, video_until_s=math.inf, depth_until_s=math.inf, **task):
     estimator, camera = Scripted(), CameraModel.from_hfov(160, 90, math.radians(72))
-    mission = NetMission(NetTask(**task), camera, 0.0275, estimator, NetFollower(NetGains()), 1.0)
+    rig = Rig(camera, 0.0275, estimator, NetFollower(NetGains()), top_speed_m_s=1.0)
+    mission = NetMission(NetTask(**task), rig)
     taken = []
     for time_s in np.arange(10 * seconds) / 10:
         estimator.pose = pose_at(time_s)

@@ -57,7 +57,6 @@ def test_one_lap_covers_a_band_as_high_as_the_picture_less_its_margins_and_winds
     metrics = flown(survey(), lap(1.0))
     band_m = 2 * math.tan(math.radians(36)) * 360 / 640 - 2 * (0.02 + 1.5 * 0.0275)
     assert metrics["coverage"] == pytest.approx(band_m / WALL_M, abs=0.02)
-    assert metrics["coverage_claim_error"] == metrics["coverage"]  # no view claimed anything
     assert metrics["tether_turns"] == pytest.approx(1, abs=0.01)
 
 

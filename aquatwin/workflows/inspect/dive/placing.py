@@ -12,7 +12,7 @@ from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import Attitude, CameraState
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector import Viewpoint
-from aquatwin.missions.pen.locator import PenFix, PenLocator
+from aquatwin.missions.pen.place.locator import PenFix, PenLocator
 from aquatwin.perception.mesh.grain import Grain
 from aquatwin.perception.odometry import NetShift, net_axes
 from aquatwin.workflows.inspect.dive.log import DiveLog

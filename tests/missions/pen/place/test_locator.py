@@ -5,7 +5,7 @@ import pytest
 
 from aquatwin.core.net import NetPose
 from aquatwin.core.observation import Attitude, CameraState
-from aquatwin.missions.pen.locator import PenLocator
+from aquatwin.missions.pen.place.locator import PenLocator
 from aquatwin.perception.odometry import NetShift
 from tests.missions.pen.conftest import PEN
 

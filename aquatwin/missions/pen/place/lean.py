@@ -9,12 +9,12 @@ LAYER_M = 0.25
 # Above the highest view, the wall is taken to lean as it does there. That will do near the
 # surface, or on a pen that leans only mildly anywhere.
 NEAR_SURFACE_M, MILD_STRETCH = 0.5, 1.3
-TRUSTED_VIEWS = 10
+TRUSTED_VIEWS = 10  # of one cell, before its lean can count as more than mild
 MEMORY = 50  # views of one cell; older ones fade, as the current changes
 
 
 class LeanMap:
-    """Metres of netting for each metre of depth, all round the pen, as far as has been seen."""
+    """The stretch, or metres of netting for each metre of depth, in sectors and layers of a pen."""
 
     def __init__(self, pen: PenLayout) -> None:
         self._sector_m = pen.circumference_m / SECTORS
@@ -37,8 +37,8 @@ class LeanMap:
         near_surface = self._views[:, self._depths_m < NEAR_SURFACE_M]
         return all(near_surface[sector].any() for sector in self._sectors(along_m))
 
-    def netting_m(self, along_m: float, depth_m: float) -> float:
-        """Above a place that has been noted. Where no view was, the nearest ones stand in."""
+    def netting_above_m(self, along_m: float, depth_m: float) -> float:
+        """From the surface to a place that has been noted. Near views stand in for missing ones."""
         weights = self._sectors(along_m)
         stretches = [self._mean_stretch(sector, depth_m) for sector in weights]
         return depth_m * float(np.average(stretches, weights=list(weights.values())))

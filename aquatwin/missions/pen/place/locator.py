@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import CameraState
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.pen.lean import LeanMap
-from aquatwin.missions.pen.walls import RoundWall, SquareWall
+from aquatwin.missions.pen.place.lean import LeanMap
+from aquatwin.missions.pen.place.walls import RoundWall, SquareWall
 from aquatwin.perception.mesh.grain import AT_REST, Grain
 from aquatwin.perception.odometry import NetShift
 
@@ -17,14 +18,14 @@ DEPTH_SMOOTHING_S = 3.0  # waves lift the net and fool the depth sensor, but not
 SLOPE_SMOOTHING_S = 0.7
 MAX_SLOPE_RAD = math.radians(65)  # anything flatter is the bottom
 SPEED_SMOOTHING_S = 0.3
-COAST_S = 1.0  # the last measured speed fades over this time
+COAST_S = 1.0  # without odometry the last speed is kept for this long, and fades over as long again
 DEPTH_ERROR, STORM_DEPTH_ERROR = 0.02, 0.08  # of the depth; one sigma
 VIEW_ERROR_M = 0.05  # of a pixel's place, from the net's range and angles; one sigma
 
 
 @dataclass(frozen=True)
 class PenFix:
-    place: NetPlace  # of the foot of the perpendicular; `along_m` counts on past a whole turn
+    place: NetPlace  # the netting that is nearest the camera; `along_m` counts on past a whole turn
     error_m: float  # about 95% of places are within this
     depth_error_m: float  # likewise, for the depth alone
     slope_rad: float  # how far above the level a camera must look to face the net squarely
@@ -57,35 +58,42 @@ class PenLocator:
         north, east, down = _normal(pose, camera)
         if abs(slope_rad := -math.asin(down)) > MAX_SLOPE_RAD:
             return None
-        starting = self._wall is None
+        # The first view sets the depth and the slope, and later ones are blended in.
+        depth_weight = smoothing_weight(dt_s, DEPTH_SMOOTHING_S) if self._wall else 1.0
+        slope_weight = smoothing_weight(dt_s, SLOPE_SMOOTHING_S) if self._wall else 1.0
         if self._wall is None:
             self._wall = (RoundWall if self._pen.shape == "round" else SquareWall)(self._pen)
-        foot_m = camera.depth_m + pose.range_m * down
+        wall, lean = self._wall, self._lean
+        water_depth_m = camera.depth_m + pose.range_m * down  # of the place
         # The pose is that of the net in the middle of the picture.
-        self._wall.face(math.atan2(east, north), pose.range_m * math.tan(pose.yaw_rad), foot_m)
-        self._lean.note(self._wall.along_m, foot_m, math.cos(slope_rad) * grain.down.down_m)
-        is_mild = self._lean.is_mild
-        if is_mild or self._lean.is_seen_from_the_top(self._wall.along_m):
-            surprise_m = self._lean.netting_m(self._wall.along_m, foot_m) - self._depth_m
-            self._depth_m += _weight(dt_s, DEPTH_SMOOTHING_S, starting) * surprise_m
-        turn_rad = slope_rad - self._slope_rad
-        self._slope_rad += _weight(dt_s, SLOPE_SMOOTHING_S, starting) * turn_rad
-        down_m = abs(self._depth_m) * (DEPTH_ERROR if is_mild else STORM_DEPTH_ERROR)
-        sigma_m = math.hypot(self._wall.sigma_m, down_m, VIEW_ERROR_M)
-        place = NetPlace(self._wall.along_m, self._depth_m)
-        return PenFix(place, 2 * sigma_m, 2 * down_m, self._slope_rad, camera.depth_m)
+        wall.face(math.atan2(east, north), pose.range_m * math.tan(pose.yaw_rad), water_depth_m)
+        lean.note(wall.along_m, water_depth_m, math.cos(slope_rad) * grain.down.down_m)
+        if lean.is_mild or lean.is_seen_from_the_top(wall.along_m):
+            netting_m = lean.netting_above_m(wall.along_m, water_depth_m)
+            self._depth_m += depth_weight * (netting_m - self._depth_m)
+        self._slope_rad += slope_weight * (slope_rad - self._slope_rad)
+        return self._fix(wall)
+
+    def _fix(self, wall: RoundWall | SquareWall) -> PenFix:
+        share = DEPTH_ERROR if self._lean.is_mild else STORM_DEPTH_ERROR
+        depth_sigma_m = abs(self._depth_m) * share
+        sigma_m = math.hypot(wall.sigma_m, depth_sigma_m, VIEW_ERROR_M)
+        place = NetPlace(wall.along_m, self._depth_m)
+        return PenFix(place, 2 * sigma_m, 2 * depth_sigma_m, self._slope_rad, self._camera_depth_m)
 
     def _move(self, shift: NetShift | None, dt_s: float, sunk_m: float) -> None:
+        """By odometry, or else by the last speed and the depth sensor."""
         if self._wall is None:
             return
         if shift is None:
             self._unmeasured_s += dt_s
-            self._speed_m_s *= math.exp(-dt_s / COAST_S) if self._unmeasured_s > COAST_S else 1.0
+            if self._unmeasured_s > COAST_S:
+                self._speed_m_s *= math.exp(-dt_s / COAST_S)
             shift = NetShift(self._speed_m_s * dt_s, sunk_m)
         elif dt_s > 0:
             self._unmeasured_s = 0.0
             change_m_s = shift.along_m / dt_s - self._speed_m_s
-            self._speed_m_s += _weight(dt_s, SPEED_SMOOTHING_S) * change_m_s
+            self._speed_m_s += smoothing_weight(dt_s, SPEED_SMOOTHING_S) * change_m_s
         self._wall.move(shift.along_m, dt_s, self._unmeasured_s)
         self._depth_m += shift.down_m
 
@@ -94,7 +102,3 @@ def _normal(pose: NetPose, camera: CameraState) -> Floats:
     """The unit vector into the net, north, east and down."""
     body = rotation_from_euler(*camera.attitude, camera.heading_rad)
     return body @ BODY_FROM_CAMERA @ pose.normal
-
-
-def _weight(dt_s: float, smoothing_s: float, starting: bool = False) -> float:
-    return 1.0 if starting else dt_s / (dt_s + smoothing_s)

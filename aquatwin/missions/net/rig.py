@@ -1,0 +1,17 @@
+"""What a net mission works with."""
+
+from typing import NamedTuple
+
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.protocols import Controller, Estimator
+
+
+class Rig(NamedTuple):
+    """The means to see a net and steer by it, and what a mission is told of its vehicle."""
+
+    camera: CameraModel
+    mesh_m: float
+    estimator: Estimator
+    controller: Controller
+    top_speed_m_s: float  # at full surge; blind moves are reckoned from it
+    max_sway: float = 1.0  # the share of full thrust that the gains, and so a site, allow

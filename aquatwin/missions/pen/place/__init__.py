@@ -1,0 +1,1 @@
+"""Where on a pen the camera is."""

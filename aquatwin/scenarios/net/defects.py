@@ -1,0 +1,56 @@
+"""The defects that a run reported, against those that were there."""
+
+from aquatwin.core.net import Defect, NetPlace
+from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.truth import TrueDefect, origin_along_m, true_defects
+from aquatwin.sim.net import NetSettings
+
+MATCH_SLACK_M = 0.05  # how far outside a true defect the middle of its box may lie
+
+
+def defect_metrics(
+    scenario: NetScenario, run: RecordedRun, pictured: dict[Defect, NetPlace]
+) -> dict[str, float]:
+    """One report for each true defect. Any other, a second of the same included, is false.
+
+    `pictured` has each report, and the place on the net that its box truly showed.
+    """
+    net, defects = scenario.world.net, true_defects(run)
+    matches: dict[TrueDefect, Defect] = {}
+    for report, place in pictured.items():
+        for true in defects:
+            reach_m = true.size_m / 2 + MATCH_SLACK_M
+            if true.kind == report.kind and net.apart_m(place, true.place) <= reach_m:
+                matches.setdefault(true, report)
+    metrics: dict[str, float] = {"false_defects": len(pictured) - len(set(matches.values()))}
+    if wanted := [true for true in defects if _is_asked_for(scenario, run, true)]:
+        metrics["defect_recall"] = sum(true in matches for true in wanted) / len(wanted)
+    elif "defect_recall" in scenario.expect:  # with nothing to find, nothing was missed
+        metrics["defect_recall"] = 1.0
+    return metrics | _worst_errors(net, matches, origin_along_m(scenario, run))
+
+
+def _worst_errors(
+    net: NetSettings, matches: dict[TrueDefect, Defect], origin_m: float
+) -> dict[str, float]:
+    errors = {
+        "hole_size_error": [
+            abs(report.size_m / true.size_m - 1)
+            for true, report in matches.items()
+            if report.size_m is not None and true.kind == "hole"
+        ],
+        "placement_error_m": [
+            net.apart_m(true.place, NetPlace(place.along_m + origin_m, place.depth_m))
+            for true, report in matches.items()
+            if (place := report.place) is not None
+        ],
+    }
+    return {name: max(values) for name, values in errors.items() if values}
+
+
+def _is_asked_for(scenario: NetScenario, run: RecordedRun, true: TrueDefect) -> bool:
+    if (sweep := scenario.mission.sweep) is None:
+        return True
+    along_m = (true.place.along_m - origin_along_m(scenario, run)) % scenario.world.net.length_m
+    return along_m <= sweep.width_m and sweep.top_m <= true.place.depth_m <= sweep.bottom_m
