@@ -79,6 +79,7 @@ def sure(detected: Iterable[Sighting]) -> list[Sighting]:
 
 
 class Examination(NamedTuple):
+    image: Image
     frame: Frame
     view: NetView
     holes: list[Sighting]
@@ -118,7 +119,7 @@ class Examiner:
             footprint=viewpoint.locate(self._camera, survey.judged_outline_px),
             blind_spots=tuple(filter(None, blind_spots)),
         )
-        return Examination(frame, view, holes, reading, survey)
+        return Examination(image, frame, view, holes, reading, survey)
 
     def _estimate(self, reading: MeshReading) -> Viewpoint:
         if self._camera is None or self._mesh_m is None:

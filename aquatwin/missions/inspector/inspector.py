@@ -9,11 +9,11 @@ from typing import NamedTuple
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.detection import Detection
-from aquatwin.core.net import DefectKind, NetView
+from aquatwin.core.net import Defect, DefectKind, NetView
 from aquatwin.core.observation import Reading
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
-from aquatwin.missions.inspector.examiner import Examiner, Frame, Sighting, sure
+from aquatwin.missions.inspector.examiner import Examination, Examiner, Frame, Sighting, sure
 from aquatwin.missions.inspector.tracker import DefectTracker
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.holes.survey import Survey
@@ -21,6 +21,8 @@ from aquatwin.perception.mesh.motion import ImageMotion, MotionTracker
 from aquatwin.perception.mesh.reading import MeshReading
 
 KEPT_FRAMES = 64  # a detector's result may be about a frame two seconds old, at 30 Hz
+
+Detections = Reading[tuple[Detection, ...]]
 
 
 class _Past(NamedTuple):
@@ -60,15 +62,24 @@ class NetInspector:
         image: Image,
         time_s: float,
         viewpoint: Viewpoint | None = None,
-        detections: Reading[tuple[Detection, ...]] | None = None,
+        detections: Detections | None = None,
     ) -> tuple[Finding, ...]:
         """The frame's view, then each defect that it confirms or shows better than before.
 
         `detections` are a learned detector's, stamped with the time of their source frame.
         """
-        frame, view, sightings, reading, self.survey = self._examiner.examine(
-            image, time_s, viewpoint
-        )
+        view, defects = self.follow(self.examine(image, time_s, viewpoint), detections)
+        return view, *defects
+
+    def examine(self, image: Image, time_s: float, viewpoint: Viewpoint | None) -> Examination:
+        """The slow half of `feed`. One thread may run it while another runs the other methods."""
+        return self._examiner.examine(image, time_s, viewpoint)
+
+    def follow(
+        self, examination: Examination, detections: Detections | None
+    ) -> tuple[NetView, list[Defect]]:
+        """The quick half of `feed`: join a frame's sightings to those of the frames before."""
+        image, frame, view, sightings, reading, self.survey = examination
         self._advance(image, frame, reading)
         self.hints = []
         if detections is not None:
@@ -77,7 +88,7 @@ class NetInspector:
             self._tracker.back(sure(self._detected("hole", detections)))
             self.hints = [hint for hint in plastic if not sure([hint])]
         self.sightings = sightings
-        return _with_sightings(view, sightings), *self._tracker.update(sightings, time_s)
+        return _with_sightings(view, sightings), self._tracker.update(sightings, frame.time_s)
 
     def forget(self, defect_id: int) -> None:
         """Whatever shows in that place from now on must be confirmed afresh."""
@@ -94,9 +105,7 @@ class NetInspector:
             self._tracker.move(motion, elapsed_s, math.hypot(*frame.size_px))
         self._past.append(_Past(frame, motion))
 
-    def _detected(
-        self, kind: DefectKind, detections: Reading[tuple[Detection, ...]]
-    ) -> list[Sighting]:
+    def _detected(self, kind: DefectKind, detections: Detections) -> list[Sighting]:
         """Sightings in the detector's source frame, with their centres carried into the newest."""
         source, _ = min(self._past, key=lambda past: abs(past.frame.time_s - detections.time_s))
         sightings = source.detected(kind, detections.value)
@@ -114,7 +123,7 @@ def inspect_still(
     first_id: int = 1,
 ) -> tuple[Finding, ...]:
     """One picture judged alone: its view, then each defect in it."""
-    frame, view, sightings, *_ = Examiner(camera, mesh_m).examine(image, 0.0, None)
+    _, frame, view, sightings, *_ = Examiner(camera, mesh_m).examine(image, 0.0, None)
     sightings += sure(frame.detected("plastic", detections))
     defects = (sighting.as_defect(number) for number, sighting in enumerate(sightings, first_id))
     return _with_sightings(view, sightings), *defects

@@ -1,14 +1,36 @@
-"""Feeds the net inspector during a mission, at its own rate."""
+"""Feeds the net inspector during a mission, at its own rate and without holding up control."""
 
 import math
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
-from aquatwin.core.detection import Detection
-from aquatwin.core.net import NetView
-from aquatwin.core.observation import Observation, Reading
-from aquatwin.core.step import Finding
+from aquatwin.core.arrays import Image
+from aquatwin.core.net import Defect, NetView
+from aquatwin.core.observation import Observation
 from aquatwin.missions.inspector import NetInspector, Viewpoint
+from aquatwin.missions.inspector.examiner import Examination
+from aquatwin.missions.inspector.inspector import Detections
 
-_JITTER = 0.9  # a frame that comes this share of the period after the last one is due
+# A frame is searched on another thread, and its findings are taken this much later, however long
+# the search really takes. So a run and its replay have them at the same tick.
+SEARCH_S = 0.2
+_JITTER = 0.9  # what comes after this share of its period is due
+
+
+class Look(NamedTuple):
+    """One frame, and what the inspector made of it."""
+
+    image: Image
+    viewpoint: Viewpoint
+    view: NetView
+    defects: list[Defect]
+
+
+class _Search(NamedTuple):
+    examination: Future[Examination]
+    viewpoint: Viewpoint
+    detections: Detections | None
+    due_s: float
 
 
 class Lookout:
@@ -16,18 +38,28 @@ class Lookout:
         self.net_is_near = False
         self._inspector = inspector
         self._period_s = _JITTER / rate_hz
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="lookout")
+        self._search: _Search | None = None
         self._frame_s = -math.inf
-        self._detections: Reading[tuple[Detection, ...]] | None = None
+        self._detections: Detections | None = None
 
-    def watch(self, observation: Observation, viewpoint: Viewpoint) -> tuple[Finding, ...]:
-        """Nothing, unless a frame is due; then its view and any defects."""
+    def watch(self, observation: Observation, viewpoint: Viewpoint) -> Look | None:
+        """Start to search the frame if one is due, and hand over an earlier one's result."""
         self._detections = observation.detections or self._detections
-        frame = observation.image
-        if frame is None or frame.time_s - self._frame_s < self._period_s:
-            return ()
-        self._frame_s = frame.time_s
-        findings = self._inspector.feed(frame.value, frame.time_s, viewpoint, self._detections)
-        self._detections = None
-        view = next(finding for finding in findings if isinstance(finding, NetView))
+        frame, earlier = observation.image, self._search
+        if frame is not None and frame.time_s - self._frame_s >= self._period_s:
+            job = self._thread.submit(self._inspector.examine, frame.value, frame.time_s, viewpoint)
+            due_s = observation.time_s + _JITTER * SEARCH_S
+            self._search = _Search(job, viewpoint, self._detections, due_s)
+            self._frame_s, self._detections = frame.time_s, None
+        elif earlier is not None and observation.time_s >= earlier.due_s:
+            self._search = None
+        else:
+            return None
+        return self._finish(earlier) if earlier else None
+
+    def _finish(self, search: _Search) -> Look:
+        examination = search.examination.result()
+        view, defects = self._inspector.follow(examination, search.detections)
         self.net_is_near = view.net_visible and view.hindrance is None
-        return findings
+        return Look(examination.image, search.viewpoint, view, defects)
