@@ -32,7 +32,8 @@ class Predictions(NamedTuple):
 def decode_boxes(side_logits: Tensor, centres_px: Tensor, strides_px: Tensor) -> Tensor:
     """Corners, from the mean of each side's distribution."""
     bins = torch.arange(BINS, dtype=side_logits.dtype, device=side_logits.device)
-    reach_px = (side_logits.softmax(-1) @ bins) * strides_px
+    # ONNX Runtime multiplies by a column in one go, but by a vector cell by cell.
+    reach_px = (side_logits.softmax(-1) @ bins[:, None]).squeeze(-1) * strides_px
     return torch.cat([centres_px - reach_px[..., :2], centres_px + reach_px[..., 2:]], dim=-1)
 
 
