@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
-from aquatwin.perception.holes.gaps import quantile
+from aquatwin.core.numerics.statistics import quantile
 from aquatwin.perception.holes.mesh import TWINE_PITCHES, Tint, TracedMesh
 from aquatwin.perception.holes.patches import Patches, patches_of
 

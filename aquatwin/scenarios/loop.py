@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from aquatwin.core.errors import RobotFault
+from aquatwin.core.numerics.images import opencv_on_one_thread
 from aquatwin.core.protocols import Mission, Robot, Twin
 from aquatwin.core.step import Ending, Tick
 from aquatwin.scenarios.detector_worker import DetectorWorker
@@ -23,7 +24,7 @@ def run_loop(
     """Observe, decide and act until the mission ends, time is up or something goes wrong."""
     truth = robot.truth if isinstance(robot, Twin) else dict
     try:
-        with robot:
+        with opencv_on_one_thread(), robot:
             while True:
                 observation = robot.observe()
                 if detection is not None:

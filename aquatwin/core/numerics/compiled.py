@@ -29,8 +29,11 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A piece of a kernel. It is quicker to compile, as it gets no entry from Python until used."""
-    entry = kernel(function)
+    """A piece of a kernel. It is quicker to compile, as it gets no entry from Python until used.
+
+    That entry keeps the GIL: handing it over would take longer than the work.
+    """
+    entry = _compile(cache=True, **_OPTIONS)(function)
 
     @wraps(function)
     def piece(*arguments: object, **keywords: object) -> object:

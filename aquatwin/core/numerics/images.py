@@ -1,4 +1,7 @@
-"""Scaling pictures, and taking their colour away."""
+"""What every layer asks of OpenCV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import cv2
 import numpy as np
@@ -23,3 +26,14 @@ def shrunk(image: Image, max_side_px: int) -> Image:
 def to_grey(image: Image) -> Image:
     """Luma, which video codecs keep at full resolution. A grey picture passes through."""
     return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))
+
+
+@contextmanager
+def opencv_on_one_thread() -> Iterator[None]:
+    """For work that has threads of its own, from which OpenCV's would take cores by spinning."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)

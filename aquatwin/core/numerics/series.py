@@ -1,6 +1,5 @@
 """One quantity over time."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
@@ -33,8 +32,3 @@ class Series(NamedTuple):
         after = np.searchsorted(self.time_s, time_s).clip(1, len(self.time_s) - 1)
         bridged = self.time_s[after] - self.time_s[after - 1] <= max_gap_s
         return np.where(bridged, np.interp(time_s, *self, left=np.nan, right=np.nan), np.nan)
-
-
-def rms(values: Floats) -> float:
-    """The root of the mean square; NaN if there are no values."""
-    return float(np.sqrt(np.mean(values**2))) if len(values) else math.nan

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 
 from aquatwin.core.arrays import Floats, Floats32, Mask
 from aquatwin.core.numerics.compiled import kernel
-from aquatwin.perception.holes.gaps import disc, quantile
+from aquatwin.core.numerics.statistics import quantile
+from aquatwin.perception.holes.gaps import disc
 from aquatwin.perception.holes.lattice import Cells
 from aquatwin.perception.holes.mesh import TWINE_PITCHES, TracedMesh
 from aquatwin.perception.holes.openings import Labels

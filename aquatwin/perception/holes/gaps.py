@@ -4,9 +4,8 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from aquatwin.core.arrays import Floats
+from aquatwin.core.numerics.statistics import quantile
 from aquatwin.perception.holes.mesh import TracedMesh
 from aquatwin.perception.holes.openings import Labels
 
@@ -37,11 +36,6 @@ def _is_roomy(outline: cv2.typing.MatLike, pitch_px: float) -> bool:
         and area_px > MIN_AREA_TO_RIM_PITCHES * pitch_px * cv2.arcLength(outline, closed=True)
         and area_px > MIN_SOLIDITY * cv2.contourArea(cv2.convexHull(outline))
     )
-
-
-def quantile(values: NDArray[np.floating], share: float) -> Floats:
-    """Along the first axis, by rank. On few values it is far faster than NumPy's."""
-    return np.asarray(np.sort(values, axis=0)[round(share * (len(values) - 1))], np.float64)
 
 
 def disc(diameter_px: float) -> cv2.typing.MatLike:

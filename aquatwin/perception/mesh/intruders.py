@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats32
+from aquatwin.core.numerics.statistics import quantile
 
 CELL_PX = 7  # about one mesh
 SMOOTH_SHARE = 0.5  # of the usual fine detail: with less, there is no twine
 ODD_DEVIATIONS = 6.0  # median deviations of brightness; a lamp's fall-off stays within this
 REACH_PX = 19  # takes in a fish's outline, spots and fins along with its flank
-_SAMPLED = np.s_[::4, ::4]
 
 
 def netting_detail(grey: Floats32) -> Floats32:
@@ -18,8 +18,12 @@ def netting_detail(grey: Floats32) -> Floats32:
     shade = cv2.blur(grey, cell)
     detail = grey - shade
     strength = cv2.blur(np.abs(detail), cell)
-    oddness = np.abs(shade - np.median(shade[_SAMPLED]))
-    smooth = strength < SMOOTH_SHARE * np.median(strength[_SAMPLED])
-    odd = oddness > ODD_DEVIATIONS * np.median(oddness[_SAMPLED])
+    oddness = np.abs(shade - _usual(shade))
+    smooth = strength < SMOOTH_SHARE * _usual(strength)
+    odd = oddness > ODD_DEVIATIONS * _usual(oddness)
     hidden = cv2.dilate((smooth | odd).view(np.uint8), np.ones((REACH_PX, REACH_PX), np.uint8))
     return np.asarray(detail * cv2.blur(1 - hidden.astype(np.float32), cell))
+
+
+def _usual(picture: Floats32) -> float:
+    return float(quantile(picture[::4, ::4].ravel(), 0.5))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.numerics.series import rms
+from aquatwin.core.numerics.statistics import rms
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.net.truth import first_seen_s

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from aquatwin.core.arrays import Floats
-from aquatwin.core.numerics.compiled import inlined, kernel
+from aquatwin.core.numerics.compiled import inlined
 from aquatwin.core.settings import Settings
 from aquatwin.sim.physics.body import Record
 from aquatwin.sim.physics.vectors import (
@@ -45,7 +45,7 @@ def launch(settings: TetherSettings, density_kg_m3: float, start_m: Floats) -> T
     return Tether(drag_kg_m2, float(start_m[0]), float(start_m[1]))
 
 
-@kernel
+@inlined
 def feel_water(body: Record, flow: Flow, time_s: float, water_m_s: Floats) -> float:
     """Fill in the water's velocity at a body, and give the height of the surface above it."""
     north_m, east_m, depth_m = load(body.position_m)
@@ -54,7 +54,7 @@ def feel_water(body: Record, flow: Flow, time_s: float, water_m_s: Floats) -> fl
     return orbit(flow, (north_m, east_m, 0.0), time_s).rise_m
 
 
-@kernel
+@inlined
 def buffet(hull: Record, body: Record, flow: Flow, tether: Tether, time_s: float) -> None:
     """Add to a body's acceleration.
 
