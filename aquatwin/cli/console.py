@@ -57,8 +57,8 @@ def finish(result: "Result[Summary]") -> NoReturn:
 
 
 def _metrics_table(summary: "Summary") -> Table:
-    from aquatwin.reporting.page import readable
     from aquatwin.reporting.summary import STATUS_TONES
+    from aquatwin.reporting.wording import readable
 
     table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
     for expectation in summary.expectations:

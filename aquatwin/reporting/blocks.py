@@ -3,9 +3,8 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Literal, NamedTuple, Self, TypeAlias
-from urllib.parse import quote
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.numerics.images import shrunk
@@ -20,13 +19,9 @@ def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def _picture_url(image: Image) -> str:
-    return data_url("image/jpeg", encode_jpeg(shrunk(image, PICTURE_SIDE_PX)))
-
-
 @dataclass(frozen=True)
 class Banner:
-    """The verdict at the head of a page."""
+    """The verdict at the head of a page. Among its blocks, a second and lesser one."""
 
     tone: Tone
     headline: str
@@ -40,6 +35,13 @@ class Heading:
 
 @dataclass(frozen=True)
 class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Small print: how to read something, or where the rest of it is."""
+
     text: str
 
 
@@ -72,12 +74,24 @@ class Badge:
 
 
 @dataclass(frozen=True)
+class Named:
+    """Words in a table, with the name that files and options know them by."""
+
+    words: str
+    name: str
+
+
+Content: TypeAlias = str | float | Badge | Named | None
+
+
+@dataclass(frozen=True)
 class Table:
-    """One with no rows is left off the page."""
+    """One with no rows is left off the page. One with no columns' names is a list of pairs."""
 
     columns: Sequence[str]
-    rows: Sequence[Sequence[str | float | Badge | None]]
+    rows: Sequence[Sequence[Content]]
     title: str = ""
+    checklist: bool = False  # on paper, each row gets a box to tick
 
 
 @dataclass(frozen=True)
@@ -98,7 +112,14 @@ class Picture:
 
     @classmethod
     def of(cls, image: Image, title: str = "", caption: str = "", clip: str = "") -> Self:
-        return cls(_picture_url(image), title, caption, clip)
+        jpeg = encode_jpeg(shrunk(image, PICTURE_SIDE_PX))
+        return cls(data_url("image/jpeg", jpeg), title, caption, clip)
+
+    @classmethod
+    def saved(cls, jpeg: Path, title: str, caption: str, clip: str = "") -> Self:
+        """Only the words, if the file is not there."""
+        url = data_url("image/jpeg", jpeg.read_bytes()) if jpeg.exists() else ""
+        return cls(url, title, caption, clip)
 
 
 @dataclass(frozen=True)
@@ -121,17 +142,12 @@ class Pairs:
 @dataclass(frozen=True)
 class Video:
     url: str
-    title: str = ""
-    caption: str = ""
+    caption: str
 
     @classmethod
-    def embedded(cls, path: Path, title: str = "", caption: str = "") -> Self:
+    def embedded(cls, path: Path, caption: str) -> Self:
         """Copied into the page, so keep it to a few megabytes."""
-        return cls(data_url("video/mp4", path.read_bytes()), title, caption)
-
-    @classmethod
-    def beside(cls, path_from_page: PurePath, title: str = "", caption: str = "") -> Self:
-        return cls(quote(path_from_page.as_posix()), title, caption)
+        return cls(data_url("video/mp4", path.read_bytes()), caption)
 
 
 class Span(NamedTuple):
@@ -162,9 +178,8 @@ class Legend:
     entries: Sequence[Badge]
 
 
-Block: TypeAlias = (
-    Heading | Text | Notice | Facts | Table | Plot | Pictures | Pairs | Video | Timeline | Legend
-)
+Words: TypeAlias = Banner | Heading | Text | Aside | Notice
+Block: TypeAlias = Words | Facts | Table | Plot | Pictures | Pairs | Video | Timeline | Legend
 
 
 def section(heading: str, blocks: Sequence[Block]) -> list[Block]:
@@ -173,4 +188,4 @@ def section(heading: str, blocks: Sequence[Block]) -> list[Block]:
 
 
 def left_out(total: int, shown: int, where: str) -> list[Block]:
-    return [Text(f"{total - shown} more are in {where}.")] if total > shown else []
+    return [Aside(f"{total - shown} more are in {where}.")] if total > shown else []

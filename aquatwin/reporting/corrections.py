@@ -11,7 +11,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from aquatwin.core.storage.tables import Cell, Row, write_table
-from aquatwin.reporting.blocks import Notice
+from aquatwin.reporting.blocks import Aside, Notice
 
 CORRECTIONS_FILE = "corrections.csv"
 STRUCK_OUT = "none"
@@ -21,6 +21,14 @@ def offer_corrections(folder: Path, columns: Sequence[str]) -> None:
     """Leave an empty table to fill in, unless there is one."""
     if not (folder / CORRECTIONS_FILE).exists():
         write_table(folder / CORRECTIONS_FILE, columns, [])
+
+
+def how_to_correct(noun: str, details: str) -> Aside:
+    return Aside(
+        f"To change a {noun}, add its number to {CORRECTIONS_FILE} with the right {details} "
+        f"(“{STRUCK_OUT}” strikes it out); a row with no number adds one. Then run "
+        "“aquatwin report” on this folder."
+    )
 
 
 def numbered(

@@ -17,15 +17,16 @@ BOX_MARGIN_PX = 5  # keeps the line off the rim of what it marks
 FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.45
 
 
-def draw_box(canvas: Image, box: Box, colour: Colour, label: str = "") -> None:
+def draw_box(canvas: Image, box: Box, colour: Colour, label: str = "", line_px: int = 2) -> None:
     left, top = round(box.x0) - BOX_MARGIN_PX, round(box.y0) - BOX_MARGIN_PX
     right, bottom = round(box.x1) + BOX_MARGIN_PX, round(box.y1) + BOX_MARGIN_PX
     # A dark edge lets the line show on any water.
-    cv2.rectangle(canvas, (left, top), (right, bottom), DARK, 4)
-    cv2.rectangle(canvas, (left, top), (right, bottom), colour, 2)
+    cv2.rectangle(canvas, (left, top), (right, bottom), DARK, line_px + 2)
+    cv2.rectangle(canvas, (left, top), (right, bottom), colour, line_px)
     if label:
-        left, top = max(left, 0), max(top - 18, 0)
-        cv2.rectangle(canvas, (left, top), (left + text_width(label) + 10, top + 18), colour, -1)
+        width = text_width(label) + 10
+        left, top = max(min(left, canvas.shape[1] - width), 0), max(top - 18, 0)
+        cv2.rectangle(canvas, (left, top), (left + width, top + 18), colour, -1)
         write_text(canvas, label, left + 5, top + 14, WHITE if colour == RED else DARK)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 from aquatwin.core.storage.files import replacing
-from aquatwin.reporting.page import readable
 from aquatwin.reporting.summary import Summary
+from aquatwin.reporting.wording import readable
 
 JUNIT_FILE = "junit.xml"
 

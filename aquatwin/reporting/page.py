@@ -1,20 +1,18 @@
 """report.html: one self-contained page, with the verdict first."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
-from numbers import Integral
 from pathlib import Path
 
 import jinja2
 
 from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.blocks import Banner, Block
+from aquatwin.reporting.wording import day, readable
 
 REPORT_FILE = "report.html"
-UNKNOWN = "\N{EN DASH}"
 
 
 @dataclass(frozen=True)
@@ -25,15 +23,6 @@ class Page:
     blocks: Sequence[Block]
 
 
-def readable(number: float | None) -> str:
-    """A number with as many digits as a person wants to read."""
-    if number is None or not math.isfinite(number):
-        return UNKNOWN
-    if isinstance(number, Integral) or abs(number) >= 1000:
-        return f"{number:.0f}"
-    return f"{number:.4g}"
-
-
 def write_page(folder: Path, page: Page) -> Path:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("aquatwin.reporting"),
@@ -42,8 +31,7 @@ def write_page(folder: Path, page: Page) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["readable"] = readable
-    templates.filters["kind"] = lambda block: type(block).__name__
+    templates.filters |= {"readable": readable, "day": day, "kind": lambda x: type(x).__name__}
     html = templates.get_template("page.html").render(
         page=page, version=version("aquatwin"), made=datetime.now()
     )

@@ -1,6 +1,7 @@
 """Plots for pages, all in one style."""
 
 import io
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +9,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from aquatwin.core.arrays import Floats
@@ -22,6 +24,7 @@ GREEN = "#1d7a55"
 AMBER = "#e0a030"
 RED = "#c0352b"
 VIOLET = "#7a55a3"
+PALE = "#b4bfc4"
 
 WIDTH_IN = 9.0
 MAX_POINTS = 2000  # of a line: two for each pixel across the page
@@ -37,6 +40,7 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.xmargin": 0.01,
     "date.converter": "concise",
+    "figure.constrained_layout.wspace": 0.06,
     "font.size": 10.5,
     "grid.color": RULE,
     "grid.linewidth": 0.6,
@@ -51,11 +55,13 @@ _STYLE: Any = {
     "ytick.color": RULE,
     "ytick.labelcolor": GREY,
 }
+# Lines differ in more than colour, for a black-and-white printer. The truth is a broad pale track,
+# so that a measurement shows where it lies on top.
 _ROLE_STYLES: dict[str, dict[str, Any]] = {
-    "measured": {},
-    "truth": {"color": INK, "linewidth": 0.9},
-    "target": {"color": GREY, "linewidth": 1.0, "linestyle": "--"},
+    "truth": {"color": PALE, "linewidth": 3.5, "zorder": 1.8},
+    "target": {"color": INK, "linewidth": 1.0, "linestyle": "--"},
 }
+_MAIN_DASHES = ("-", "-.", ":")
 
 
 class Line(NamedTuple):
@@ -64,11 +70,11 @@ class Line(NamedTuple):
     label: str
     x: ArrayLike
     y: ArrayLike
-    role: Literal["measured", "truth", "target"] = "measured"
+    role: Literal["main", "truth", "target"] = "main"
 
 
 def plot(
-    title: str, draw: Callable[[Figure], object], height_in: float = 2.6, caption: str = ""
+    title: str, draw: Callable[[Figure], object], height_in: float = 2.4, caption: str = ""
 ) -> Plot:
     """Whatever `draw` puts on an empty figure as wide as the page."""
     svg = io.BytesIO()
@@ -84,23 +90,24 @@ def time_series(
     title: str,
     y_label: str,
     lines: Sequence[Line],
-    band: tuple[float, float] | None = None,
     caption: str = "",
     x_label: str = "Time (s)",
+    downward: bool = False,
 ) -> Plot:
-    """Lines over a shared axis. `band` shades the values that are wanted."""
+    """Lines over a shared axis. `downward` turns the other axis over, as for a depth."""
 
     def draw(figure: Figure) -> None:
-        axes = figure.subplots()
-        if band is not None:
-            axes.axhspan(*band, color=GREEN, alpha=0.1, linewidth=0)
+        axes, dashes = figure.subplots(), itertools.cycle(_MAIN_DASHES)
         for line in lines:
             x, y = thinned(np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float))
-            style = _ROLE_STYLES[line.role]
-            axes.plot(x, y, label=line.label, marker=".", markevery=_isolated(y), **style)
+            style = _ROLE_STYLES.get(line.role) or {"linestyle": next(dashes)}
+            dots = _isolated(y)
+            axes.plot(x, y, label=line.label, marker="o" if dots else "", markevery=dots, **style)
             # Left to itself, the axis would hide a stretch of unknowns at either end.
             axes.update_datalim(np.column_stack([x, np.zeros_like(x)]), updatey=False)
         axes.set(xlabel=x_label, ylabel=y_label)
+        axes.yaxis.set_inverted(downward)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         if len(lines) > 1:
             figure.legend(loc="outside upper right", ncols=min(len(lines), 4))
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -10,7 +10,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError, computed_field, fie
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.storage.files import read_text, replacing
-from aquatwin.reporting.blocks import Badge, Banner, Table, Tone
+from aquatwin.reporting.blocks import Badge, Banner, Named, Table, Tone
+from aquatwin.reporting.glossary import DIGITS, term
+from aquatwin.reporting.wording import sentence
 
 SUMMARY_FILE = "summary.json"
 MAX_SUMMARY_BYTES = 50_000_000
@@ -56,8 +58,25 @@ class Expectation(BaseModel):
 
     @property
     def bounds(self) -> str:
+        """In the metric's own unit, as a scenario gives them."""
+        return self._bounds("{:g}".format)
+
+    @property
+    def bounds_in_words(self) -> str:
+        return self._bounds(term(self.metric).figure)
+
+    @property
+    def value_in_words(self) -> str:
+        """A near miss must not be rounded onto its bound."""
+        if self.status != "missed":
+            return term(self.metric).figure(self.value)
+        return (
+            "no value" if self.value is None else term(self.metric).figure(self.value, DIGITS + 1)
+        )
+
+    def _bounds(self, written: Callable[[float], str]) -> str:
         limits = {"at least": self.at_least, "at most": self.at_most}
-        return ", ".join(f"{word} {limit:g}" for word, limit in limits.items() if limit is not None)
+        return ", ".join(f"{word} {written(x)}" for word, x in limits.items() if x is not None)
 
 
 class ModelUsed(BaseModel):
@@ -135,9 +154,10 @@ def read_summary(folder: Path, model: type[AnySummary]) -> AnySummary:
 def summary_banner(summary: Summary) -> Banner:
     """The head of a page whose verdict is whether the expectations were met."""
     if summary.aborted is not None:
-        return Banner("bad", "Stopped early", summary.aborted)
+        return Banner("bad", "Stopped early", sentence(summary.aborted))
     if summary.missed:
-        return Banner("bad", "Failed", f"Missed: {', '.join(e.metric for e in summary.missed)}.")
+        missed = "; ".join(term(expectation.metric).words.lower() for expectation in summary.missed)
+        return Banner("bad", "Failed", f"Missed: {missed}.")
     if not summary.passed:
         return Banner("warning", "Inconclusive", "Too little of the net could be judged.")
     met = sum(expectation.status == "met" for expectation in summary.expectations)
@@ -147,8 +167,25 @@ def summary_banner(summary: Summary) -> Banner:
 
 
 def expectations_table(summary: Summary) -> Table:
+    """Those that were missed come first."""
     rows = [
-        (e.metric, e.bounds, e.value, Badge(e.status, STATUS_TONES[e.status]))
-        for e in summary.expectations
+        (
+            Named(term(e.metric).words, e.metric),
+            e.value_in_words,
+            e.bounds_in_words,
+            Badge(e.status, STATUS_TONES[e.status]),
+        )
+        for e in sorted(summary.expectations, key=lambda e: e.status != "missed")
     ]
-    return Table(("Metric", "Expected", "Measured", "Result"), rows, "Expectations")
+    return Table(("What", "Measured", "Expected", "Result"), rows, "Expectations")
+
+
+def measurements_table(summary: Summary) -> Table:
+    """The metrics that no expectation bounds."""
+    expected = {expectation.metric for expectation in summary.expectations}
+    rows = [
+        (Named(term(name).words, name), term(name).figure(value))
+        for name, value in summary.metrics.items()
+        if name not in expected
+    ]
+    return Table(("What", "Measured"), rows, "Other measurements")

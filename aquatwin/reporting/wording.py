@@ -1,6 +1,18 @@
-"""Times, shares and counts, in the words that farm staff read."""
+"""Numbers, times, shares and names, in the words that farm staff read."""
 
 import math
+from datetime import datetime
+
+UNKNOWN = "\N{EN DASH}"
+
+
+def readable(number: float | None, digits: int = 4) -> str:
+    """A number with as many digits as a person wants to read."""
+    if number is None or not math.isfinite(number):
+        return UNKNOWN
+    if abs(number) >= 10 ** (digits - 1):
+        return f"{number:.0f}"
+    return f"{number:z.{digits}g}"
 
 
 def clock(time_s: float) -> str:
@@ -14,7 +26,12 @@ def length(duration_s: float) -> str:
     if duration_s < 90:
         return f"{duration_s:.{1 if duration_s < 10 else 0}f} s"
     hours, minutes = divmod(round(duration_s / 60), 60)
-    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+    return " ".join(f"{x} {unit}" for x, unit in ((hours, "h"), (minutes, "min")) if x)
+
+
+def day(moment: datetime) -> str:
+    """As 4 March 2026."""
+    return f"{moment.day} {moment:%B %Y}"
 
 
 def percent(share: float) -> str:
@@ -24,3 +41,12 @@ def percent(share: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def spelt_out(name: str) -> str:
+    """As Atlantic salmon, for atlantic_salmon."""
+    return (name[:1].upper() + name[1:]).replace("_", " ")
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:].removesuffix('.')}." if text else ""

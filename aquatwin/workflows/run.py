@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from aquatwin.core.errors import RobotFault
@@ -51,7 +52,11 @@ def run_scenario(
     (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
     if isinstance(robot, SafeRobot) and robot.site is not None:
         (folder / SITE_FILE).write_text(commented_toml(robot.site), "utf-8")
-    with Recorder(folder / RECORDING_FILE, models) as recorder, deferred_interrupt() as interrupted:
+    started = datetime.now().astimezone() if isinstance(robot, SafeRobot) else None
+    with (
+        Recorder(folder / RECORDING_FILE, models, started) as recorder,
+        deferred_interrupt() as interrupted,
+    ):
         hearers: list[Listener] = [recorder, *listeners, between_ticks]
         ending = run_loop(robot, mission, duration_s, hearers, detection)
         recorder.end(ending)

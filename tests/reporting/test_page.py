@@ -1,5 +1,4 @@
 from html.parser import HTMLParser
-from pathlib import PurePath
 
 import numpy as np
 
@@ -31,9 +30,12 @@ def test_a_users_text_stays_text_and_the_page_fetches_nothing(tmp_path):
         blocks.Text(NAME),
         blocks.Notice(NAME),
         blocks.Facts([blocks.Fact(NAME, NAME, NAME)]),
-        blocks.Table([NAME] * 3, [(NAME, blocks.Badge(NAME, "bad"), None)], NAME),
+        blocks.Table(
+            [NAME] * 3, [(NAME, blocks.Badge(NAME, "bad"), blocks.Named(NAME, NAME))], NAME
+        ),
         blocks.Pictures([blocks.Picture.of(np.zeros((4, 4, 3), np.uint8), NAME, NAME, NAME)]),
-        blocks.Video.beside(PurePath(NAME), NAME, NAME),
+        blocks.Video("", NAME),
+        blocks.Aside(NAME),
         blocks.Timeline(NAME, NAME, [blocks.Span(0, 1, "good", NAME)], [mark], [mark]),
         blocks.Legend([blocks.Badge(NAME, "good")]),
         time_series(NAME, NAME, [Line(NAME, [0, 1], [1, 2])]),

@@ -48,7 +48,7 @@ def test_the_page_shows_a_run_in_chromium_and_its_stop_button_ends_it(browser, t
     with watching("<i>Pen 7</i>", twin) as watch, ThreadPoolExecutor() as threads:
         run = threads.submit(run_loop, twin, mission, 120, watch.listeners)
         browser.get(watch.url)
-        wait.until(lambda _: "range_m" in browser.find_element("id", "tables").text)
+        wait.until(lambda _: "Distance to the net" in browser.find_element("id", "tables").text)
         wait.until(lambda _: browser.find_element("id", "picture").get_property("naturalWidth"))
         assert browser.find_element("id", "title").text == "<i>Pen 7</i>"
         browser.save_screenshot(tmp_path / "live.png")

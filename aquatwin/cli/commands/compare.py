@@ -16,9 +16,12 @@ def compare(
     earlier: Annotated[Path, typer.Argument(help="The results of a pen's survey.")],
     later: Annotated[Path, typer.Argument(help="Those of a later survey of the same pen.")],
     out: OutOption = None,
+    ignore_dates: Annotated[
+        bool, typer.Option("--ignore-dates", help="Keep this order, whatever their dates say.")
+    ] = False,
 ) -> None:
     """List the new, grown, unchanged and mended defects between two surveys of a pen."""
     from aquatwin.workflows.compare.job import compare_surveys
 
-    result = compare_surveys(earlier, later, out)
+    result = compare_surveys(earlier, later, out, ignore_dates=ignore_dates)
     finish(result)

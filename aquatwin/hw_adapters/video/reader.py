@@ -21,6 +21,7 @@ from aquatwin.core.errors import InputError
 from aquatwin.hw_adapters.video.stills import check_file, check_size
 
 # Formats that hold their own pictures. Playlists, which name other files or URLs, are left out.
+EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,yuv4mpegpipe"
 ASSUMED_FPS = 25.0  # FFmpeg's own guess for a stream that states no rate
 SEEK_MARGINS_S = (0.0, 10.0)  # in files with no index, a seek can land after the wanted key frame
@@ -201,9 +202,10 @@ class VideoFile:
 
 def _stated_creation(container: InputContainer) -> datetime | None:
     try:
-        return datetime.fromisoformat(container.metadata.get("creation_time", ""))
+        created = datetime.fromisoformat(container.metadata.get("creation_time", ""))
     except ValueError:
         return None
+    return created if created.year >= EARLIEST_YEAR else None
 
 
 def _stated_duration_s(container: InputContainer) -> float | None:

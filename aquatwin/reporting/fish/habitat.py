@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.fish import HabitatCheck, SpeciesSighting
 from aquatwin.reporting.blocks import (
     Badge,
     Banner,
     Block,
+    Content,
     Fact,
     Facts,
     Heading,
@@ -15,9 +17,11 @@ from aquatwin.reporting.blocks import (
     Table,
     Tone,
 )
-from aquatwin.reporting.drawing import GREEN, draw_box
+from aquatwin.reporting.drawing import AMBER, GREEN, draw_box
 from aquatwin.reporting.fish.samples import LABELS
+from aquatwin.reporting.glossary import term
 from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.reporting.wording import clock, spelt_out
 
 VERDICT_TONES: dict[str, Tone] = {
     "suitable": "good",
@@ -28,38 +32,43 @@ VERDICT_TONES: dict[str, Tone] = {
 
 
 def habitat_banner(sighting: SpeciesSighting, checks: Sequence[HabitatCheck]) -> Banner:
-    species = _species_name(sighting)
-    detail = " ".join(f"{LABELS[check.quantity]}: {check.verdict}." for check in checks)
+    species = spelt_out(sighting.species)
+    detail = " ".join(f"{term(check.quantity).words}: {check.verdict}." for check in checks)
     tones = {VERDICT_TONES[check.verdict] for check in checks}
     if "bad" in tones:
-        return Banner("bad", f"The water does not suit {species}", detail)
+        return Banner("bad", f"{species}: the water does not suit them", detail)
     if "warning" in tones or len(checks) < len(LABELS):
-        return Banner("warning", f"The water could not be fully judged for {species}", detail)
-    return Banner("good", f"The water suits {species}", detail)
+        return Banner("warning", f"{species}: the water could not be fully judged", detail)
+    return Banner("good", f"{species}: the water suits them", detail)
 
 
 def habitat_blocks(run: RecordedRun) -> Iterator[Block]:
     for sighting in run.found(SpeciesSighting):
         yield Heading("Habitat")
         share = f"{sighting.share:.0%} of the detections"
-        band = "{:g} to {:g} m".format(*sighting.depth_band_m)
-        yield Facts([Fact("Species", _species_name(sighting), share), Fact("Prefers", band)])
-        rows = [
-            (
-                LABELS[check.quantity],
-                None if check.verdict == "unknown" else round(check.value, 1),
-                "{:g} to {:g}".format(*check.limits),
-                Badge(check.verdict, VERDICT_TONES[check.verdict]),
-            )
-            for check in run.found(HabitatCheck)
-        ]
-        yield Table(("At that depth", "Measured", "Limits", "Verdict"), rows)
+        band = Fact("Prefers depths of", "{:g} to {:g} m".format(*sighting.depth_band_m))
+        yield Facts([Fact("Species", spelt_out(sighting.species), share), band])
+        rows = [_check_row(check) for check in run.found(HabitatCheck)]
+        yield Table(("At that depth", "Measured", "Suits them", "Result"), rows)
         if run.recording is not None:
-            frame = run.recording.frame(sighting.time_s).copy()
-            for detection in sighting.detections:
-                draw_box(frame, detection.box, GREEN, detection.label)
-            yield Pictures([Picture.of(frame, f"The school at {sighting.time_s:.0f} s")])
+            picture = marked_school(run.recording.frame(sighting.time_s), sighting)
+            yield Pictures([Picture.of(picture, "The school", f"At {clock(sighting.time_s)}.")])
 
 
-def _species_name(sighting: SpeciesSighting) -> str:
-    return sighting.species.replace("_", " ").capitalize()
+def marked_school(frame: Image, sighting: SpeciesSighting) -> Image:
+    """Only a fish that was taken for another species is named, or labels would hide the school."""
+    canvas = frame.copy()
+    for found in sighting.detections:
+        other = "" if found.label == sighting.species else spelt_out(found.label)
+        draw_box(canvas, found.box, AMBER if other else GREEN, other)
+    return canvas
+
+
+def _check_row(check: HabitatCheck) -> tuple[Content, ...]:
+    quantity, (low, high) = term(check.quantity), check.limits
+    return (
+        quantity.words,
+        quantity.figure(None if check.verdict == "unknown" else check.value),
+        f"{low:g} to {quantity.figure(high)}",
+        Badge(check.verdict, VERDICT_TONES[check.verdict]),
+    )

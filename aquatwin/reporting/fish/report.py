@@ -5,10 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aquatwin.core.fish import Alarm, HabitatCheck, SpeciesSighting, Thermocline, WaterSample
-from aquatwin.reporting.blocks import (
-    Banner,
-    Block,
-)
+from aquatwin.reporting.blocks import Banner, Block
 from aquatwin.reporting.fish.habitat import habitat_banner, habitat_blocks
 from aquatwin.reporting.fish.motion import motion_blocks
 from aquatwin.reporting.fish.samples import write_tables

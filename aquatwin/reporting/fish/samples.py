@@ -19,7 +19,7 @@ def write_tables(samples: Sequence[WaterSample], alarms: Sequence[Alarm], folder
     write_table(folder / "alarms.csv", ALARM_COLUMNS, map(_alarm_row, alarms))
 
 
-def place_cells(sample: WaterSample) -> list[Cell]:
+def _place_cells(sample: WaterSample) -> list[Cell]:
     return [round(getattr(sample, column), 2) for column in PLACE_COLUMNS]
 
 
@@ -33,9 +33,9 @@ def any_saturated(samples: Sequence[WaterSample]) -> bool:
 
 def _sample_row(sample: WaterSample) -> list[Cell]:
     saturated = sample.tds.saturated if sample.tds else None
-    return [*place_cells(sample), sample.temperature_c, round(tds_ppm(sample), 1), saturated]
+    return [*_place_cells(sample), sample.temperature_c, round(tds_ppm(sample), 1), saturated]
 
 
 def _alarm_row(alarm: Alarm) -> list[Cell]:
     value = round(alarm.value, 2)
-    return [alarm.id, alarm.quantity, value, alarm.limit, *place_cells(alarm.sample)]
+    return [alarm.id, alarm.quantity, value, alarm.limit, *_place_cells(alarm.sample)]

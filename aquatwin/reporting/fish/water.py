@@ -7,14 +7,24 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from aquatwin.core.fish import Alarm, Thermocline, WaterSample
-from aquatwin.core.storage.tables import Cell
-from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Notice, Plot, Table
-from aquatwin.reporting.fish.samples import LABELS, any_saturated, place_cells, tds_ppm
+from aquatwin.reporting.blocks import (
+    Banner,
+    Block,
+    Content,
+    Fact,
+    Facts,
+    Heading,
+    Notice,
+    Plot,
+    Table,
+)
+from aquatwin.reporting.fish.samples import LABELS, any_saturated, tds_ppm
+from aquatwin.reporting.glossary import term
 from aquatwin.reporting.plots import GREY, RED, plot
-from aquatwin.reporting.wording import counted
+from aquatwin.reporting.wording import clock, counted
 
 MIN_MAP_M = 2.0  # a smaller spread of places is one place
-MIN_COLOUR_SPANS = {"temperature_c": 1.0, "tds_ppm": 50.0}  # or noise would look like a plume
+MIN_SPANS = {"temperature_c": 1.0, "tds_ppm": 50.0}  # or noise would look like a plume
 SATURATED = (
     "The TDS probe saturated: it is made for fresh water, and this water is saltier than it can "
     "read. Those samples have no TDS value, and an alarm's value is only a lower bound."
@@ -41,17 +51,13 @@ def water_blocks(
     for layer in thermoclines:
         yield Facts(
             [
-                Fact("Thermocline", f"{layer.depth_m:.2f} m"),
+                Fact("Thermocline", f"{layer.depth_m:.2f} m deep"),
                 Fact("Above it", f"{layer.above_c:.1f} °C"),
                 Fact("Below it", f"{layer.below_c:.1f} °C"),
             ]
         )
-    columns = ("Alarm", "Of", "Worst", "Limit", "Time (s)", "North (m)", "East (m)", "Depth (m)")
-    rows = [
-        (a.id, LABELS[a.quantity], _worst_reading(a), a.limit, *place_cells(a.sample))
-        for a in alarms
-    ]
-    yield Table(columns, rows, "Alarms")
+    columns = ("No.", "What", "Worst", "Limit", "Time", "Depth", "From the start")
+    yield Table(columns, [_alarm_row(alarm) for alarm in alarms], "Alarms")
     yield _profiles(samples, thermoclines)
     if np.ptp([_map_place(s) for s in samples], axis=0).max() > MIN_MAP_M:
         # A profile is all at one place, and its range of values would drown the transects'.
@@ -59,9 +65,18 @@ def water_blocks(
         yield _maps(swum, alarms)
 
 
-def _worst_reading(alarm: Alarm) -> Cell:
-    is_bound = alarm.quantity == "tds_ppm" and any_saturated([alarm.sample])
-    return f"over {alarm.value:.0f}" if is_bound else round(alarm.value, 1)
+def _alarm_row(alarm: Alarm) -> tuple[Content, ...]:
+    quantity, sample = term(alarm.quantity), alarm.sample
+    is_bound = alarm.quantity == "tds_ppm" and any_saturated([sample])
+    return (
+        alarm.id,
+        quantity.words,
+        f"{'over ' if is_bound else ''}{quantity.figure(alarm.value)}",
+        quantity.figure(alarm.limit),
+        clock(sample.time_s),
+        f"{sample.depth_m:.1f} m",
+        f"{sample.north_m:z.1f} m north, {sample.east_m:z.1f} m east",
+    )
 
 
 def _profiles(samples: Sequence[WaterSample], thermoclines: Sequence[Thermocline]) -> Plot:
@@ -71,13 +86,16 @@ def _profiles(samples: Sequence[WaterSample], thermoclines: Sequence[Thermocline
         for axes, (quantity, values) in zip(panels, readings.items(), strict=True):
             axes.plot(values, [s.depth_m for s in samples], ".", markersize=3, rasterized=True)
             axes.set_xlabel(LABELS[quantity])
+            axes.update_datalim([(x, 0) for x in _range(quantity, values)])
+            axes.autoscale()
             for thermocline in thermoclines:
                 axes.axhline(thermocline.depth_m, color=GREY, linestyle="--", linewidth=1)
         panels[0].set_ylabel("Depth (m)")
         panels[0].invert_yaxis()
 
     caption = "The thermometer lags, so readings are a little off where the temperature changes."
-    return plot("Against depth", draw, height_in=3.4, caption=caption)
+    caption += " The dashed line is the thermocline." if thermoclines else ""
+    return plot("By depth", draw, height_in=3.4, caption=caption)
 
 
 def _maps(samples: Sequence[WaterSample], alarms: Sequence[Alarm]) -> Plot:
@@ -87,7 +105,7 @@ def _maps(samples: Sequence[WaterSample], alarms: Sequence[Alarm]) -> Plot:
         east_m, north_m = zip(*map(_map_place, samples), strict=True)
         for axes, (quantity, values) in zip(panels, readings.items(), strict=True):
             dots = axes.scatter(east_m, north_m, c=values, s=14, rasterized=True)
-            dots.set_clim(_colour_range(values, MIN_COLOUR_SPANS[quantity]))
+            dots.set_clim(_range(quantity, values))
             figure.colorbar(dots, label=LABELS[quantity])
             for alarm in (alarm for alarm in alarms if alarm.quantity == quantity):
                 place_m = _map_place(alarm.sample)
@@ -99,16 +117,16 @@ def _maps(samples: Sequence[WaterSample], alarms: Sequence[Alarm]) -> Plot:
     caption = (
         "Places are dead-reckoned from the start, and leave out any current. Rings are alarms."
     )
-    return plot("Against place, while swimming", draw, height_in=3.8, caption=caption)
+    return plot("By place, while swimming", draw, height_in=3.8, caption=caption)
 
 
 def _map_place(sample: WaterSample) -> tuple[float, float]:
     return sample.east_m, sample.north_m
 
 
-def _colour_range(values: Sequence[float], least_span: float) -> tuple[float, float]:
+def _range(quantity: str, values: Sequence[float]) -> tuple[float, float]:
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    margin = max(least_span - (high - low), 0.0) / 2
+    margin = max(MIN_SPANS[quantity] - (high - low), 0.0) / 2
     return low - margin, high + margin
 
 

@@ -16,6 +16,7 @@ from aquatwin.reporting.plots import AMBER, BLUE, GREY, plot
 
 SHORT_HOURS = 4  # a count this short is drawn fish by fish
 RECENT_HOURS = 7 * 24
+LEAST_REACH = 1  # in fish, up and down: a count that goes only one way still shows both
 
 
 def figures(count: Count) -> list[Plot]:
@@ -36,7 +37,14 @@ def _running_totals(count: Count) -> Plot:
             times_s = [entry.time_s for entry in count.entries if entry.direction == direction]
             edges = _positions([first_s, *times_s, last_s], count)
             totals = sign * np.arange(len(times_s) + 1)
-            axes.stairs(totals, edges, baseline=None, color=colour, linewidth=1.6, label=direction)
+            axes.stairs(
+                totals,
+                edges,
+                baseline=None,
+                color=colour,
+                linewidth=1.6,
+                label=direction.capitalize(),
+            )
         _time_axis(axes, count, first_s, max(last_s, first_s + 1))
         _label(figure, axes, "Fish so far")
 
@@ -72,8 +80,8 @@ def _by_time_of_day(count: Count) -> Plot:
 
 def _bars(axes: Axes, edges: ArrayLike, tallies: ArrayLike) -> None:
     up, down = np.transpose(tallies)
-    axes.stairs(up, edges, fill=True, color=BLUE, label="upstream")
-    axes.stairs(-down, edges, fill=True, color=AMBER, label="downstream")
+    axes.stairs(up, edges, fill=True, color=BLUE, label="Upstream")
+    axes.stairs(-down, edges, fill=True, color=AMBER, label="Downstream")
 
 
 def _positions(times_s: Sequence[float], count: Count) -> list[float]:
@@ -86,7 +94,7 @@ def _time_axis(axes: Axes, count: Count, first_s: float, last_s: float) -> None:
     if ends:
         bands = [(start, end - start) for start, end in ends]
         shade = axes.broken_barh(bands, (0, 1), transform=axes.get_xaxis_transform(), zorder=0)
-        shade.set(color=GREY, alpha=0.25, linewidth=0, label="camera down or blind")
+        shade.set(color=GREY, alpha=0.25, linewidth=0, label="Camera down or blind")
     axes.set_xlim(*_positions((first_s, last_s), count))
     if zone := count.clock.zone:
         axes.xaxis_date(zone)
@@ -98,4 +106,7 @@ def _label(figure: Figure, axes: Axes, y_label: str) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(lambda fish, _: f"{abs(fish):g}")
     axes.set_ylabel(y_label)
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    axes.update_datalim([(0, -LEAST_REACH), (0, LEAST_REACH)], updatex=False)
+    axes.autoscale(axis="y")
     figure.legend(loc="outside upper right", ncols=3)

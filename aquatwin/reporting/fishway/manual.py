@@ -12,6 +12,7 @@ from aquatwin.reporting.blocks import Badge, Table
 from aquatwin.reporting.fishway.corrections import direction_in, time_in
 from aquatwin.reporting.fishway.count import Count, Tally
 from aquatwin.reporting.fishway.matching import Crossing, match, scores
+from aquatwin.reporting.wording import spelt_out
 
 MANUAL_FILE = "manual-counts.csv"
 TOLERANCE_S = 10.0  # between the time that a person notes and the fish's crossing of the middle
@@ -61,11 +62,11 @@ def _by_passage(rows: Sequence[Row], count: Count) -> Scored:
     errors = [(x, "not in the manual count") for i, x in enumerate(counted) if i not in pairs]
     errors += [(x, "missed") for j, x in enumerate(true) if j not in found]
     lines = [
-        (count.clock.spoken(x.time_s), x.direction, x.species, Badge(fault, "bad"))
+        (count.clock.spoken(x.time_s), x.direction, spelt_out(x.species), Badge(fault, "bad"))
         for x, fault in sorted(errors, key=lambda error: error[0].time_s)
     ]
     metrics = {"manual_passages": len(true), **scores(counted, true, TOLERANCE_S)}
-    table = Table(("Time", "Direction", "Species", ""), lines, "Disagreements")
+    table = Table(("Time", "Direction", "Species", "Error"), lines, "Disagreements")
     return Scored(metrics, table, len(noted) - len(true))
 
 

@@ -23,7 +23,7 @@ def picture_name(number: int) -> PurePosixPath:
 def write_picture(folder: Path, number: int, passage: Passage, images: Sequence[Image]) -> None:
     """The fish at its clearest, above two smaller frames that show it come and go."""
     coming, clearest, going = zip(images, passage.glimpses, strict=True)
-    top = _marked(*clearest, WIDTH_PX, f"{passage.species}, {passage.direction}")
+    top = _marked(*clearest, WIDTH_PX, passage.direction)
     below = [_marked(*coming, WIDTH_PX // 2, "before"), _marked(*going, WIDTH_PX // 2, "after")]
     path = folder / picture_name(number)
     path.parent.mkdir(exist_ok=True)

@@ -15,15 +15,15 @@ from aquatwin.reporting.blocks import (
     Pictures,
     Table,
     Text,
-    data_url,
 )
-from aquatwin.reporting.corrections import CORRECTIONS_FILE, STRUCK_OUT, set_aside_notices
+from aquatwin.reporting.corrections import how_to_correct, set_aside_notices
 from aquatwin.reporting.fishway.clock import HOUR_S
 from aquatwin.reporting.fishway.corrections import corrected
 from aquatwin.reporting.fishway.count import Count, Entry, Period, Tally, by_species
 from aquatwin.reporting.fishway.figures import figures
 from aquatwin.reporting.fishway.pictures import picture_name
 from aquatwin.reporting.fishway.tables import PASSAGES_FILE, tally_cells, write_tables
+from aquatwin.reporting.wording import length, spelt_out
 
 MAX_PICTURES = 24
 MAX_ROWS = 48  # of hours or gaps. The CSV files have them all
@@ -36,7 +36,10 @@ class CountReport(NamedTuple):
     blocks: Sequence[Block]
 
 
-def write_count_report(folder: Path, as_counted: Count) -> CountReport:
+def write_count_report(
+    folder: Path, as_counted: Count, checks: Sequence[Block] = ()
+) -> CountReport:
+    """`checks` go below the totals, and above the pictures."""
     count = corrected(as_counted, folder)
     write_tables(folder, count)
     tally = Tally.of(count.entries)
@@ -53,6 +56,7 @@ def write_count_report(folder: Path, as_counted: Count) -> CountReport:
         *set_aside_notices(folder / PASSAGES_FILE),
         *(_totals(count) if count.observed_s else ()),
         *_gaps(count),
+        *checks,
         *_passages(folder, count),
     ]
     return CountReport(metrics, _banner(count), blocks)
@@ -63,9 +67,9 @@ def _banner(count: Count) -> Banner:
         return Banner("bad", "Nothing was observed", "The camera was down or blind throughout.")
     tally = Tally.of(count.entries)
     headline = f"{tally.upstream} upstream, {tally.downstream} downstream"
-    detail = f"Net upstream: {tally.net_upstream}, in {_duration(count.observed_s)} observed."
+    detail = f"Net upstream: {tally.net_upstream}, in {length(count.observed_s)} observed."
     if count.gaps:
-        detail += f" Fish may have passed unseen in gaps of {_duration(_gap_s(count))}."
+        detail += f" Fish may have passed unseen in gaps of {length(_gap_s(count))}."
     if count.problems:
         detail += f" Clips that could not be read in full: {len(count.problems)}."
     return Banner("warning" if count.gaps or count.problems else "good", headline, detail)
@@ -74,22 +78,21 @@ def _banner(count: Count) -> Banner:
 def _totals(count: Count) -> list[Block]:
     clock, tally = count.clock, Tally.of(count.entries)
     facts = [Fact(label, str(fish)) for label, fish in zip(_TALLY, tally_cells(tally), strict=True)]
-    species = [(name, *tally_cells(tally)) for name, tally in by_species(count.entries).items()]
-    days = [(clock.date(day.start_s) or "undated", *_cells(day)) for day in count.days]
+    species = [(spelt_out(name), *tally_cells(x)) for name, x in by_species(count.entries).items()]
+    days = [(clock.date(day.start_s), *_cells(day)) for day in count.days]
     hours = [(clock.spoken(hour.start_s), *_cells(hour)) for hour in count.hours if hour.entries]
-    hours = hours if len(hours) <= MAX_ROWS else []
-    return [
-        Facts([*facts, Fact("Observed", _duration(count.observed_s))]),
-        *figures(count),
-        Table(("Species", *_TALLY), species, "By species"),
-        Table(("Date", *_TALLY, "Hours observed"), days, "By day"),
-        Table(("From", *_TALLY, "Hours observed"), hours, "The hours in which fish passed"),
-    ]
+    blocks: list[Block] = [Facts([*facts, Fact("Observed", length(count.observed_s))])]
+    blocks += [*figures(count), Table(("Species", *_TALLY), species, "By species")]
+    # A single day or hour would only repeat the totals.
+    if len(days) > 1:
+        blocks.append(Table(("Date", *_TALLY, "Observed"), days, "By day"))
+    if len(count.hours) > 1 and len(hours) <= MAX_ROWS:
+        blocks.append(Table(("From", *_TALLY, "Observed"), hours, "The hours in which fish passed"))
+    return blocks
 
 
 def _cells(period: Period) -> tuple[Cell, ...]:
-    hours = period.observed_s / HOUR_S
-    return *tally_cells(period.tally), "under 0.01" if 0 < hours < 0.01 else f"{hours:.2f}"
+    return *tally_cells(period.tally), length(period.observed_s) if period.observed_s else "never"
 
 
 def _gaps(count: Count) -> list[Block]:
@@ -97,7 +100,7 @@ def _gaps(count: Count) -> list[Block]:
         return []
     longest = sorted(count.gaps, key=lambda gap: gap.start_s - gap.end_s)[:MAX_ROWS]
     rows = [
-        (count.clock.spoken(start_s), count.clock.spoken(end_s), _duration(end_s - start_s), state)
+        (count.clock.spoken(start_s), count.clock.spoken(end_s), length(end_s - start_s), state)
         for start_s, end_s, state, _ in sorted(longest)
     ]
     title = "" if len(rows) == len(count.gaps) else f"The longest {len(rows)} of {len(count.gaps)}"
@@ -112,35 +115,25 @@ def _passages(folder: Path, count: Count) -> list[Block]:
     shown = [x for x in count.entries if x.id and (folder / picture_name(x.id)).is_file()]
     if not shown:
         return []
-    advice = (
-        f"To change one, add its number to {CORRECTIONS_FILE} with the right species or direction "
-        f"('{STRUCK_OUT}' strikes it out), and run \"aquatwin report\" on this folder."
-    )
+    blocks: list[Block] = [Heading("Passages")]
     if len(shown) > MAX_PICTURES:
         shown = sorted(shown, key=lambda entry: (entry.corrected, entry.confidence))[:MAX_PICTURES]
-        advice = f"These are the {MAX_PICTURES} least certain; passages/ holds them all. {advice}"
-    return [
-        Heading("Passages"),
-        Text(advice),
-        Pictures([_picture(folder, x, count) for x in shown]),
-    ]
+        blocks.append(
+            Text(f"These are the {MAX_PICTURES} least certain; passages/ holds them all.")
+        )
+    pictures = Pictures([_picture(folder, entry, count) for entry in shown])
+    return [*blocks, pictures, how_to_correct("passage", "species or direction")]
 
 
 def _picture(folder: Path, entry: Entry, count: Count) -> Picture:
-    jpeg = (folder / picture_name(entry.id or 0)).read_bytes()
-    standing = "corrected" if entry.corrected else f"confidence {entry.confidence:.2f}"
-    return Picture(
-        data_url("image/jpeg", jpeg),
-        f"{entry.id}: {entry.species}, {entry.direction}",
-        f"{count.clock.spoken(entry.time_s)} in {entry.source}; {standing}",
+    where = f" in {entry.source}" if len(count.sources) > 1 else ""
+    standing = "Corrected by a person" if entry.corrected else f"Confidence {entry.confidence:.0%}"
+    return Picture.saved(
+        folder / picture_name(entry.id or 0),
+        f"{spelt_out(entry.species)} no. {entry.id}, {entry.direction}",
+        f"At {count.clock.spoken(entry.time_s)}{where}. {standing}.",
     )
 
 
 def _gap_s(count: Count) -> float:
     return sum(gap.end_s - gap.start_s for gap in count.gaps)
-
-
-def _duration(length_s: float) -> str:
-    if length_s < 120:
-        return f"{length_s:.0f} s"
-    return f"{length_s / 60:.0f} min" if length_s < 2 * HOUR_S else f"{length_s / HOUR_S:.1f} h"

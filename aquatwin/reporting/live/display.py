@@ -1,5 +1,7 @@
 """What the live page shows. The loop only leaves ticks here; the page's threads do the drawing."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -9,10 +11,11 @@ from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Tick
 from aquatwin.hw_adapters.video.stills import encode_jpeg
+from aquatwin.reporting.blocks import PICTURE_SIDE_PX
 from aquatwin.reporting.drawing import AMBER, draw_box
-from aquatwin.reporting.page import readable
+from aquatwin.reporting.glossary import Term, term
+from aquatwin.reporting.wording import UNKNOWN
 
-PICTURE_SIDE_PX = 960
 BOXES_LAST_S = 0.6  # a little longer than between two detector results
 STALE_S = 1.0
 _NOT_LISTED = ("time_s", "detections", "log", "overruled")
@@ -56,27 +59,34 @@ class Display:
         if self._defects:
             mission["defects"] = len(self._defects)
         tables = {
-            "Mission": {name: _text(value) for name, value in mission.items()},
-            "Command": {name: _text(value) for name, value in asdict(tick.step.command).items()},
+            "Mission": _rows(mission),
+            "Command": _rows(asdict(tick.step.command)),
             "Sensors": _sensors(tick.observation),
         }
         overruled = tick.observation.is_overruled
         return {"state": tick.step.status.state, "overruled": overruled, "tables": tables}
 
 
+def _rows(values: Mapping[str, object]) -> dict[str, str]:
+    return {term(name).words: _text(term(name), value) for name, value in values.items()}
+
+
 def _sensors(observation: Observation) -> dict[str, str]:
     rows = {}
     for name, reading in vars(observation).items():
         if name not in _NOT_LISTED and reading is not None:
-            age_s = observation.time_s - reading.time_s
-            value = f"{age_s:.2f} s old" if name == "image" else _text(reading.value)
-            rows[name] = f"silent for {age_s:.0f} s" if age_s > STALE_S else value
+            age_s, sensor = observation.time_s - reading.time_s, term(name)
+            value = f"{age_s:.2f} s old" if name == "image" else _text(sensor, reading.value)
+            rows[sensor.words] = f"silent for {age_s:.0f} s" if age_s > STALE_S else value
     return rows
 
 
-def _text(value: object) -> str:
+def _text(quantity: Term, value: object) -> str:
+    """With a fixed number of decimals, so that a changing figure does not jump about."""
     if isinstance(value, tuple):
-        return "  ".join(map(_text, value))
+        return "  ".join(_text(quantity._replace(unit=""), x) for x in value) + quantity.unit
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return UNKNOWN
     if isinstance(value, float):
-        return f"{value:z.2f}"
-    return readable(None) if value is None else str(value)
+        return f"{value * quantity.scale:z.{2 if quantity.scale == 1 else 0}f}{quantity.unit}"
+    return str(value)

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures, Text, left_out, section
+from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures, left_out, section
 from aquatwin.reporting.corrections import (
-    CORRECTIONS_FILE,
-    STRUCK_OUT,
+    how_to_correct,
     offer_corrections,
     set_aside_notices,
 )
@@ -23,15 +22,11 @@ from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.tables import DEFECTS_FILE, write_net_tables
 from aquatwin.reporting.net.verdict import Verdict, judge, verdict_banner, verdict_facts
 from aquatwin.reporting.net.wording import defect_title, moment, standing, whereabouts
+from aquatwin.reporting.wording import sentence
 
 __all__ = ["NetReport", "NetTruth", "write_net_report"]
 
 MAX_PICTURED_DEFECTS = 60  # what a page can hold and stay readable
-HOW_TO_CORRECT = (
-    f"To change a defect, add its number to {CORRECTIONS_FILE} with the right kind or size "
-    f"('{STRUCK_OUT}' strikes it out); a row with no number adds one. Then run `aquatwin report` "
-    "on this folder."
-)
 NO_TRUTH = NetTruth()
 
 
@@ -63,7 +58,7 @@ def write_net_report(
         *set_aside_notices(folder / DEFECTS_FILE),
         verdict_facts(verdict),
         *map_sections(survey, truth.holes),
-        *section("Defects", [*defects, Text(HOW_TO_CORRECT)] if defects else []),
+        *section("Defects", defects and [*defects, how_to_correct("defect", "kind or size")]),
         *section("Not counted as defects", dismissed),
         *footage_sections(survey, evidence, truth),
     ]
@@ -112,7 +107,7 @@ def _caption(entry: Entry, survey: NetSurvey) -> str:
     plain = not (entry.corrected or entry.dismissed or entry.second_look)
     sentences = [
         whereabouts(entry, survey.pen),
-        f"{moment(*shot)}." if shot else "",
-        f"Confidence {entry.confidence:.0%}." if plain else f"{standing(entry).rstrip('.')}.",
+        moment(survey, *shot) if shot else "",
+        f"Confidence {entry.confidence:.0%}." if plain else sentence(standing(entry)),
     ]
     return " ".join(filter(None, sentences))

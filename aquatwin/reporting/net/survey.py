@@ -5,6 +5,7 @@ import math
 from array import array
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from itertools import compress
 from typing import NamedTuple, Self, get_args
 
@@ -131,12 +132,14 @@ class NetSurvey:
         judged_from_s: float = 0.0,
         finished: bool = True,
         sought_plastic: bool = True,
+        filmed: datetime | None = None,
     ) -> None:
         self.pen = pen
         self.grid = CoverageGrid.of_pen(pen) if pen else CoverageGrid(*section) if section else None
         self.judged_from_s = judged_from_s
         self.finished = finished
         self.sought_plastic = sought_plastic
+        self.filmed = filmed
         self._sources = {source.name: source for source in sources}
         self._entries: dict[int, Entry] = {}
 

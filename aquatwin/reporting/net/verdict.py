@@ -12,9 +12,8 @@ from aquatwin.reporting.blocks import Banner, Fact, Facts, Tone
 from aquatwin.reporting.net.footage.stretches import judged_share, seconds_by_reason, stretches
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.wording import area
-from aquatwin.reporting.page import UNKNOWN
 from aquatwin.reporting.summary import VerdictWord
-from aquatwin.reporting.wording import counted, percent
+from aquatwin.reporting.wording import UNKNOWN, counted, percent
 
 # A dive includes the way down and up, so not all of it shows net; but most of it has to.
 MIN_FOOTAGE_SHARE = 0.5
@@ -166,11 +165,16 @@ def _unseen_sentences(verdict: Verdict) -> list[str]:
 def verdict_facts(verdict: Verdict) -> Facts:
     """The headline figures. Plastic is counted only if found, as it may not have been sought."""
     smallest, fouling, share = verdict.smallest_hole_mm, verdict.fouling, verdict.picture_share
+    largest = verdict.largest_hole_mm
     size_note = "needs the mesh size" if smallest is None else "smaller may be missed"
     plastic = [Fact("Plastic", str(verdict.plastic))] if verdict.plastic else []
     return Facts(
         [
-            Fact("Holes", str(verdict.holes) if verdict.holes or share else UNKNOWN),
+            Fact(
+                "Holes",
+                str(verdict.holes) if verdict.holes or share else UNKNOWN,
+                "" if largest is None else f"up to {largest:.0f} mm",
+            ),
             *plastic,
             Fact(
                 f"{verdict.subject.capitalize()} judged",

@@ -4,7 +4,7 @@ import math
 
 from aquatwin.core.pen import PenLayout
 from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.survey import Source
+from aquatwin.reporting.net.survey import NetSurvey, Source
 from aquatwin.reporting.wording import clock
 
 COMPASS_POINTS = (
@@ -19,10 +19,12 @@ ADVICE = {
 }
 
 
-def moment(source: Source, row: int) -> str:
+def moment(survey: NetSurvey, source: Source, row: int) -> str:
+    """A sentence that finds a frame. A lone video needs no naming."""
     if source.is_still:
-        return f"In {source.name}"
-    return f"At {clock(source.frames.time_s[row])} in {source.name}"
+        return f"In {source.name}."
+    where = f" in {source.name}" if len(survey.sources) > 1 else ""
+    return f"At {clock(source.frames.time_s[row])}{where}."
 
 
 def defect_title(entry: Entry) -> str:

@@ -4,6 +4,7 @@ import json
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,6 +46,7 @@ class Recording:
         if version != str(messages.FORMAT):
             raise InputError(f"{path}: recording format {version} needs a newer AquaTwin")
         self.models = tuple(ModelUsed(**model) for model in json.loads(labels["models"]))
+        self.started = datetime.fromisoformat(labels["started"]) if "started" in labels else None
 
     def ticks(self, *, images: bool = True) -> Iterator[Tick]:
         """Every whole tick, with each observation as the mission got it."""

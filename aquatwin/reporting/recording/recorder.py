@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -31,11 +32,17 @@ CHUNK_BYTES = 4096
 class Recorder:
     """A listener to the run loop."""
 
-    def __init__(self, path: Path, models: Sequence[ModelUsed] = ()) -> None:
+    def __init__(
+        self, path: Path, models: Sequence[ModelUsed] = (), started: datetime | None = None
+    ) -> None:
+        """`started` is for a real robot: a twin's run has no date."""
         self._file = path.open("xb")
         self._writer = Writer(self._file, chunk_size=CHUNK_BYTES, compression=CompressionType.NONE)
         used = json.dumps([model.model_dump() for model in models])
-        self._writer.add_metadata("aquatwin", {"format": str(messages.FORMAT), "models": used})
+        labels = {"format": str(messages.FORMAT), "models": used}
+        if started is not None:
+            labels["started"] = started.isoformat(timespec="seconds")
+        self._writer.add_metadata("aquatwin", labels)
         self._schemas: dict[str, Schema] = {}
         self._newest_s: dict[str, float] = {}
         self._time_s = 0.0

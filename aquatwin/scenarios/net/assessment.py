@@ -44,6 +44,7 @@ def _survey(scenario: NetScenario, run: RecordedRun, recording: Recording) -> Ne
         judged_from_s=first_seen_s(run) or 0.0,
         finished=run.ending.completed and not (scenario.must_finish and run.ending == TIME_UP),
         sought_plastic=scenario.detector.model != "none",
+        filmed=recording.started,
     )
     frame_number = 0
     for finding in run.findings:
@@ -61,7 +62,7 @@ def _section(scenario: NetScenario) -> tuple[NetPlace, NetPlace] | None:
 
 def _truth_to_show(scenario: NetScenario, run: RecordedRun) -> NetTruth:
     ends_s = run.time_s[[0, -1]]
-    standoff = Line("Stand-off", ends_s, np.full(2, scenario.mission.standoff_m), "target")
+    standoff = Line("Wanted", ends_s, np.full(2, scenario.mission.standoff_m), "target")
     if not run.truth:
         return NetTruth(range_m=[standoff])
     origin_m = origin_along_m(scenario, run)

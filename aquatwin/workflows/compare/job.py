@@ -4,31 +4,45 @@ import math
 import time
 from pathlib import Path
 
-from aquatwin.reporting.net.maps.stored import read_map
-from aquatwin.reporting.page import write_page
+from aquatwin.core.errors import InputError
+from aquatwin.reporting.net.maps.stored import PenMap, read_map
 from aquatwin.reporting.results import new_results_folder
-from aquatwin.reporting.summary import Summary, write_summary
+from aquatwin.reporting.summary import Summary
 from aquatwin.workflows.compare.alignment import align
 from aquatwin.workflows.compare.changes import Fate, changes_between
 from aquatwin.workflows.compare.report import Comparison, comparison_page, write_changes
-from aquatwin.workflows.result import Result
+from aquatwin.workflows.result import Result, publish
 
 
 def compare_surveys(
-    earlier: Path | str, later: Path | str, out: Path | str | None = None
+    earlier: Path | str,
+    later: Path | str,
+    out: Path | str | None = None,
+    *,
+    ignore_dates: bool = False,
 ) -> Result[Summary]:
     started_s = time.perf_counter()
     maps = read_map(Path(earlier)), read_map(Path(later))
+    if not ignore_dates:
+        _check_order(*maps)
     alignment = align(*maps)
     comparison = Comparison(*maps, alignment, changes_between(*maps, alignment))
     page = comparison_page(comparison)
     folder = new_results_folder(Path(out) if out else None, "compare")
     write_changes(folder, comparison)
-    write_page(folder, page)
     wall_time_s = time.perf_counter() - started_s
     summary = Summary(command="compare", metrics=_metrics(comparison), wall_time_s=wall_time_s)
-    write_summary(folder, summary)
-    return Result(folder, summary, page.banner)
+    return publish(folder, summary, page)
+
+
+def _check_order(earlier: PenMap, later: PenMap) -> None:
+    """The wrong way round, every new hole would be called mended."""
+    if earlier.filmed and later.filmed and earlier.filmed > later.filmed:
+        raise InputError(
+            f"{earlier.folder} ({earlier.filmed:%Y-%m-%d %H:%M}) was filmed after {later.folder} "
+            f"({later.filmed:%Y-%m-%d %H:%M}); give the earlier survey first, or --ignore-dates if "
+            "a camera's clock was wrong"
+        )
 
 
 def _metrics(comparison: Comparison) -> dict[str, float]:

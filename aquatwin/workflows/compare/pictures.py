@@ -12,7 +12,7 @@ from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.reporting.blocks import Picture
 from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.annotate import VIDEO_SIDE_PX
-from aquatwin.reporting.net.footage.evidence import close_up_path, saved_picture_url
+from aquatwin.reporting.net.footage.evidence import close_up_path
 from aquatwin.reporting.net.maps.stored import PenMap
 from aquatwin.reporting.net.wording import defect_title
 from aquatwin.reporting.recording.reader import Recording
@@ -32,8 +32,8 @@ class Album:
     def picture(self, entry: Entry | None, place: NetPlace | None) -> Picture:
         """`place` is on this survey's own map."""
         if entry is not None and not entry.added:
-            url = saved_picture_url(close_up_path(self._survey.folder, entry))
-            return Picture(url, self._title, f"{defect_title(entry)}.")
+            path = close_up_path(self._survey.folder, entry)
+            return Picture.saved(path, self._title, f"{defect_title(entry)}.")
         found = "" if entry is None else f"{defect_title(entry)}, added by a person. "
         if place is None or (nearest := self._survey.frame_near(place)) is None:
             return Picture("", self._title, f"{found}No frame lies near this place.")

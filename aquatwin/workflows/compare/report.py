@@ -11,6 +11,7 @@ from aquatwin.core.arrays import Mask
 from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.reporting import plots
 from aquatwin.reporting.blocks import (
+    Aside,
     Badge,
     Banner,
     Block,
@@ -19,7 +20,6 @@ from aquatwin.reporting.blocks import (
     Pair,
     Pairs,
     Table,
-    Text,
     Tone,
     left_out,
     section,
@@ -31,7 +31,7 @@ from aquatwin.reporting.net.tables import rounded
 from aquatwin.reporting.net.verdict import MIN_AREA_SHARE
 from aquatwin.reporting.net.wording import bearing_deg, pen_words, whereabouts
 from aquatwin.reporting.page import Page
-from aquatwin.reporting.wording import counted, percent
+from aquatwin.reporting.wording import counted, day, percent
 from aquatwin.workflows.compare.alignment import UNMEASURED_OFFSET_DEG, Alignment
 from aquatwin.workflows.compare.changes import MIN_GROWTH, Change, Fate
 from aquatwin.workflows.compare.pictures import Album
@@ -50,7 +50,15 @@ PINS = {
     Fate.NOT_SEEN_BEFORE: PinStyle("Not seen before", plots.RED, filled=False),
     Fate.UNCHANGED: PinStyle("Unchanged", plots.INK),
     Fate.NOT_SEEN_AGAIN: PinStyle("Not seen again", plots.INK, filled=False),
-    Fate.MENDED: PinStyle("Mended", plots.GREEN, "square"),
+    Fate.MENDED: PinStyle("Mended", plots.GREEN, "square", filled=False),
+}
+MEANINGS = {
+    Fate.GROWN: "larger now",
+    Fate.NEW: "whole before",
+    Fate.NOT_SEEN_BEFORE: "may be old",
+    Fate.UNCHANGED: "still there",
+    Fate.NOT_SEEN_AGAIN: "may be there",
+    Fate.MENDED: "whole now",
 }
 TONES: dict[Fate, Tone] = {
     **dict.fromkeys(Fate, "bad"),
@@ -103,14 +111,18 @@ def comparison_page(comparison: Comparison) -> Page:
     ]
     sheet = Sheet(comparison.seen_by_both, None, pins, "Missed by a survey")
     blocks = [
-        Facts([Fact(fate.capitalize(), str(counts[fate])) for fate in Fate]),
+        Facts([Fact(fate.capitalize(), str(counts[fate]), MEANINGS[fate]) for fate in Fate]),
         pen_chart("The pen, unrolled", later.pen, sheet, HOW_TO_READ),
         *section("Each defect", _listed(comparison)),
         *section("Before and after", _pictured(comparison)),
         *section("How this was done", [_method(comparison)]),
     ]
-    subtitle = f"From {earlier.folder} to {later.folder}: {pen_words(later.pen)}"
+    subtitle = f"From {_dated(earlier)} to {_dated(later)}: {pen_words(later.pen)}"
     return Page("Two surveys compared", subtitle, _banner(comparison), blocks)
+
+
+def _dated(survey: PenMap) -> str:
+    return f"{survey.folder} ({day(survey.filmed)})" if survey.filmed else str(survey.folder)
 
 
 def _banner(comparison: Comparison) -> Banner:
@@ -141,7 +153,7 @@ def _listed(comparison: Comparison) -> list[Block]:
         for fate, shown, before, after, remark in comparison.changes[:MAX_LISTED]
     ]
     columns = ("No.", "Change", "What", "Before", "After", "Bearing", "Depth", "Within", "Remark")
-    numbers = Text(
+    numbers = Aside(
         "Numbers are those of the later survey. Defects that it lacks come after its own."
     )
     more = left_out(len(comparison.changes), len(rows), CHANGES_FILE)

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
-from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Notice
+from aquatwin.reporting.blocks import Aside, Banner, Block, Fact, Facts, Heading, Notice
 from aquatwin.reporting.fishway.count import Count
 from aquatwin.reporting.fishway.manual import MANUAL_FILE, Scored, read_manual, score_against
 from aquatwin.reporting.fishway.report import write_count_report
-from aquatwin.reporting.page import Page, readable
+from aquatwin.reporting.glossary import term
+from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Summary
+from aquatwin.reporting.wording import counted
 from aquatwin.workflows.count.store import Site, Store
 from aquatwin.workflows.result import Result, publish
 
@@ -20,16 +22,16 @@ UNDATED = (
 def write_report(folder: Path) -> Result[Summary]:
     with Store(folder) as store:
         site, count = store.site, store.count()
-    metrics, banner, blocks = write_count_report(folder, count)
+    scored = None
     if (folder / MANUAL_FILE).is_file():
         scored = score_against(read_manual(folder / MANUAL_FILE), count, site.upstream)
-        metrics, blocks = metrics | scored.metrics, [*_manual_blocks(scored), *blocks]
+    metrics, banner, blocks = write_count_report(folder, count, _checks(scored) if scored else ())
     aborted = None if count.observed_s else banner.detail
     if site.clips_waiting:
         aborted, banner = UNFINISHED, Banner("warning", f"So far: {banner.headline}", UNFINISHED)
     summary = Summary(
         command="count",
-        metrics=metrics,
+        metrics=metrics | (scored.metrics if scored else {}),
         wall_time_s=site.wall_time_s,
         models=site.models,
         aborted=aborted,
@@ -45,9 +47,9 @@ def _subtitle(site: Site, count: Count) -> str:
     return f"{first} to {last}{zone}. Upstream is to the {site.upstream} in the picture."
 
 
-def _manual_blocks(scored: Scored) -> list[Block]:
-    facts = [Fact(k.replace("_", " ").capitalize(), readable(x)) for k, x in scored.metrics.items()]
+def _checks(scored: Scored) -> list[Block]:
+    facts = [Fact(term(name).words, term(name).figure(x)) for name, x in scored.metrics.items()]
+    note = "These are the counter's own answers, before any corrections."
     if scored.left_out:
-        facts.append(Fact("Rows about other footage", str(scored.left_out)))
-    heading = Heading("The counter against the manual count, before corrections")
-    return [heading, Facts(facts), scored.table, Heading("The count")]
+        note += f" Left out as being about other footage: {counted(scored.left_out, 'row')}."
+    return [Heading("Against the manual count"), Facts(facts), scored.table, Aside(note)]

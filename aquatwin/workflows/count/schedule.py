@@ -17,7 +17,6 @@ from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.workflows.count.store import ClipRecord
 
 FINGERPRINT_BYTES = 1 << 18  # from each end of a file
-EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
 HINT_REACH_S = 1800  # a file written this near to one of two readings of its name means that one
 _NAMED_TIME = re.compile(
     r"(?<!\d)(20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_./ T]*| at )"
@@ -116,7 +115,7 @@ def _footage(media: Media, zone: ZoneInfo) -> Footage:
 
 def _time_in_metadata(path: Path, zone: ZoneInfo) -> float | None:
     with suppress(InputError):  # reported when its turn comes
-        if (created := VideoFile(path).created) and created.year >= EARLIEST_YEAR:
+        if created := VideoFile(path).created:
             return created.replace(tzinfo=created.tzinfo or zone).timestamp()
     return None
 

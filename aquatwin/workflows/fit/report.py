@@ -1,5 +1,6 @@
 """The summary and the page of a fit."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,8 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.reporting.blocks import Banner, Block, Heading, Table, Text
-from aquatwin.reporting.page import Page, readable
+from aquatwin.core.numerics.statistics import rms
+from aquatwin.reporting.blocks import (
+    Aside,
+    Banner,
+    Block,
+    Content,
+    Fact,
+    Facts,
+    Heading,
+    Named,
+    Table,
+)
+from aquatwin.reporting.glossary import term
+from aquatwin.reporting.page import Page
 from aquatwin.reporting.plots import Line, time_series
 from aquatwin.reporting.summary import Summary
 from aquatwin.workflows.fit.model import OF_THE_VEHICLE, Parameters
@@ -16,6 +29,7 @@ from aquatwin.workflows.fit.motion import AXES, MAX_SPAN_S, Motion
 from aquatwin.workflows.fit.solver import Fit
 from aquatwin.workflows.result import Result, publish
 
+SHOWN_ERRORS = (0.001, 10.0)  # from four decimals to none
 NEVER_FITTED = (
     "The thrust curve is held fixed, since motion alone cannot scale thrust, mass and drag: "
     "a low battery or pilot's gain makes the vehicle look heavier. Roll, pitch and yaw keep the "
@@ -33,7 +47,7 @@ class Comparison(NamedTuple):
     def rmse_m_s(self) -> dict[str, tuple[float, float]]:
         """Before and after, for each axis that is measured."""
         return {
-            name: (_rms(before - speeds.m_s), _rms(after - speeds.m_s))
+            name: (rms(before - speeds.m_s), rms(after - speeds.m_s))
             for name, speeds, before, after in zip(AXES, self.motion.speeds, *self[1:], strict=True)
             if len(speeds.m_s)
         }
@@ -63,19 +77,10 @@ def report_fit(
         unidentified=fit.unidentified,
     )
 
-    rows = [
-        (name, was, None, None, fit.unidentified[name])
-        if name in fit.unidentified
-        else (name, was, value, float(f"{error:.2g}"), "")
-        for name, was, value, error in zip(
-            names, start, fit.parameters, fit.standard_errors, strict=False
-        )
-    ]
     blocks: list[Block] = [
-        Table(
-            ("Parameter", "Start", "Fitted", "Standard error", "Kept, since"), rows, "Parameters"
-        ),
-        Text(NEVER_FITTED),
+        _error_facts(on_check or on_log),
+        _parameters(start, fit),
+        Aside(NEVER_FITTED),
         *(_plots("The check log", on_check) if on_check else ()),
         *_plots("The fitted log", on_log),
     ]
@@ -86,7 +91,8 @@ def report_fit(
 def _banner(fit: Fit, on_check: Comparison | None) -> Banner:
     detail = "The vehicle is in vehicle.toml."
     if fit.unidentified:
-        detail += f" Not identified, so left as they were: {', '.join(fit.unidentified)}."
+        kept, total = len(fit.unidentified), len(Parameters._fields[OF_THE_VEHICLE])
+        detail += f" The log cannot tell {kept} of its {total} figures, which stay as they were."
     if on_check is None:
         return Banner("warning", "Fitted, not checked", f"{detail} Test it with --check LOG.")
     before, after = np.square(list(on_check.rmse_m_s().values())).sum(axis=0)
@@ -95,8 +101,36 @@ def _banner(fit: Fit, on_check: Comparison | None) -> Banner:
     return Banner("good", "Fitted", detail)
 
 
+def _error_facts(comparison: Comparison) -> Facts:
+    return Facts(
+        [
+            Fact(f"Error in {axis} speed", f"{after:.3f} m/s", f"was {before:.3f} m/s")
+            for axis, (before, after) in comparison.rmse_m_s().items()
+        ]
+    )
+
+
+def _parameters(start: Parameters, fit: Fit) -> Table:
+    rows: list[list[Content]] = []
+    names = Parameters._fields[OF_THE_VEHICLE]
+    for name, was, now, error in zip(
+        names, start, fit.parameters, fit.standard_errors, strict=False
+    ):
+        quantity, reason = term(name), fit.unidentified.get(name)
+        fitted = f"kept: {reason}" if reason else _give_or_take(now, error) + quantity.unit
+        rows.append([Named(quantity.words, name), quantity.figure(was), fitted])
+    return Table(("What", "Before", "Fitted, with its standard error"), rows, "Parameters")
+
+
+def _give_or_take(value: float, error: float) -> str:
+    """To the second digit of the error."""
+    decimals = 1 - math.floor(math.log10(np.clip(error, *SHOWN_ERRORS)))
+    return f"{value:z.{decimals}f} ± {error:.{decimals}f}"
+
+
 def _plots(heading: str, comparison: Comparison) -> Iterator[Block]:
     yield Heading(f"{heading}: {comparison.motion.path.name}")
+    yield Aside("Each model is given only the log's commands, and is not put right along the way.")
     for name, (before, after) in comparison.rmse_m_s().items():
         axis = AXES.index(name)
         speeds = comparison.motion.speeds[axis]
@@ -104,14 +138,8 @@ def _plots(heading: str, comparison: Comparison) -> Iterator[Block]:
         time_s = np.insert(speeds.end_s, gaps, speeds.end_s[gaps])
         lines = [
             Line("Fitted", time_s, np.insert(comparison.after_m_s[axis], gaps, np.nan)),
-            Line("Start", time_s, np.insert(comparison.before_m_s[axis], gaps, np.nan), "target"),
+            Line("Before", time_s, np.insert(comparison.before_m_s[axis], gaps, np.nan), "target"),
             Line("Measured", time_s, np.insert(speeds.m_s, gaps, np.nan), "truth"),
         ]
-        caption = (
-            f"Run free. RMS error: {readable(before)} m/s at the start, {readable(after)} fitted."
-        )
+        caption = f"RMS error: {after:.3f} m/s, and {before:.3f} m/s before the fit."
         yield time_series(name.capitalize(), "Speed (m/s)", lines, caption=caption)
-
-
-def _rms(values: Floats) -> float:
-    return float(np.sqrt(np.mean(values**2)))

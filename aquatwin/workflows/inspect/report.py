@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -15,13 +16,13 @@ from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.reporting.blocks import Block, Heading, Notice, Table
 from aquatwin.reporting.net.report import write_net_report
 from aquatwin.reporting.net.survey import NetSurvey, Source
-from aquatwin.reporting.page import Page, write_page
-from aquatwin.reporting.summary import Summary, write_summary
-from aquatwin.reporting.wording import counted, length
+from aquatwin.reporting.page import Page
+from aquatwin.reporting.summary import Summary
+from aquatwin.reporting.wording import counted, day, length
 from aquatwin.workflows.inspect.analysis import ANALYSIS_HZ
 from aquatwin.workflows.inspect.job import InspectOptions, Job
 from aquatwin.workflows.inspect.journal import Journal, Placement
-from aquatwin.workflows.result import Result
+from aquatwin.workflows.result import Result, publish
 
 INTERRUPTED = "interrupted; give the same command again to carry on"
 
@@ -50,7 +51,6 @@ def write_report(journal: Journal) -> Result[InspectSummary]:
     report = write_net_report(folder, survey, partial(fetch_frames, job))
     placement = journal.bookmark.placement
     blocks = [*map(Notice, _notices(journal)), *report.blocks, *_method(job, placement)]
-    write_page(folder, Page("Net inspection", _subtitle(job), report.banner, blocks))
     summary = InspectSummary(
         command="inspect",
         metrics=report.metrics,
@@ -66,9 +66,10 @@ def write_report(journal: Journal) -> Result[InspectSummary]:
             SourceSummary(name=s.name, frames=len(s), problem=s.problem) for s in survey.sources
         ),
     )
-    write_summary(folder, summary)
+    page = Page("Net inspection", _subtitle(job, survey.filmed), report.banner, blocks)
+    result = publish(folder, summary, page)
     journal.mark_reported()
-    return Result(folder, summary, report.banner)
+    return result
 
 
 def _notices(journal: Journal) -> Iterator[str]:
@@ -92,10 +93,19 @@ def _survey(journal: Journal) -> NetSurvey:
         pen=placement.pen if placement else None,
         finished=journal.complete,
         sought_plastic=bool(journal.job.models),
+        filmed=min(_stated_dates(journal.job), default=None),
     )
     for position, frame_number, findings in journal.frames():
         survey.add(footage[position].name, frame_number, findings)
     return survey
+
+
+def _stated_dates(job: Job) -> Iterator[datetime]:
+    for file in job.footage:
+        if file.is_video and file.unchanged:
+            with suppress(InputError):
+                if (created := VideoFile(file.path).created) is not None:
+                    yield created.astimezone()
 
 
 def fetch_frames(job: Job, name: str, places: Sequence[FramePlace]) -> Iterator[Image]:
@@ -110,13 +120,14 @@ def fetch_frames(job: Job, name: str, places: Sequence[FramePlace]) -> Iterator[
             yield read_still(file.path)
 
 
-def _subtitle(job: Job) -> str:
+def _subtitle(job: Job, filmed: datetime | None) -> str:
     videos = [file for file in job.footage if file.is_video]
     stills = len(job.footage) - len(videos)
     counts = [counted(n, noun) for noun, n in (("video", len(videos)), ("picture", stills)) if n]
     what = job.footage[0].name if len(job.footage) == 1 else " and ".join(counts)
     duration_s = sum(video.duration_s or 0.0 for video in videos)
-    return f"{what}, {length(duration_s)} of video" if duration_s else what
+    lasts = f", {length(duration_s)} of video" if duration_s else ""
+    return f"{what}{lasts}{f', dated {day(filmed)}' if filmed else ''}"
 
 
 def _method(job: Job, placement: Placement | None) -> list[Block]:

@@ -12,8 +12,10 @@ from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.labels.dataset import scaled
 from aquatwin.reporting import drawing
 from aquatwin.reporting.blocks import (
+    Aside,
     Banner,
     Block,
+    Content,
     Fact,
     Facts,
     Heading,
@@ -21,7 +23,6 @@ from aquatwin.reporting.blocks import (
     Pictures,
     Plot,
     Table,
-    Text,
 )
 from aquatwin.reporting.plots import INK, plot
 from aquatwin.training.scores import Outcome, Pair, Scores
@@ -38,8 +39,17 @@ METRIC_NAMES = {
     "recall": "Recall",
     "accuracy": "Accuracy",
     "gradient": "Median gradient",
-    "params_m": "Parameters, M",
-    "gflops": "GFLOPs, 640 px",
+    "params_m": "Parameters",
+    "gflops": "GFLOPs",
+}
+MEANINGS = {
+    "map50": "1 is perfect",
+    "map50_95": "the same, for tight boxes",
+    "precision": "of its finds are right",
+    "recall": "of the labels are found",
+    "accuracy": "of the images are right",
+    "params_m": "million",
+    "gflops": "for a frame of 640 px",
 }
 
 
@@ -55,7 +65,7 @@ def score_banner(metrics: dict[str, float], detail: str) -> Banner:
 
 def metric_facts(metrics: dict[str, float]) -> Facts:
     known = (name for name in METRIC_NAMES if name in metrics)
-    return Facts([Fact(METRIC_NAMES[name], f"{metrics[name]:.3g}") for name in known])
+    return Facts([Fact(METRIC_NAMES[x], f"{metrics[x]:.3g}", MEANINGS.get(x, "")) for x in known])
 
 
 def notes_table(notes: Sequence[str]) -> Table:
@@ -69,20 +79,21 @@ def score_blocks(judgement: Judgement, scores: Scores) -> list[Block]:
     if pictures := _worst_pictures(judgement):
         blocks.append(Heading("The worst mistakes"))
         if not judgement.classifies:
-            blocks.append(Text("Green is right, red a label that was missed, amber a wrong find."))
+            blocks.append(Aside("Green is right, red a label that was missed, amber a wrong find."))
         blocks.append(Pictures(pictures))
     return blocks
 
 
 def _class_table(judgement: Judgement, scores: Scores) -> list[Block]:
-    rows: list[list[str | float]] = [
-        [name, x.labels, *np.round(x[1:], 3)] for name, x in scores.classes.items()
+    rows: list[list[Content]] = [
+        [name, x.labels, *(f"{score:.3f}" if np.isfinite(score) else None for score in x[1:])]
+        for name, x in scores.classes.items()
     ]
     if judgement.classifies:
         return [Table(("Class", "Images", "Precision", "Recall"), [x[:2] + x[4:] for x in rows])]
     return [
         Table(("Class", "Labels", "AP@0.5", "AP@0.5:0.95", "Precision", "Recall"), rows),
-        Text(
+        Aside(
             "Precision, recall and all that follows count the detections with a confidence of "
             f"{judgement.min_confidence:g} or more."
         ),
@@ -146,5 +157,5 @@ def _marked(outcome: Outcome, pairs: Sequence[Pair]) -> Image:
             colour, name = (drawing.GREEN, "") if pair.right else (drawing.AMBER, pair.found.label)
             drawing.draw_box(canvas, scaled(pair.found, scale, scale).box, colour, name)
         elif pair.label is not None:
-            drawing.draw_box(canvas, scaled(pair.label, scale, scale).box, drawing.RED)
+            drawing.draw_box(canvas, scaled(pair.label, scale, scale).box, drawing.RED, "missed")
     return canvas

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 from aquatwin.core.storage.tables import write_table
 from aquatwin.reporting.blocks import Badge, Banner, Block, Heading, Table, Text, Tone
+from aquatwin.reporting.glossary import term
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Expectation, Summary, summary_banner
 from aquatwin.workflows.result import Result, publish
 from aquatwin.workflows.sweep.case import Outcome
+from aquatwin.workflows.sweep.margins import margins_plot
 from aquatwin.workflows.sweep.plan import Case, Plan
 
 TABLE_FILE = "sweep.csv"
@@ -28,7 +30,11 @@ class _Row(NamedTuple):
     case: Case
     result: str  # passed, failed, crashed, or not run
     reason: str
-    metrics: Mapping[str, float]
+    summary: Summary | None = None
+
+    @property
+    def metrics(self) -> Mapping[str, float]:
+        return self.summary.metrics if self.summary else {}
 
 
 _Grid = Mapping[tuple[str, ...], Sequence[_Row]]  # the seeds' rows, by the varied values' labels
@@ -59,7 +65,7 @@ def report_sweep(
         limits=list(_limits(plan, grid)),
     )
     banner = _banner(summary)
-    blocks = [*_maps(plan, grid), _failures(plan, rows)]
+    blocks = [*_maps(plan, grid), *_margins(plan, rows), _failures(plan, rows)]
     if len(summary.limits) > MAX_LIMITS_IN_BANNER:
         blocks[:0] = [Heading("Limits"), *map(Text, summary.limits)]
     page = Page(f"Sweep of {plan.name}", "All cases are simulated.", banner, blocks)
@@ -68,12 +74,14 @@ def report_sweep(
 
 def _row(case: Case, outcome: Outcome | None) -> _Row:
     if outcome is None:
-        return _Row(case, "not run", "", {})
+        return _Row(case, "not run", "")
     if (summary := outcome.summary) is None:
-        return _Row(case, "crashed", outcome.crash, {})
+        return _Row(case, "crashed", outcome.crash)
     if summary.passed:
-        return _Row(case, "passed", "", summary.metrics)
-    return _Row(case, "failed", summary_banner(summary).detail, summary.metrics)
+        return _Row(case, "passed", "", summary)
+    missed = ", ".join(expectation.metric for expectation in summary.missed)
+    reason = summary.aborted or (f"Missed: {missed}." if missed else summary_banner(summary).detail)
+    return _Row(case, "failed", reason, summary)
 
 
 def _label(value: Any) -> str:
@@ -100,6 +108,12 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
+def _numeric_key(plan: Plan) -> str | None:
+    """The first key, if its values lie along a line."""
+    key = next(iter(plan.varied), None)
+    return key if key is not None and all(map(_is_number, plan.varied[key])) else None
+
+
 def _others(plan: Plan, first: int) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each combination of the keys from the `first` on: its labels, and the same in words."""
     keys = list(plan.varied)[first:]
@@ -109,8 +123,7 @@ def _others(plan: Plan, first: int) -> Iterator[tuple[tuple[str, ...], str]]:
 
 def _limits(plan: Plan, grid: _Grid) -> Iterator[str]:
     """Where every seed passes along the first key, for each setting of the others."""
-    key = next(iter(plan.varied), None)
-    if key is None or not all(map(_is_number, plan.varied[key])):
+    if (key := _numeric_key(plan)) is None:
         return
     for others, setting in _others(plan, 1):
         verbs = {x: _verb(grid[(x, *others)]) for x in map(_label, sorted(plan.varied[key]))}
@@ -152,9 +165,30 @@ def _cell(rows: Sequence[_Row]) -> Badge:
     return Badge(f"{passed} of {len(rows)}{untested}", tone)
 
 
+def _margins(plan: Plan, rows: Sequence[_Row]) -> list[Block]:
+    """How near each expectation comes to its bound along the first key, if that is a number."""
+    if (key := _numeric_key(plan)) is None:
+        return []
+    scores: dict[str, list[tuple[float, Expectation]]] = defaultdict(list)
+    for row in rows:
+        for expectation in row.summary.expectations if row.summary else ():
+            if expectation.value is not None:
+                scores[expectation.metric].append((row.case.values[0], expectation))
+    return [margins_plot(key, scores)] if scores else []
+
+
+def _why(row: _Row) -> str:
+    if row.summary is None or row.summary.aborted or not row.summary.missed:
+        return row.reason
+    return " ".join(
+        f"{term(e.metric).words}: {e.value_in_words}, expected {e.bounds_in_words}."
+        for e in row.summary.missed
+    )
+
+
 def _failures(plan: Plan, rows: Sequence[_Row]) -> Table:
     cells: list[list[str | int | Badge]] = [
-        [*map(_label, row.case.values), row.case.seed, Badge(row.result, "bad"), row.reason]
+        [*map(_label, row.case.values), row.case.seed, Badge(row.result, "bad"), _why(row)]
         for row in rows
         if row.result in ("failed", "crashed")
     ]

@@ -8,9 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from aquatwin.reporting import plots
-from aquatwin.reporting.blocks import Badge, Banner, Block, Fact, Facts, Heading, Plot, Table
-from aquatwin.reporting.page import Page, readable
+from aquatwin.reporting.blocks import Aside, Badge, Banner, Block, Fact, Facts, Heading, Plot, Table
+from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Expectation, Summary, summary_banner
+from aquatwin.reporting.wording import length, readable
 from aquatwin.scenarios.loop import INTERRUPTED
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.result import Result, publish
@@ -59,10 +60,10 @@ def report_tuning(tuning: Tuning, folder: Path, wall_time_s: float) -> Result[Su
 
 
 def _banner(tuning: Tuning) -> Banner:
-    before, after = map(readable, tuning.judged.costs)
-    costs = f"On unseen seeds the cost went from {before} to {after}"
+    before, after = (readable(cost, digits=3) for cost in tuning.judged.costs)
+    costs = f"In conditions that the search never saw, the cost went from {before} to {after}"
     if tuning.judged.improved:
-        banner = Banner("good", "Better gains", f"{costs}. They are in gains.toml.")
+        banner = Banner("good", "Better gains", f"{costs}. The gains are in gains.toml.")
     else:
         banner = Banner("warning", "No better", f"{costs}, so gains.toml keeps the starting gains.")
     if tuning.interrupted:
@@ -77,12 +78,12 @@ def _banner(tuning: Tuning) -> Banner:
 
 def _blocks(tuning: Tuning) -> list[Block]:
     judged = tuning.judged
-    before, after = map(readable, judged.costs)
+    before, after = (readable(cost, digits=3) for cost in judged.costs)
     facts = [
         Fact("Cost before", before),
-        Fact("Cost after", after),
+        Fact("Cost after", after, "lower is better"),
         Fact("Unseen conditions", str(judged.loops[0].costs.shape[-1])),
-        Fact("Search", f"{tuning.search_s:.0f} s"),
+        Fact("Search", length(tuning.search_s)),
     ]
     gains = [
         (knob.key, value_of(judged.start, knob), value_of(judged.found, knob))
@@ -91,7 +92,7 @@ def _blocks(tuning: Tuning) -> list[Block]:
     ]
     costs = [
         (
-            result.loop.name,
+            result.loop.name.capitalize(),
             *(f"{old:.2f} \N{RIGHTWARDS ARROW} {new:.2f}" for old, new in result.terms.T),
         )
         for result in judged.loops
@@ -99,9 +100,11 @@ def _blocks(tuning: Tuning) -> list[Block]:
     return [
         Facts(facts),
         _confirmations(tuning.runs),
-        Heading("Before and after"),
-        *map(_before_and_after, judged.loops),
         Table(("Loop", *map(str.capitalize, Costs._fields)), costs, "Costs"),
+        Aside("About 1 of each is just acceptable. Chatter is how restless the command is."),
+        Heading("Before and after"),
+        Aside("The lines are one unseen condition. The bands hold nine in ten of them."),
+        *map(_before_and_after, judged.loops),
         Table(("Gain", "Before", "Found"), gains, "Gains"),
     ]
 
@@ -120,18 +123,18 @@ def _before_and_after(result: LoopResult) -> Plot:
     shown = slice(None, None, max(len(response.time_s) // PLOTTED_TICKS, 1))
     conditions = response.errors.shape[1] // 2
     sides = [("Before", plots.AMBER, 0), ("After", plots.BLUE, conditions)]
+    unit, scale = ("°", np.degrees(1)) if result.loop.unit == "rad" else (result.loop.unit, 1)
 
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         for label, colour, first in sides:
-            errors = response.errors[shown, first : first + conditions]
+            errors = scale * response.errors[shown, first : first + conditions]
             band = np.percentile(errors, BAND_PERCENTILES, axis=1)
             left.fill_between(response.time_s[shown], *band, color=colour, alpha=0.25, linewidth=0)
             left.plot(response.time_s[shown], errors[:, 0], color=colour, label=label)
             right.plot(response.time_s, response.commands[:, first], color=colour, linewidth=0.8)
-        left.set(xlabel="Time (s)", ylabel=f"Wanted minus true ({result.loop.unit})")
+        left.set(xlabel="Time (s)", ylabel=f"Error ({unit})")
         right.set(xlabel="Time (s)", ylabel="Command")
         figure.legend(loc="outside upper right", ncols=2)
 
-    caption = "The lines are one unseen condition. The bands hold nine in ten of them."
-    return plots.plot(result.loop.name.capitalize(), draw, caption=caption)
+    return plots.plot(result.loop.name.capitalize(), draw)

@@ -54,13 +54,14 @@ def close_up(image: Image, box: Box, colour: Colour = RED) -> Image:
     height, width = image.shape[:2]
     shape = CLOSE_UP_SIZE_PX[0] / CLOSE_UP_SIZE_PX[1]
     side = max(CLOSE_UP_BOXES * max(box.width, box.height), MIN_CLOSE_UP_PX)
-    across, down = min(round(side * shape), width), min(round(side), height)
+    across = min(round(side * shape), round(max(height * shape, box.width)), width)
+    down = min(round(side), round(max(width / shape, box.height)), height)
     left = round(np.clip(box.centre[0] - across / 2, 0, width - across))
     top = round(np.clip(box.centre[1] - down / 2, 0, height - down))
     scale = min(CLOSE_UP_SIZE_PX[0] / across, CLOSE_UP_SIZE_PX[1] / down)
     crop = image[top : top + down, left : left + across].copy()
     canvas = resized(crop, math.ceil(across * scale), math.ceil(down * scale))
-    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), colour)
+    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), colour, line_px=5)
     return canvas
 
 

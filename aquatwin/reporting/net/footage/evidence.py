@@ -19,7 +19,7 @@ from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.hw_adapters.video.stills import encode_jpeg
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
-from aquatwin.reporting.blocks import Picture, Video, data_url
+from aquatwin.reporting.blocks import Picture, Video
 from aquatwin.reporting.drawing import AMBER
 from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.annotate import VIDEO_SIDE_PX, annotated, close_up
@@ -45,10 +45,6 @@ def close_up_path(folder: Path, entry: Entry) -> Path:
     return folder / "pictures" / f"defect-{entry.id}.jpg"
 
 
-def saved_picture_url(path: Path) -> str:
-    return data_url("image/jpeg", path.read_bytes()) if path.exists() else ""
-
-
 @dataclass(frozen=True)
 class Evidence:
     folder: Path
@@ -68,20 +64,19 @@ class Evidence:
             frames = self._annotated(source, np.flatnonzero(nearby).tolist())
             _save_video(self.folder / clip, frames, 1 / frame_step_s(source))
         path = close_up_path(self.folder, entry)
-        url = self._save_picture(path, source, row, lambda image: close_up(image, box))
-        link = clip if (self.folder / clip).exists() else ""
-        return Picture(url, title, caption, link)
+        self._save_picture(path, source, row, lambda image: close_up(image, box))
+        return Picture.saved(path, title, caption, clip if (self.folder / clip).exists() else "")
 
     def doubt_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
         box = next(seen.box for seen in source.sightings[row] if seen.label == "hole")
         path = self._frame_path("doubt", source, row)
-        url = self._save_picture(path, source, row, lambda image: close_up(image, box, AMBER))
-        return Picture(url, title, caption)
+        self._save_picture(path, source, row, lambda image: close_up(image, box, AMBER))
+        return Picture.saved(path, title, caption)
 
     def frame_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
         path = self._frame_path("source", source, row)
-        url = self._save_picture(path, source, row, lambda image: shrunk(image, VIDEO_SIDE_PX))
-        return Picture(url, title, caption)
+        self._save_picture(path, source, row, lambda image: shrunk(image, VIDEO_SIDE_PX))
+        return Picture.saved(path, title, caption)
 
     def overview(self) -> Video | None:
         """All the videos end to end, sped up as needed; None if they are too long even so."""
@@ -98,7 +93,7 @@ class Evidence:
             f"{f'At {speed} times the real speed. ' if speed > 1 else ''}An amber box is something "
             "suspected in that frame. A red one is a confirmed defect, at its best frame."
         )
-        return Video.embedded(path, caption=caption) if path.exists() else None
+        return Video.embedded(path, caption) if path.exists() else None
 
     @property
     def _stride(self) -> int:
@@ -126,11 +121,10 @@ class Evidence:
 
     def _save_picture(
         self, path: Path, source: Source, row: int, prepare: Callable[[Image], Image]
-    ) -> str:
+    ) -> None:
         path.parent.mkdir(exist_ok=True)
         with suppress(FootageGone), replacing(path) as partial:
             partial.write_bytes(encode_jpeg(prepare(next(self._images(source, [row])))))
-        return saved_picture_url(path)
 
 
 def _save_video(

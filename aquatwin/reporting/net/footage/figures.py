@@ -17,6 +17,7 @@ from aquatwin.reporting.wording import clock, length, percent
 
 TIMELINE_COLUMNS = 480  # two pixels each: anything finer would not show
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+MIN_MARK_GAP = 0.04  # of the timeline: the width of a mark's number on paper
 MAX_TICKS = 6  # as many as fit on a phone
 MINUTES_FROM_S = 600
 
@@ -42,9 +43,19 @@ def timeline(video: Source, defects: Sequence[Entry]) -> Timeline:
         title=video.name,
         note=f"{length(total_s)}, {percent(judged_share(parts))} judged",
         spans=_spans(parts, total_s),
-        marks=[Mark(x.time_s / total_s, str(x.id)) for x in defects if x.time_s is not None],
+        marks=_marks(defects, total_s),
         ticks=[Mark(t / total_s, clock(t)) for t in range(0, math.ceil(last_tick_s), step_s)],
     )
+
+
+def _marks(defects: Sequence[Entry], total_s: float) -> list[Mark]:
+    """One that would cover the number before it goes without its own."""
+    marks, free_from = [], 0.0
+    for at, number in sorted((x.time_s / total_s, x.id) for x in defects if x.time_s is not None):
+        marks.append(Mark(at, str(number) if at >= free_from else ""))
+        if at >= free_from:
+            free_from = at + MIN_MARK_GAP
+    return marks
 
 
 def _spans(parts: Sequence[Stretch], total_s: float) -> list[Span]:
@@ -75,8 +86,8 @@ def measurement_plots(videos: Sequence[Source], truth: NetTruth) -> list[Plot]:
         return Line("Measured", time_s, factor * values)
 
     subjects = {
-        ("Distance to the net", "Range (m)"): [measured("range_m"), *truth.range_m],
-        ("Angle to the net", "Yaw (degrees)"): [measured("yaw_deg"), *truth.yaw_deg],
+        ("Distance to the net", "Distance (m)"): [measured("range_m"), *truth.range_m],
+        ("Angle to the net", "Yaw (°)"): [measured("yaw_deg"), *truth.yaw_deg],
         ("Fouling", "Openings blocked (%)"): [measured("fouling", 100)],
     }
     return [

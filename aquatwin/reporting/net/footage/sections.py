@@ -3,6 +3,7 @@
 from collections import Counter
 
 from aquatwin.reporting.blocks import (
+    Aside,
     Badge,
     Block,
     Legend,
@@ -13,6 +14,7 @@ from aquatwin.reporting.blocks import (
     left_out,
     section,
 )
+from aquatwin.reporting.glossary import term
 from aquatwin.reporting.net.footage.evidence import Evidence
 from aquatwin.reporting.net.footage.figures import NetTruth, measurement_plots, timeline
 from aquatwin.reporting.net.footage.stretches import longest_first, typical_row
@@ -50,7 +52,7 @@ def footage_sections(survey: NetSurvey, evidence: Evidence, truth: NetTruth) -> 
 def _doubts(survey: NetSurvey, evidence: Evidence) -> list[Block]:
     doubts = survey.doubts
     pictures = [
-        evidence.doubt_picture(source, row, "Possible hole", f"{moment(source, row)}.")
+        evidence.doubt_picture(source, row, "Possible hole", moment(survey, source, row))
         for source, row in doubts[:MAX_PICTURED_DOUBTS]
     ]
     note = "These looked like holes, but were seen too briefly or did not move with the net."
@@ -60,9 +62,10 @@ def _doubts(survey: NetSurvey, evidence: Evidence) -> list[Block]:
 
 
 def _timelines(survey: NetSurvey) -> list[Block]:
-    key = Legend([Badge("Judged", "good"), Badge("Not judged", "warning"), Badge("Defect", "bad")])
+    key = [Badge("Judged", "good"), Badge("Not judged", "warning")]
+    key += [Badge("Defect", "bad")] if survey.defects else []
     timelines = [timeline(video, survey.defects_in(video)) for video in survey.videos]
-    return [key, *timelines] if timelines else []
+    return [Legend(key), *timelines] if timelines else []
 
 
 def _samples(survey: NetSurvey, evidence: Evidence) -> list[Block]:
@@ -71,7 +74,7 @@ def _samples(survey: NetSurvey, evidence: Evidence) -> list[Block]:
     pictures = []
     for source, part in judged[:SAMPLES]:
         row = typical_row(source.frames, part)
-        pictures.append(evidence.frame_picture(source, row, "Judged", f"{moment(source, row)}."))
+        pictures.append(evidence.frame_picture(source, row, "Judged", moment(survey, source, row)))
     return [Pictures(pictures)] if pictures else []
 
 
@@ -84,12 +87,12 @@ def _stills(survey: NetSurvey) -> list[Block]:
         (
             still.name,
             _result(still, defects[still.name]),
-            round(still.frames.range_m[0], 2),
-            round(100 * still.frames.fouling[0], 0),
+            term("range_m").figure(round(still.frames.range_m[0], 2)),
+            term("fouling").figure(round(still.frames.fouling[0], 2)),
         )
         for still in stills[:MAX_LISTED_STILLS]
     ]
-    table = Table(("Picture", "Result", "Range (m)", "Fouling (%)"), rows)
+    table = Table(("Picture", "Result", "Distance", "Fouling"), rows)
     return [table, *left_out(len(stills), len(rows), "frames.csv")] if rows else []
 
 
@@ -111,7 +114,7 @@ def _unjudged(survey: NetSurvey) -> list[Block]:
     ]
     blocks: list[Block] = [Table(("Video", "From", "To", "Length", "Why"), rows)] if rows else []
     if shorter := len(found) - len(rows):
-        blocks.append(Text(f"unjudged.csv also lists {counted(shorter, 'short gap')}."))
+        blocks.append(Aside(f"unjudged.csv also lists {counted(shorter, 'short gap')}."))
     return blocks
 
 
@@ -123,6 +126,6 @@ def _examples(survey: NetSurvey, evidence: Evidence) -> list[Block]:
         if reason in longest:
             source, part = longest[reason]
             row = typical_row(source.frames, part)
-            caption = f"{moment(source, row)}. {advice}"
+            caption = f"{advice} {moment(survey, source, row)}"
             pictures.append(evidence.frame_picture(source, row, reason.capitalize(), caption))
     return [Pictures(pictures)] if pictures else []

@@ -20,7 +20,7 @@ from aquatwin.reporting.net.wording import COMPASS_POINTS
 
 # Pale to dark, and stripes for what was not seen: both survive a black-and-white printer.
 FOULING_COLOURS = LinearSegmentedColormap.from_list("fouling", ["#e3f1f6", "#8fc09a", "#23512f"])
-PLAIN_COLOUR = "#e4e4e4"  # seen, with no figure for its fouling
+PLAIN_COLOUR = "#ececec"  # seen, with no figure for its fouling
 UNSEEN_STYLE: dict[str, Any] = {
     "facecolor": "#f8d58c",
     "edgecolor": "#c07f0c",
@@ -79,7 +79,7 @@ def pen_chart(title: str, pen: PenLayout, sheet: Sheet, caption: str) -> Plot:
     height_in = float(np.clip(to_scale_in, *STRIP_HEIGHTS_IN))
     bearings_deg = np.linspace(0, 360, len(COMPASS_POINTS) + 1)
     names = [*COMPASS_POINTS, COMPASS_POINTS[0]]
-    ticks = [f"{name} {bearing:g}°" for name, bearing in zip(names, bearings_deg, strict=True)]
+    ticks = [f"{bearing:g}° {name}" for name, bearing in zip(names, bearings_deg, strict=True)]
 
     def draw(figure: Figure) -> None:
         for strip, axes in enumerate(figure.subplots(PEN_STRIPS)):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.reporting import plots
-from aquatwin.reporting.blocks import Block, Table, Text, left_out, section
+from aquatwin.reporting.blocks import Aside, Block, Table, Text, left_out, section
 from aquatwin.reporting.net.entries import Entry, ranked
 from aquatwin.reporting.net.maps.drawing import Pin, PinStyle, Sheet, pen_chart, section_chart
 from aquatwin.reporting.net.maps.unseen import UNSEEN_FILE, Patch, place_within, unseen_patches
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.tables import DEFECTS_FILE
 from aquatwin.reporting.net.wording import area, compass, pen_words, place_error, standing
-from aquatwin.reporting.page import UNKNOWN
+from aquatwin.reporting.wording import UNKNOWN
 
 MAX_LISTED_DEFECTS = 100
 DEFECT_PINS = {
@@ -20,7 +20,7 @@ DEFECT_PINS = {
     "plastic": PinStyle("Plastic", plots.VIOLET, "square"),
 }
 UNSEEN_PIN = PinStyle("", "#8f5d00", "square", filled=False)  # the stripes are in the key
-TRUE_PIN = PinStyle("True defect", plots.INK, filled=False)
+TRUE_PIN = PinStyle("True place", plots.INK, filled=False)
 
 HOW_TO_READ = (
     "Bearings are from the centre of the pen. Depths are metres of netting below the surface, as "
@@ -65,7 +65,8 @@ def _work_list(defects: Sequence[Entry], pen: PenLayout) -> list[Block]:
         (x.id, x.kind.capitalize(), size_cell(x), *place_cells(x, pen), standing(x))
         for x in defects[:MAX_LISTED_DEFECTS]
     ]
-    table = Table(("No.", "What", "Size", "Bearing", "Depth", "Within", "How sure"), rows)
+    columns = ("No.", "What", "Size", "Bearing", "Depth", "Within", "How sure")
+    table = Table(columns, rows, checklist=True)
     return [table, *left_out(len(defects), len(rows), DEFECTS_FILE)] if rows else []
 
 
@@ -87,5 +88,5 @@ def _unseen(patches: Sequence[Patch], pen: PenLayout) -> list[Block]:
     blocks: list[Block] = [Text(bottom), Table(("Patch", "Clockwise from", "Depth", "Area"), rows)]
     if rest_m2 := [patch.gap.area_m2 for patch in patches if not patch.letter]:
         small = "1 small patch" if len(rest_m2) == 1 else f"{len(rest_m2)} small patches"
-        blocks.append(Text(f"{UNSEEN_FILE} also lists {small}, {area(sum(rest_m2))} in all."))
+        blocks.append(Aside(f"{UNSEEN_FILE} also lists {small}, {area(sum(rest_m2))} in all."))
     return blocks

@@ -6,11 +6,12 @@ It holds the findings before any corrections, so that a reader applies those of 
 import zipfile
 import zlib
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel
 
 from aquatwin.core.arrays import Floats32, Mask
 from aquatwin.core.errors import InputError
@@ -39,6 +40,7 @@ class _Header(BaseModel, frozen=True):
     sought_plastic: bool
     lengths_s: dict[str, float]
     entries: tuple[Entry, ...]
+    filmed: AwareDatetime | None = None
 
 
 class SourceFrame(NamedTuple):
@@ -51,6 +53,7 @@ class PenMap:
     """A survey of a pen, with its folder's corrections applied."""
 
     folder: Path
+    filmed: datetime | None
     pen: PenLayout
     defects: list[Entry]
     last_id: int  # of any entry, the dismissed included
@@ -76,6 +79,7 @@ def store_map(folder: Path, survey: NetSurvey, pen: PenLayout, grid: CoverageGri
         sought_plastic=survey.sought_plastic,
         lengths_s=survey.lengths_s,
         entries=tuple(survey.entries),
+        filmed=survey.filmed,
     )
     with replacing(folder / MAP_FILE) as partial:
         np.savez_compressed(
@@ -105,6 +109,7 @@ def read_map(folder: Path) -> PenMap:
     entries = corrected(header.entries, Scope(header.pen, header.lengths_s), folder)
     return PenMap(
         folder=folder,
+        filmed=header.filmed,
         pen=header.pen,
         defects=[entry for entry in entries if not entry.dismissed],
         last_id=max((entry.id for entry in entries), default=0),

@@ -1,0 +1,48 @@
+"""The plot of a sweep: each case's figures beside their bounds."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from aquatwin.reporting.blocks import Plot
+from aquatwin.reporting.glossary import term
+from aquatwin.reporting.plots import BLUE, INK, RED, plot
+from aquatwin.reporting.summary import Expectation
+
+Scores: TypeAlias = Sequence[tuple[float, Expectation]]
+"""Each case's value of the varied key, and how one metric fared there."""
+
+COLUMNS = 3
+PANEL_HEIGHT_IN = 2.1
+MARKS = {"met": ("o", BLUE), "missed": ("X", RED)}
+
+
+def margins_plot(key: str, scores: Mapping[str, Scores]) -> Plot:
+    rows, columns = math.ceil(len(scores) / COLUMNS), min(len(scores), COLUMNS)
+
+    def draw(figure: Figure) -> None:
+        for number, (metric, own) in enumerate(scores.items(), 1):
+            axes = figure.add_subplot(rows, columns, number, xlabel=key, xmargin=0.06)
+            _draw_metric(axes, metric, own)
+
+    caption = "Each mark is a case, and a cross is a miss. The dashed lines are the bounds."
+    return plot("How near the bounds", draw, rows * PANEL_HEIGHT_IN, caption)
+
+
+def _draw_metric(axes: Axes, metric: str, scores: Scores) -> None:
+    words, unit, scale = term(metric)
+    axes.set_title(words, fontsize="medium", loc="left")
+    axes.set_ylabel(unit.strip())
+    for status, (marker, colour) in MARKS.items():
+        cases = [
+            (x, e.value * scale) for x, e in scores if e.status == status and e.value is not None
+        ]
+        axes.plot(
+            *zip(*cases, strict=True), marker=marker, color=colour, linestyle="", markersize=6
+        )
+    for bound in {bound for _, e in scores for bound in (e.at_least, e.at_most)}:
+        if bound is not None:
+            axes.axhline(bound * scale, color=INK, linestyle="--", linewidth=1)
