@@ -48,11 +48,12 @@ def test_a_misspelt_name_gets_the_nearest_one():
         OnnxDetector("net-defect")
 
 
-def test_whole_fish_in_real_fishways_are_boxed(real_data):
+@pytest.mark.parametrize("rate_hz", [3, pytest.param(None, marks=pytest.mark.full)])
+def test_whole_fish_in_real_fishways_are_boxed(real_data, rate_hz):
     detector, boxed = OnnxDetector("fish"), []
     for clip, first, last in WHOLE_FISH:
         video = VideoFile(real_data / "fishway" / f"{clip}.mp4")
-        for frame in video.frames():
+        for frame in video.frames(rate_hz):
             if first[0] <= frame.time_s <= last[0]:
                 times_s, *places = np.transpose([first, last])
                 centre = [np.interp(frame.time_s, times_s, place) for place in places]
