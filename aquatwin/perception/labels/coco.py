@@ -12,14 +12,8 @@ from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
 from aquatwin.core.settings import validate
 from aquatwin.core.storage.files import read_text
-from aquatwin.perception.labels.dataset import (
-    Dataset,
-    ImageIndex,
-    LabelledImage,
-    class_name,
-    repaired,
-    scaled,
-)
+from aquatwin.perception.labels.dataset import Dataset, ImageIndex, LabelledImage, class_name
+from aquatwin.perception.labels.orientation import upright_shares
 from aquatwin.perception.labels.splits import named_split
 
 MAX_COCO_BYTES = 600_000_000  # COCO's own training file has 470 MB
@@ -95,9 +89,9 @@ def _images(
         box = Box(x, y, x + width, y + height)
         labels[annotation.image_id].append(Detection(names[annotation.category_id], box))
     for image in coco.images:
-        shares = [scaled(x, 1 / image.width, 1 / image.height) for x in labels.pop(image.id, [])]
+        drawn, size_px = labels.pop(image.id, []), (image.width, image.height)
         if found := index.find(image.file_name, path):
-            yield LabelledImage(found, repaired(shares, repairs))
+            yield LabelledImage(found, upright_shares(drawn, size_px, found, repairs))
         else:
             repairs["listed images that are missing skipped"] += 1
     repairs["boxes of unlisted images dropped"] += sum(map(len, labels.values()))

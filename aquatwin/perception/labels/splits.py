@@ -49,10 +49,7 @@ def with_validation(dataset: Dataset) -> Dataset:
     train = [*splits.pop("train", ()), *splits.pop("unsplit", ())]
     repairs = dataset.repairs.copy()
     if "valid" not in splits and len(train) > 1:
-        clips = _clips(train)
-        held_back, how = _whole_clips(clips), "in whole clips"
-        if not held_back:
-            held_back, how = _clip_endings(clips), "from the end of each clip"
+        held_back, how = _held_back(_clips(train))
         splits["valid"] = held_back
         repairs[f"images held back for validation, {how}"] = len(held_back)
         gone = set(held_back)
@@ -68,6 +65,17 @@ def _clips(images: Sequence[LabelledImage]) -> list[Clip]:
         clips[clip_of(image.path)].append(image)
     names = sorted(clips, key=lambda name: zlib.crc32(ascii((name[0].name, name[1])).encode()))
     return [clips[name] for name in names]
+
+
+def _held_back(clips: Sequence[Clip]) -> tuple[list[LabelledImage], str]:
+    """With how they were chosen. Background alone would give no score."""
+    labelled = [clip for clip in clips if _classes(clip)]
+    whole = _whole_clips(clips)
+    if labelled and not _classes(whole):
+        whole = _whole_clips(labelled)
+    if whole:
+        return whole, "in whole clips"
+    return _clip_endings(clips), "from the end of each clip"
 
 
 def _whole_clips(clips: Sequence[Clip]) -> list[LabelledImage]:
@@ -89,9 +97,13 @@ def _whole_clips(clips: Sequence[Clip]) -> list[LabelledImage]:
 def _clip_endings(clips: Sequence[Clip]) -> list[LabelledImage]:
     endings = []
     for clip in (clip for clip in clips if len(clip) > 1):
-        ordered = sorted(clip, key=lambda image: (len(image.path.name), image.path))
+        ordered = sorted(clip, key=_frame_order)
         endings += ordered[-max(1, round(HELD_BACK_SHARE * len(clip))) :]
     return endings
+
+
+def _frame_order(image: LabelledImage) -> tuple[list[int], Path]:
+    return [int(number) for number in re.findall(r"\d+", image.path.stem)], image.path
 
 
 def _classes(images: Iterable[LabelledImage]) -> set[str]:

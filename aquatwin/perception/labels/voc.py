@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-import PIL.Image
-import PIL.ImageOps
-
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
 from aquatwin.core.storage.files import read_text
@@ -19,9 +16,8 @@ from aquatwin.perception.labels.dataset import (
     Split,
     class_name,
     finite_number,
-    repaired,
-    scaled,
 )
+from aquatwin.perception.labels.orientation import Size, upright_shares
 from aquatwin.perception.labels.splits import SPLIT_WORDS, named_split
 
 
@@ -36,9 +32,8 @@ def read_voc(folder: Path, files: Sequence[Path]) -> Dataset:
         if image is None:
             repairs["label files with no image skipped"] += 1
             continue
-        width, height = _size_px(annotation, path, image)
         labels = (_label(each, path) for each in annotation.iterfind("object"))
-        shares = repaired((scaled(label, 1 / width, 1 / height) for label in labels), repairs)
+        shares = upright_shares(labels, _size_px(annotation, path), image, repairs)
         split = listed.get(path.stem, named_split(image.parent.relative_to(folder)))
         images.append((split, LabelledImage(image, shares)))
     repairs["images with no label file skipped"] += len(index) - len(images)
@@ -66,17 +61,13 @@ def _parse(path: Path) -> ElementTree.Element:
     return annotation
 
 
-def _size_px(annotation: ElementTree.Element, path: Path, image: Path) -> tuple[float, float]:
+def _size_px(annotation: ElementTree.Element, path: Path) -> Size | None:
     """The size that the boxes were drawn at. LabelImg sometimes leaves it at zero."""
     if annotation.find("size") is not None:
         width, height = (_number(annotation, f"size/{side}", path) for side in ("width", "height"))
         if width > 0 and height > 0:
             return width, height
-    try:
-        with PIL.Image.open(image) as picture:
-            return PIL.ImageOps.exif_transpose(picture).size
-    except OSError as error:
-        raise InputError(f"{image}: cannot read this picture") from error
+    return None
 
 
 def _label(thing: ElementTree.Element, path: Path) -> Detection:

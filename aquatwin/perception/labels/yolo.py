@@ -27,7 +27,8 @@ from aquatwin.perception.labels.dataset import (
 from aquatwin.perception.labels.splits import SPLIT_WORDS, named_split
 
 DESCRIPTION_FILE = "data.yaml"
-CLASS_FILES = ("classes.txt", "obj.names", "_darknet.labels")  # LabelImg's, CVAT's and Roboflow's
+LABELIMG_FILE = "classes.txt"
+CLASS_FILES = (LABELIMG_FILE, "obj.names", "_darknet.labels")  # the others: CVAT's and Roboflow's
 MAX_SHARE = 2.0  # of an image's side. A larger coordinate can only be in pixels
 JPEG_QUALITY = 92
 
@@ -47,7 +48,7 @@ class YoloWriter:
             images.mkdir(parents=True, exist_ok=True)
             texts.mkdir(parents=True, exist_ok=True)
             self._splits[key] = f"images/{split}"
-            description = {**self._splits, "nc": len(self._classes), "names": self._classes}
+            description = {**self._splits, "names": self._classes}
             text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True)
             (self._folder / DESCRIPTION_FILE).write_text(text, "utf-8")
         height, width = image.shape[:2]
@@ -81,6 +82,7 @@ def read_described(path: Path) -> Dataset:
                 repairs["images listed in two splits kept in the first"] += 1
     if not places:
         raise InputError(f"{path}: train: give the folder that holds the images")
+    classes = _with_added_classes(classes, places)
     return _read_images(places, classes, lambda _: classes, repairs)
 
 
@@ -101,6 +103,16 @@ def read_undescribed(folder: Path, class_files: Sequence[Path]) -> Dataset:
     return _read_images(places, every, nearest_list, Counter())
 
 
+def _with_added_classes(classes: list[str], images: Iterable[Path]) -> list[str]:
+    """LabelImg adds new classes to a classes.txt among the labels, and knows of no data.yaml."""
+    one_to_a_folder = {image.parent: image for image in images}.values()
+    for path in (_label_file(image).with_name(LABELIMG_FILE) for image in one_to_a_folder):
+        listed = _listed_classes(path) if path.is_file() and path.stat().st_size else []
+        if listed[: len(classes)] == classes:
+            classes = listed
+    return classes
+
+
 def _listed_classes(path: Path) -> list[str]:
     return list(filter(None, map(class_name, read_text(path, MAX_LABEL_FILE_BYTES).splitlines())))
 
@@ -119,8 +131,8 @@ def _parse_row(line: str, classes: Sequence[str], repairs: Counter[str]) -> Dete
     index, *numbers = map(finite_number, line.split())
     if index not in range(len(classes)):
         raise ValueError(
-            f"class {index:g} is out of range; the {len(classes)} named classes "
-            f"run from 0 to {len(classes) - 1}"
+            f"class {index:g} is out of range, as the names end at {len(classes) - 1}; "
+            f"add its name to {DESCRIPTION_FILE}, or to the list of classes"
         )
     if max(map(abs, numbers), default=0) > MAX_SHARE:
         raise ValueError("coordinates must be shares of the image's size, from 0 to 1, not pixels")
@@ -145,7 +157,10 @@ def _class_names(path: Path, description: Any) -> list[str]:
     if not names or not isinstance(names, list) or not all(isinstance(x, str) for x in names):
         raise InputError(f"{path}: names: list the classes from 0 up, as names: [hole, plastic]")
     if description.get("nc", str(len(names))) != str(len(names)):
-        raise InputError(f"{path}: nc is {description['nc']}, but names lists {len(names)} classes")
+        raise InputError(
+            f"{path}: nc is {description['nc']}, but names lists {len(names)} classes; "
+            "correct the one that is wrong"
+        )
     return list(map(class_name, names))
 
 

@@ -82,7 +82,12 @@ def test_a_damaged_file_gives_sound_boxes_or_is_refused(files_of, share, deleted
     at = round(share * len(text))
     try:
         labels = read_labels(files | {name: text[:at] + typed + text[at + deleted :]})
-    except InputError:
+    except InputError as error:
+        refusal = str(error)
+    else:
+        refusal = None
+    if refusal:
+        assert name in refusal or "no labels found" in refusal or "none of the labelled" in refusal
         return
     for x0, y0, x1, y1 in (label.box for label in labels):
         assert 0 <= x0 < x1 <= WIDTH

@@ -5,9 +5,11 @@ from collections import Counter
 import numpy as np
 import PIL.Image
 import pytest
+from PIL.ExifTags import Base
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
+from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.labels.reading import read_dataset, read_sorted_images
 from aquatwin.perception.labels.yolo import YoloWriter, read_rows
 
@@ -15,7 +17,7 @@ BLACK = np.zeros((50, 100, 3), np.uint8)
 HOLE = Detection("hole", Box(10, 5, 30, 25))
 ROW = "0 0.2 0.3 0.2 0.4"
 VOC = """<annotation><size><width>{}</width><height>{}</height></size><object><name>hole</name>
-<bndbox><xmin>10</xmin><ymin>5</ymin><xmax>30</xmax><ymax>25.0</ymax></bndbox></object></annotation>"""
+<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{:.1f}</ymax></bndbox></object></annotation>"""
 
 
 @pytest.fixture
@@ -29,6 +31,14 @@ def yolo(tmp_path):
 def save_image(path):
     path.parent.mkdir(parents=True, exist_ok=True)
     PIL.Image.fromarray(BLACK).save(path)
+
+
+def coco_file(name, width, height, bbox):
+    return {
+        "categories": [{"id": 7, "name": "hole"}],
+        "images": [{"id": 1, "file_name": name, "width": width, "height": height}],
+        "annotations": [{"image_id": 1, "category_id": 7, "bbox": bbox}],
+    }
 
 
 def assert_one_hole(dataset, split="train"):
@@ -110,6 +120,17 @@ def test_a_yolo_folder_with_a_list_of_classes_needs_no_data_yaml(tmp_path, text,
     assert_one_hole(read_dataset(tmp_path), "unsplit")
 
 
+@pytest.mark.parametrize(
+    ("listed", "classes"),
+    [("hole\nplastic\nrope", ("hole", "plastic", "rope")), ("a\nb\nc", ("hole", "plastic"))],
+)
+def test_labelimgs_list_may_add_to_the_classes_of_data_yaml_but_not_change_them(
+    yolo, listed, classes
+):
+    (yolo / "labels/train/classes.txt").write_text(listed)
+    assert read_dataset(yolo).classes == classes
+
+
 def test_each_of_labelimgs_folders_numbers_the_classes_its_own_way(tmp_path):
     for folder, names in {"monday": "røye å\nhole", "tuesday": "hole\n røye\xa0a\u030a"}.items():
         save_image(tmp_path / folder / "a.jpg")
@@ -125,7 +146,7 @@ def test_voc_files_pair_with_the_namesake_in_their_own_split(tmp_path, size):
     for split in ("train", "val"):
         save_image(tmp_path / "images" / split / "a.jpg")
         (tmp_path / "xml" / split).mkdir(parents=True)
-        (tmp_path / "xml" / split / "a.xml").write_text(VOC.format(*size))
+        (tmp_path / "xml" / split / "a.xml").write_text(VOC.format(*size, *HOLE.box))
     dataset = read_dataset(tmp_path)
     assert_one_hole(dataset, "train")
     assert_one_hole(dataset, "valid")
@@ -133,17 +154,40 @@ def test_voc_files_pair_with_the_namesake_in_their_own_split(tmp_path, size):
 
 def test_coco_boxes_follow_images_that_were_scaled_since(tmp_path):
     save_image(tmp_path / "a.jpg")
-    coco = {
-        "categories": [{"id": 7, "name": "hole"}],
-        "images": [{"id": 1, "file_name": "D:\\frames\\a.jpg", "width": 200, "height": 100}],
-        "annotations": [{"image_id": 1, "category_id": 7, "bbox": [20, 10, 40, 40]}],
-    }
+    coco = coco_file("D:\\frames\\a.jpg", 200, 100, [20, 10, 40, 40])
     (tmp_path / "instances_val2017.json").write_text(json.dumps(coco))
     assert_one_hole(read_dataset(tmp_path), "valid")
     coco["annotations"][0]["category_id"] = 8
     (tmp_path / "instances_val2017.json").write_text(json.dumps(coco))
     with pytest.raises(InputError, match=r"val2017\.json: annotations\.0\.category_id"):
         read_dataset(tmp_path)
+
+
+@pytest.mark.parametrize("orientation", [5, 6, 7, 8])
+@pytest.mark.parametrize("tool_obeys_the_tag", [False, True])
+@pytest.mark.parametrize("form", ["voc", "coco"])
+def test_a_box_stays_on_its_thing_in_a_photograph_that_is_stored_on_its_side(
+    tmp_path, form, tool_obeys_the_tag, orientation
+):
+    def white_part(image):
+        rows, columns = np.nonzero(image[..., 0] > 127)
+        return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+
+    stored, exif = BLACK.copy(), PIL.Image.Exif()
+    stored[5:20, 10:30], exif[Base.Orientation] = 255, orientation
+    PIL.Image.fromarray(stored).save(tmp_path / "a.jpg", exif=exif, quality=95)
+    upright = read_still(tmp_path / "a.jpg")
+    shown = upright if tool_obeys_the_tag else stored
+    (height, width), (x0, y0, x1, y1) = shown.shape[:2], map(int, white_part(shown))
+    if form == "voc":
+        (tmp_path / "a.xml").write_text(VOC.format(width, height, x0, y0, x1, y1))
+    else:
+        coco = coco_file("a.jpg", width, height, [x0, y0, x1 - x0, y1 - y0])
+        (tmp_path / "a.json").write_text(json.dumps(coco))
+    dataset = read_dataset(tmp_path)
+    (label,) = dataset.splits["unsplit"][0].labels_px(50, 100)
+    assert label.box == pytest.approx(white_part(upright))
+    assert bool(dataset.repairs) != tool_obeys_the_tag
 
 
 def test_classes_can_be_merged_or_left_as_background(yolo):

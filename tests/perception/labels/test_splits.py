@@ -34,6 +34,23 @@ def test_a_lone_clip_is_cut_once_near_its_end():
     assert valid == ["frame12.jpg", "frame13.jpg", "frame14.jpg"]
 
 
+def test_a_word_after_a_frames_number_does_not_change_its_place():
+    _, valid = split(f"clip-{n}-{'moving' if n < 5 else 'found'}.jpg" for n in range(10))
+    assert valid == ["clip-8-found.jpg", "clip-9-found.jpg"]
+
+
+@pytest.mark.parametrize("clips_of_carp", [1, 2])
+def test_background_alone_is_not_what_is_held_back(clips_of_carp):
+    carp = (Detection("carp", Box(0, 0, 1, 1)),)
+    images = [LabelledImage(Path(f"weed_{n}.jpg")) for n in range(3)] + [
+        LabelledImage(Path(f"carp{clip}_{n}.jpg"), carp)
+        for clip in range(clips_of_carp)
+        for n in range(10)
+    ]
+    splits = with_validation(Dataset(("carp",), {"unsplit": images})).splits
+    assert all(any(image.labels for image in splits[name]) for name in ("train", "valid"))
+
+
 def test_of_two_clips_the_shorter_is_held_back():
     _, valid = split([*(f"a_{n}.jpg" for n in range(10)), *(f"b_{n}.jpg" for n in range(9))])
     assert valid == [f"b_{n}.jpg" for n in range(9)]
