@@ -3,21 +3,24 @@
 import itertools
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.perception.labels.dataset import Split
 from aquatwin.perception.labels.yolo import YoloWriter
-from aquatwin.reporting.blocks import Picture, Pictures, Table
+from aquatwin.reporting.blocks import Banner, Fact, Facts, Picture, Pictures, Table, Tone, section
 from aquatwin.reporting.drawing import RED, draw_box
-from aquatwin.reporting.page import Page, write_page
-from aquatwin.reporting.summary import Summary, summary_banner, write_summary
+from aquatwin.reporting.page import Page
+from aquatwin.reporting.summary import Summary
+from aquatwin.reporting.wording import counted
 from aquatwin.workflows.dataset.conditions import Frame, Subject
+from aquatwin.workflows.result import publish
 
 # Of every ten scenes, these are held out. No two splits share a scene.
 HELD_OUT: dict[int, Split] = {1: "valid", 6: "test"}
+USES = {"train": "To train on", "valid": "To validate on", "test": "To test on"}
 SAMPLES_SHOWN = 12
 
 
@@ -47,11 +50,24 @@ def write_dataset(
         aborted=aborted,
         seed=seed,
     )
-    write_summary(folder, summary)
-    blocks = (Table(("What", "Count"), list(summary.metrics.items())), Pictures(samples))
-    subtitle = f"Synthetic frames from seed {seed}"
-    write_page(folder, Page("Data set", subtitle, summary_banner(summary), blocks))
+    publish(folder, summary, _page(summary, subject, samples))
     return summary
+
+
+def _page(summary: Summary, subject: Subject, samples: Sequence[Picture]) -> Page:
+    counts = Counter({name: int(count) for name, count in summary.metrics.items()})
+    boxes = [(name, counts[f"boxes_{name}"]) for name in subject.classes]
+    headline = counted(counts["images"], "labelled image")
+    tone: Tone = "warning" if summary.aborted else "good"
+    banner = Banner(
+        tone, headline, summary.aborted or "“aquatwin train” takes this folder as it is."
+    )
+    blocks = [
+        Facts([Fact(use, str(counts[f"images_{split}"])) for split, use in USES.items()]),
+        Table(("Class", "Boxes"), boxes),
+        *section("The first images", [Pictures(samples)] if samples else []),
+    ]
+    return Page("Data set", f"Simulated, with seed {summary.seed}.", banner, blocks)
 
 
 def _sample(frame: Frame, name: str) -> Picture:

@@ -11,6 +11,7 @@ from aquatwin.core.observation import Observation
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.step import Tick
 from aquatwin.reporting.blocks import Banner, Block, Heading, Table
+from aquatwin.reporting.glossary import term
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.plots import Line, time_series
 from aquatwin.reporting.recording.reader import Recording
@@ -119,6 +120,6 @@ def _differences(
                 Line("Recorded", time_s, channel.before, "truth"),
                 Line("Replayed", time_s, channel.after),
             ]
-            caption = f"They differ by {channel.rms:.3f} RMS."
-            blocks.append(time_series(channel.name, "Command", lines, caption=caption))
+            caption = f"They differ by {channel.rms:.2g}, RMS."
+            blocks.append(time_series(term(channel.name).words, "Command", lines, caption=caption))
     return blocks
