@@ -11,7 +11,7 @@ from aquatwin.core.net import Defect, NetPlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.examiner import Sighting
 from aquatwin.perception.mesh.motion import ImageMotion
-from aquatwin.perception.tracking.pairing import pair_in_turn
+from aquatwin.perception.tracking.pairing import assign
 
 # Confidences add up to a score. It takes three frames, or two that a learned detector backs.
 CONFIRMING_SCORE, BACKED_SCORE = 2.01, 1.01
@@ -66,6 +66,10 @@ class _Track:
     reported: Sighting | None = None
     spans_px: deque[float] = field(default_factory=lambda: deque(maxlen=KEPT_SPANS))
 
+    @property
+    def confirmed(self) -> bool:
+        return self.id is not None
+
     def misfit(self, sighting: Sighting) -> float:
         """How far a sighting is from where this defect should be; below 1, it may be this one."""
         if sighting.kind != self.last.kind:
@@ -80,13 +84,13 @@ class _Track:
                     for known in (replace(self.last, place=self.place), self.reported)
                     if known.place is not None
                 )
-            reach_m = SAME_PASS_M if self.id is None else LATER_PASS_M
+            reach_m = LATER_PASS_M if self.confirmed else SAME_PASS_M
             apart_m = self.pen.apart_m if self.pen else math.dist
             return apart_m(sighting.place, self.place) / reach_m
         if self.blind_s > MAX_BLIND_S:
             return math.inf
         size_px = max(self.last.box.width, self.last.box.height)
-        reach_px = self.doubt_px + (size_px if self.id is None else 2 * size_px)
+        reach_px = self.doubt_px + (2 * size_px if self.confirmed else size_px)
         return math.dist(sighting.centre_px, self.expected_px) / reach_px
 
     def absorb(self, sighting: Sighting) -> None:
@@ -117,7 +121,7 @@ class _Track:
 
     def alive(self, time_s: float) -> bool:
         unseen_s = time_s - self.last.time_s
-        if self.id is None:
+        if not self.confirmed:
             return unseen_s <= PATIENCE_S
         return self.place is not None or (unseen_s <= MEMORY_S and self.blind_s <= MAX_BLIND_S)
 
@@ -131,7 +135,7 @@ class DefectTracker:
     @property
     def in_doubt(self) -> bool:
         """Whether something that looked like a hole has yet to be confirmed or dropped."""
-        return any(track.id is None and track.last.kind == "hole" for track in self._tracks)
+        return any(not track.confirmed and track.last.kind == "hole" for track in self._tracks)
 
     def move(self, motion: ImageMotion | None, elapsed_s: float, diagonal_px: float) -> None:
         """Carry the defects into the next frame."""
@@ -160,7 +164,7 @@ class DefectTracker:
         news = []
         for track, sighting in self._pair(sightings):
             track.absorb(sighting)
-            if track.id is None and track.score >= track.needed_score:
+            if not track.confirmed and track.score >= track.needed_score:
                 track.id = self.next_id
                 self.next_id += 1
             if track.id is not None and track.has_better_view:
@@ -172,10 +176,8 @@ class DefectTracker:
         return news
 
     def _pair(self, sightings: Sequence[Sighting]) -> list[tuple[_Track, Sighting]]:
-        """Confirmed defects choose first. What is left starts new tracks."""
-        confirmed = [track for track in self._tracks if track.id is not None]
-        doubtful = [track for track in self._tracks if track.id is None]
-        taken = pair_in_turn((confirmed, doubtful), sightings, _Track.misfit)
+        """A sighting that fits no track starts one."""
+        taken = assign(self._tracks, sightings)
         for index, sighting in enumerate(sightings):
             if index not in taken:
                 centre_px = sighting.centre_px

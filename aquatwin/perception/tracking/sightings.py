@@ -10,13 +10,13 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box, Detection
+from aquatwin.perception.tracking.boxes import area, nested, shared_area
 from aquatwin.perception.tracking.motion import Motion
 
 MIN_CONFIDENCE = 0.1  # a doubtful box may still carry a known fish through a bad frame
 SURE = 0.3  # a detection that stands without the help of motion
 MIN_FILL = 0.15  # of a box, that moves. A fish fills half of its box; weed and stains do not
 MIN_SIZE = 0.035  # of a box's longer side; a rivet or a speck can look like a smaller fish
-NESTED = 0.7  # of the smaller of two boxes, inside the other
 ECHO = 0.6  # a nested box with less than this share of the other's confidence is that fish again
 EXPLAINED = 0.3  # a blob that detections cover this much of is those fish and their shadows
 
@@ -67,27 +67,3 @@ def _with_blob(found: list[Sighting], blob: Sighting) -> list[Sighting]:
 
 def in_shares(detection: Detection, image: Image) -> Detection:
     return replace(detection, box=Box(*np.divide(detection.box, 2 * image.shape[1::-1]).tolist()))
-
-
-def area(box: Box) -> float:
-    return box.width * box.height
-
-
-def grown(box: Box, across: float, down: float) -> Box:
-    return Box(box.x0 - across, box.y0 - down, box.x1 + across, box.y1 + down)
-
-
-def shared_area(a: Box, b: Box) -> float:
-    width, height = min(a.x1, b.x1) - max(a.x0, b.x0), min(a.y1, b.y1) - max(a.y0, b.y0)
-    return max(width, 0.0) * max(height, 0.0)
-
-
-def nested(a: Box, b: Box, share: float = NESTED) -> bool:
-    """Whether they may be one fish boxed twice: once in part, or once with its shadow."""
-    return shared_area(a, b) > share * min(area(a), area(b))
-
-
-def overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    shared = shared_area(a, b)
-    return shared / (area(a) + area(b) - shared) if shared else 0.0

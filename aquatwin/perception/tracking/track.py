@@ -7,7 +7,8 @@ import numpy as np
 
 from aquatwin.core.detection import Box
 from aquatwin.perception.tracking.box_filter import BoxFilter
-from aquatwin.perception.tracking.sightings import SURE, Sighting, area, grown, overlap, shared_area
+from aquatwin.perception.tracking.boxes import area, grown, overlap, shared_area
+from aquatwin.perception.tracking.sightings import SURE, Sighting
 from aquatwin.perception.tracking.trail import Trail
 
 SURE_ERROR, DOUBTFUL_ERROR = 0.05, 0.15  # of an edge, as a share of the box's size

@@ -7,8 +7,9 @@ for a while, and one that appears in mid-water is taken to be it.
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from aquatwin.perception.tracking.pairing import pair, pair_in_turn
-from aquatwin.perception.tracking.sightings import SURE, Sighting, area, nested, overlap
+from aquatwin.perception.tracking.boxes import area, nested, overlap
+from aquatwin.perception.tracking.pairing import assign, pair
+from aquatwin.perception.tracking.sightings import SURE, Sighting
 from aquatwin.perception.tracking.track import COASTING_S, UNCONFIRMED_S, Track, at_the_edge
 from aquatwin.perception.tracking.trail import Trail
 
@@ -41,7 +42,7 @@ class FishTracker:
         return [track.trail for track in tracks if track.confirmed]
 
     def _assign(self, sightings: Sequence[Sighting]) -> None:
-        """The best evidence goes first, and known fish choose before tracks that may be none."""
+        """The best evidence goes first."""
         waiting = [t for t in self.tracks if t.unseen_s <= COASTING_S and area(t.filter.box)]
         grades: tuple[Callable[[Sighting], bool], ...] = (
             lambda sighting: sighting.confidence >= SURE,
@@ -50,8 +51,7 @@ class FishTracker:
         )
         for grade in grades:
             offered = list(filter(grade, sightings))
-            groups = [t for t in waiting if t.confirmed], [t for t in waiting if not t.confirmed]
-            taken = pair_in_turn(groups, offered, Track.misfit)
+            taken = assign(waiting, offered)
             for position, sighting in enumerate(offered):
                 if track := taken.get(position):
                     track.absorb(sighting)

@@ -6,7 +6,8 @@ from statistics import fmean
 from aquatwin.core.detection import Box
 from aquatwin.core.passages import Side
 from aquatwin.perception.tracking.box_filter import MAX_RESIZE
-from aquatwin.perception.tracking.sightings import SURE, Sighting, nested
+from aquatwin.perception.tracking.boxes import nested
+from aquatwin.perception.tracking.sightings import SURE, Sighting
 
 STRIPS = 12  # upright ones, that the picture is cut into
 PROVING_STRIPS = 3
