@@ -11,6 +11,7 @@ Direction: TypeAlias = Literal["upstream", "downstream"]
 CameraCondition: TypeAlias = Literal["watching", "blind", "down"]
 
 DIRECTIONS: tuple[Direction, ...] = ("upstream", "downstream")
+ANY_FISH = "fish"  # the one class of a model that knows no species
 SMALL_FISH = "small fish"
 UNKNOWN = "unknown"
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Image
+from aquatwin.core.numerics.images import recompressed
 
 LUMA = np.array([0.299, 0.587, 0.114])  # ITU-R BT.601
 LEVELS = np.linspace(0, 1, 256)[:, None]
@@ -85,8 +86,7 @@ def _add_grain(image: Image, rng: np.random.Generator) -> Image:
 
 
 def _compress(image: Image, rng: np.random.Generator) -> Image:
-    _, jpeg = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 85))))
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+    return recompressed(image, int(rng.integers(35, 85)))
 
 
 def _dull_colour(rng: np.random.Generator) -> list[float]:

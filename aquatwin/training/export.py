@@ -47,7 +47,11 @@ class ModelWriter:
 
 
 def _trace(network: nn.Module, info: ModelInfo) -> onnx.ModelProto:
-    """The graph, with the image as its first input and the weights as the others."""
+    """The graph, with the image as its first input and the weights as the others.
+
+    This is torch's older exporter, which it has deprecated: pyproject.toml admits only releases
+    that have it.
+    """
     example = torch.zeros(1, 3, 64, 64, device=next(network.parameters()).device)
     traced = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the tracer warns of every size that it reads

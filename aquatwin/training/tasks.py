@@ -17,9 +17,9 @@ from aquatwin.perception.detectors.classifier import classifier_view
 from aquatwin.perception.labels.dataset import Dataset
 from aquatwin.training.architectures import MOBILENET, Architecture
 from aquatwin.training.augmentation import recolour, submerge
-from aquatwin.training.detection_loss import DetectionLoss, Targets
 from aquatwin.training.devices import DEVICE, as_batch, mixed_precision, placed
 from aquatwin.training.export import load_matching
+from aquatwin.training.losses.detection import DetectionLoss, Targets
 from aquatwin.training.mosaics import Mosaics, Sample
 from aquatwin.training.networks.classifier import ClassifierNetwork, mobilenet_v2
 from aquatwin.training.networks.detector import DetectorNetwork

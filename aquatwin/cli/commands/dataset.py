@@ -15,7 +15,7 @@ MAX_IMAGES = 200_000  # about 10 GB at 640x360
 @app.command()
 def dataset(
     scenario: Annotated[
-        str, typer.Argument(metavar="NAME|FILE", help="A net or fish scenario to vary.")
+        str, typer.Argument(metavar="NAME|FILE", help="A net, fish or fishway scenario to vary.")
     ],
     images: Annotated[
         int, typer.Option(min=1, max=MAX_IMAGES, metavar="N", help="How many frames to render.")
@@ -29,15 +29,13 @@ def dataset(
 ) -> None:
     """Render randomised, exactly labelled frames for training, in YOLO's layout."""
     from aquatwin.reporting.results import new_results_folder
-    from aquatwin.reporting.summary import summary_banner
     from aquatwin.scenarios.loading import load_scenario, parse_overrides
     from aquatwin.workflows.dataset.subjects import subject_of
     from aquatwin.workflows.dataset.writing import write_dataset
-    from aquatwin.workflows.result import Result
 
     loaded = load_scenario(scenario, seed=seed, overrides=parse_overrides(changes or ()))
     subject = subject_of(loaded, one_class)
     folder = new_results_folder(out, f"dataset-{loaded.name}")
     with progress_bar("Rendering") as progress:
-        summary = write_dataset(subject, images, loaded.seed, folder, progress)
-    finish(Result(folder, summary, summary_banner(summary)))
+        result = write_dataset(subject, images, loaded.seed, folder, progress)
+    finish(result)

@@ -23,6 +23,12 @@ def shrunk(image: Image, max_side_px: int) -> Image:
     return resized(image, max(1, round(width * scale)), max(1, round(height * scale)))
 
 
+def recompressed(image: Image, quality: int) -> Image:
+    """With the artefacts of a JPEG file of this quality."""
+    _, jpeg = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, quality))
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
+
+
 def to_grey(image: Image) -> Image:
     """Luma, which video codecs keep at full resolution. A grey picture passes through."""
     return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY))

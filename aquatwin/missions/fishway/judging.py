@@ -4,12 +4,11 @@ from statistics import median
 from typing import NamedTuple
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.passages import SMALL_FISH, UNKNOWN, Glimpse, Passage, Side
+from aquatwin.core.passages import ANY_FISH, SMALL_FISH, UNKNOWN, Glimpse, Passage, Side
 from aquatwin.perception.tracking.sightings import Sighting
 from aquatwin.perception.tracking.trail import Trail
 
 MIN_CONFIDENCE = 0.5  # more likely a fish than not; drifting leaves and weed mostly score less
-ANY_FISH = "fish"  # the one class of a model that knows no species
 SMALL_LENGTH = 0.11  # of the width. A shorter fish shows too little to be named
 MIN_VOTE = 0.5
 

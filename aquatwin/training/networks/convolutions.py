@@ -51,11 +51,10 @@ class Conv(Block):
         size: int = 1,
         stride: int = 1,
         activation: Activation = functional.silu,
-        groups: int = 1,
     ) -> None:
         super().__init__()
         padding = (size - 1) // 2
-        self.conv = nn.Conv2d(width_in, width, size, stride, padding, groups=groups, bias=False)
+        self.conv = nn.Conv2d(width_in, width, size, stride, padding, bias=False)
         self.norm = batch_norm(width)
         self.activation = activation
 
@@ -66,10 +65,7 @@ class Conv(Block):
         conv = self.conv
         if self.training:
             return self.activation(self.norm(conv(x)))
-        weight, bias = self.folded()
-        return self.activation(
-            functional.conv2d(x, weight, bias, conv.stride, conv.padding, groups=conv.groups)
-        )
+        return self.activation(functional.conv2d(x, *self.folded(), conv.stride, conv.padding))
 
 
 class RepConv(Block):

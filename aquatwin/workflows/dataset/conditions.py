@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from aquatwin.core.arrays import Image
+from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.frames import Pose, rotation_from_euler
 from aquatwin.sim.camera import CameraSettings, View
@@ -78,6 +78,11 @@ def random_camera(usual: CameraSettings, rng: np.random.Generator) -> CameraSett
     corner_squared = (camera.width**2 + camera.height**2) / (2 * camera.model.fx) ** 2
     barrel = rng.uniform(-0.09, 0.03) / corner_squared
     return camera.model_copy(update={"distortion": (barrel, 0.0, 0.0, 0.0, 0.0)})
+
+
+def half_view_of(camera: CameraSettings) -> Floats:
+    """The tangents of half the field, across and down."""
+    return np.array([camera.width, camera.height]) / camera.model.fx / 2
 
 
 def random_view(pose: Pose, water: Water, speed_m_s: float, rng: np.random.Generator) -> View:

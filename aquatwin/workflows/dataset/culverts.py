@@ -27,14 +27,10 @@ class Culverts:
         return tuple(SPECIES)
 
     def scene(self, rng: np.random.Generator) -> list[Frame]:
-        world, water, camera = (
-            self.scenario.world,
-            self.scenario.water,
-            self.scenario.sensors.camera,
-        )
+        water, camera = self.scenario.water, self.scenario.sensors.camera
         silt_ntu = one_of(rng, (0.0, MAX_SILT_NTU * np.sqrt(rng.random())))
         water = water.model_copy(update={"turbidity_ntu": max(water.turbidity_ntu, silt_ntu)})
-        culvert = Culvert(world, water, camera, RUN_S, new_seed(rng))
+        culvert = Culvert(self.scenario.world, water, camera, RUN_S, new_seed(rng))
         renderer = Renderer(camera, new_seed(rng))
         stays_s = [np.quantile(v.path.x, (0.2, 0.8)) for v in culvert.visits] + [(0, RUN_S)]
         times_s = [rng.uniform(*one_of(rng, stays_s)) for _ in range(FRAMES_PER_SCENE)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import BODY_FROM_CAMERA, Pose, rotation_from_euler
+from aquatwin.core.passages import ANY_FISH
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene
 from aquatwin.sim.props import drift, walls
 from aquatwin.sim.solids import Solid
@@ -15,6 +16,7 @@ from aquatwin.sim.water import Water
 from aquatwin.sim.wildlife import SPECIES, Fish, Stroke, invented_species, slimmed
 from aquatwin.workflows.dataset.conditions import (
     Frame,
+    half_view_of,
     log_uniform,
     new_seed,
     one_of,
@@ -25,7 +27,6 @@ from aquatwin.workflows.dataset.conditions import (
 )
 from aquatwin.workflows.dataset.footage import as_recorded
 
-ANY_FISH = "fish"
 FRAMES_PER_SCENE = 3
 EMPTY = 0.15  # the share of frames with no fish
 MIN_CLARITY = 0.2  # at the back of the scene
@@ -134,7 +135,7 @@ def _random_space(
     camera: CameraSettings, back_m: float, may_keep_low: bool, rng: np.random.Generator
 ) -> tuple[_Space, Floats]:
     """With the far corner of any scenery round it: right, down and ahead."""
-    half_view = np.array([camera.width, camera.height]) / camera.model.fx / 2
+    half_view = half_view_of(camera)
     pose = Pose(np.array([0, 0, rng.uniform(0.5, 4)]), BODY_FROM_CAMERA)
     corner_m = back_m * np.append(half_view * rng.uniform((0.9, 0.55), (1.6, 1.3)), 1)
     floor = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats32, Image
 from aquatwin.core.detection import Box
-from aquatwin.core.numerics.images import shrunk
+from aquatwin.core.numerics.images import recompressed, shrunk
 from aquatwin.sim.camera.boxes import MIN_SHARE_SHOWN
 from aquatwin.sim.solids import mottle
 from aquatwin.workflows.dataset.conditions import AS_IN_SCENARIO, Frame, log_uniform
@@ -40,8 +40,7 @@ def _degraded(frame: Frame, brightening: float, rng: np.random.Generator) -> Fra
     if rng.random() < 0.25:
         _stamp(image, rng)
     if rng.random() < 0.6:
-        _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))])
-        image = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
+        image = recompressed(image, int(rng.integers(30, 90)))
     frame = frame._replace(image=image)
     return _with_black_bars(frame, rng) if rng.random() < 0.15 else frame
 

@@ -16,6 +16,7 @@ from aquatwin.sim.water import Water
 from aquatwin.workflows.dataset.conditions import (
     AS_IN_SCENARIO,
     Frame,
+    half_view_of,
     log_uniform,
     new_seed,
     one_of,
@@ -50,7 +51,7 @@ class Nets:
     water: Water
     net: NetSettings
     camera: CameraSettings
-    standoff_m: float = 1.0
+    standoff_m: float
     classes = ("hole", "plastic", "vegetation")
 
     def scene(self, rng: np.random.Generator) -> list[Frame]:
@@ -60,7 +61,7 @@ class Nets:
         scale = settings.mesh_mm / self.net.mesh_mm * camera.model.fx / self.camera.model.fx
         standoff_m = self.standoff_m * scale
         water = random_water(self.water, standoff_m, MIN_CLARITY, rng)
-        half_view_m = standoff_m * np.array([camera.width, camera.height]) / camera.model.fx / 2
+        half_view_m = standoff_m * half_view_of(camera)
         middle_m = np.array([rng.uniform(-1, 1), rng.uniform(0.5, 5) + 2 * half_view_m[1]])
         net, weed, sights_m = _damaged(settings, middle_m, half_view_m, rng)
 
@@ -150,7 +151,7 @@ def _clutter(
     net: Net, camera_pose: Pose, range_m: float, camera: CameraSettings, rng: np.random.Generator
 ) -> list[Solid]:
     """Unlabelled things that could be taken for plastic, or hide the mesh as a hole does."""
-    half_view = np.array([camera.width, camera.height]) / camera.model.fx / 2
+    half_view = half_view_of(camera)
     solids = []
     for _ in range(rng.choice([0, 0, 1, 1, 2, 3, 4])):
         ray = camera_pose.rotation @ np.append(half_view * rng.uniform(-1, 1, 2), 1)

@@ -16,7 +16,7 @@ from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Summary
 from aquatwin.reporting.wording import counted
 from aquatwin.workflows.dataset.conditions import Frame, Subject
-from aquatwin.workflows.result import publish
+from aquatwin.workflows.result import Result, publish
 
 # Of every ten scenes, these are held out. No two splits share a scene.
 HELD_OUT: dict[int, Split] = {1: "valid", 6: "test"}
@@ -26,7 +26,7 @@ SAMPLES_SHOWN = 12
 
 def write_dataset(
     subject: Subject, images: int, seed: int, folder: Path, progress: Progress = silent
-) -> Summary:
+) -> Result[Summary]:
     """With the same seed, a larger set begins with the frames of a smaller one."""
     started_s = time.perf_counter()
     writer = YoloWriter(folder, subject.classes)
@@ -50,8 +50,7 @@ def write_dataset(
         aborted=aborted,
         seed=seed,
     )
-    publish(folder, summary, _page(summary, subject, samples))
-    return summary
+    return publish(folder, summary, _page(summary, subject, samples))
 
 
 def _page(summary: Summary, subject: Subject, samples: Sequence[Picture]) -> Page:

@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from aquatwin.training.detection_loss import (
+from aquatwin.training.losses.detection import (
     CELLS_PER_LABEL,
     DetectionLoss,
     Targets,

@@ -4,9 +4,9 @@ from typing import get_args
 import pytest
 import torch
 
-from aquatwin.training import box_losses
 from aquatwin.training.architectures import BoxLossName
-from aquatwin.training.box_losses import BoxLoss, overlap
+from aquatwin.training.losses import boxes as box_losses
+from aquatwin.training.losses.boxes import BoxLoss, overlap
 
 # They share 6 of a union of 14, in a 4 x 4 frame, and their centres are 0.5 and 1 apart.
 BOX, TARGET = torch.tensor([[0.0, 0, 4, 2]]), torch.tensor([[1.0, 0, 4, 4]])

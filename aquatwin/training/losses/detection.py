@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aquatwin.training.architectures import BoxLossName
-from aquatwin.training.box_losses import BoxLoss, overlap
+from aquatwin.training.losses.boxes import BoxLoss, overlap
 from aquatwin.training.networks.detector import BINS, STRIDES_PX, Predictions, decode_boxes
 
 CELLS_PER_LABEL = 10

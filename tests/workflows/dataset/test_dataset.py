@@ -62,7 +62,7 @@ def test_an_interrupted_set_keeps_its_frames(tmp_path):
             raise KeyboardInterrupt
 
     subject = Fishes(Water(), CameraSettings(width=160, height=90))
-    summary = write_dataset(subject, 100, 0, tmp_path, interrupt)
+    summary = write_dataset(subject, 100, 0, tmp_path, interrupt).summary
     assert not summary.passed
     assert summary.metrics["images"] == len(labels_in(tmp_path)) == 2
 
