@@ -1,5 +1,8 @@
 """Noticing a camera that sends one picture over and over, with fresh time stamps."""
 
+import math
+from collections import deque
+
 import numpy as np
 
 from aquatwin.core.arrays import Image
@@ -13,17 +16,23 @@ _SAMPLED = np.s_[::8, ::8]
 
 
 class FreezeWatch:
-    """Only exact repeats count: but for sensor noise, a vehicle at rest sees one picture too."""
+    """Only exact repeats count: but for sensor noise, a vehicle at rest sees one picture too.
 
-    def __init__(self) -> None:
-        self._first: Reading[Image] | None = None  # the samples of the present picture
+    A camera is frozen once it has sent nothing but its last few `pictures` for `patience_s`.
+    """
+
+    def __init__(self, patience_s: float = MAX_AGE_S, pictures: int = 1) -> None:
+        self._patience_s = patience_s
+        self._recent: deque[bytes] = deque(maxlen=pictures)
+        self._changed_s = -math.inf
 
     def is_frozen(self, frame: Reading[Image]) -> bool:
         """Call this with the newest frame, as often as frames come."""
         samples = frame.value[_SAMPLED]
-        if self._first is None or not np.array_equal(samples, self._first.value):
-            self._first = Reading(frame.time_s, samples.copy())
-        return frame.time_s - self._first.time_s > MAX_AGE_S and _detail(samples) > MIN_DETAIL
+        if (picture := samples.tobytes()) not in self._recent:
+            self._recent.append(picture)
+            self._changed_s = frame.time_s
+        return frame.time_s - self._changed_s > self._patience_s and _detail(samples) > MIN_DETAIL
 
 
 def _detail(samples: Image) -> float:

@@ -34,10 +34,13 @@ JPEG_QUALITY = 92
 
 
 class YoloWriter:
-    """Writes images/SPLIT/NAME.jpg, labels/SPLIT/NAME.txt and data.yaml."""
+    """Writes images/SPLIT/NAME.jpg, labels/SPLIT/NAME.txt and data.yaml.
 
-    def __init__(self, folder: Path, classes: Sequence[str]) -> None:
-        self._folder, self._classes = folder, list(classes)
+    `for_labelimg` adds the list of classes without which that tool cannot open the labels.
+    """
+
+    def __init__(self, folder: Path, classes: Sequence[str], for_labelimg: bool = False) -> None:
+        self._folder, self._classes, self._for_labelimg = folder, list(classes), for_labelimg
         self._splits: dict[str, str] = {}
 
     def add(self, split: Split, name: str, image: Image, labels: Iterable[Detection]) -> None:
@@ -51,6 +54,8 @@ class YoloWriter:
             description = {**self._splits, "names": self._classes}
             text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True)
             (self._folder / DESCRIPTION_FILE).write_text(text, "utf-8")
+            if self._for_labelimg:
+                (texts / LABELIMG_FILE).write_text("\n".join([*self._classes, ""]), "utf-8")
         height, width = image.shape[:2]
         shares = repaired((scaled(label, 1 / width, 1 / height) for label in labels), Counter())
         (texts / f"{name}.txt").write_text("".join(map(self._row, shares)), "utf-8")

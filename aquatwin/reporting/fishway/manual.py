@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.passages import Side
+from aquatwin.core.passages import ANY_FISH, Side
 from aquatwin.core.storage.tables import MissingColumns, Row, read_table
+from aquatwin.missions.fish.species import species_key
 from aquatwin.reporting.blocks import Badge, Table
 from aquatwin.reporting.fishway.corrections import direction_in, time_in
 from aquatwin.reporting.fishway.count import Count, Tally
@@ -22,8 +23,9 @@ LAYOUTS = (
     ("clips", "upstream", "downstream"),
     ("clips", "leftward", "rightward"),
 )
-_TIME_OF_DAY = re.compile(r"\d\d?:")
 OPTIONAL = ("species", "date")
+_TIME_OF_DAY = re.compile(r"\d\d?:")
+_TO_THE_MINUTE = re.compile(r"[T ]\d\d?:\d\d(?![:\d])")  # as people, and spreadsheets, write it
 _CLIP_NAME = re.compile(r"[^\s;,].*?(?:\.[A-Za-z]\w{1,3}(?=[\s;,]|$)|$)")  # names may hold spaces
 
 
@@ -55,19 +57,33 @@ def score_against(rows: Sequence[Row], count: Count, upstream: Side) -> Scored:
 def _by_passage(rows: Sequence[Row], count: Count) -> Scored:
     first_s, last_s = count.span_s
     noted = [_noted(row, count) for row in rows]
-    true = [x for x in noted if first_s - TOLERANCE_S <= x.time_s <= last_s + TOLERANCE_S]
+    true = [
+        x for x in noted if first_s - TOLERANCE_S - x.lasts_s <= x.time_s <= last_s + TOLERANCE_S
+    ]
     counted = [Crossing(entry.time_s, entry.direction, entry.species) for entry in count.entries]
+    lines = [
+        (count.clock.spoken(x.time_s), x.direction, spelt_out(x.species), Badge(fault, "bad"))
+        for x, fault in sorted(_disagreements(counted, true), key=lambda error: error[0].time_s)
+    ]
+    metrics = {"manual_passages": len(true), **scores(counted, true, TOLERANCE_S)}
+    if all(x.species == ANY_FISH for x in counted):  # there are no names to score
+        metrics.pop("species_right", None)
+    table = Table(("Time", "Direction", "Species", "Error"), lines, "Disagreements")
+    return Scored(metrics, table, len(noted) - len(true))
+
+
+def _disagreements(
+    counted: Sequence[Crossing], true: Sequence[Crossing]
+) -> list[tuple[Crossing, str]]:
     pairs = match(counted, true, TOLERANCE_S)
     found = set(pairs.values())
     errors = [(x, "not in the manual count") for i, x in enumerate(counted) if i not in pairs]
     errors += [(x, "missed") for j, x in enumerate(true) if j not in found]
-    lines = [
-        (count.clock.spoken(x.time_s), x.direction, spelt_out(x.species), Badge(fault, "bad"))
-        for x, fault in sorted(errors, key=lambda error: error[0].time_s)
-    ]
-    metrics = {"manual_passages": len(true), **scores(counted, true, TOLERANCE_S)}
-    table = Table(("Time", "Direction", "Species", "Error"), lines, "Disagreements")
-    return Scored(metrics, table, len(noted) - len(true))
+    for ours, theirs in ((counted[i], true[j]) for i, j in pairs.items()):
+        named = theirs.species and ours.species != ANY_FISH
+        if named and species_key(theirs.species) != species_key(ours.species):
+            errors.append((theirs, f"taken for {spelt_out(ours.species)}"))
+    return errors
 
 
 def _noted(row: Row, count: Count) -> Crossing:
@@ -75,9 +91,11 @@ def _noted(row: Row, count: Count) -> Crossing:
     if row.text("date") and _TIME_OF_DAY.match(time) and count.clock.zone:
         time = f"{count.clock.date(time_in(row, 'date', count))} {time}"
     try:
-        return Crossing(count.clock.parse(time), direction_in(row), row.text("species"))
+        time_s = count.clock.parse(time)
     except ValueError as error:
         raise row.error("time", str(error)) from error
+    vague_s = 60.0 if _TO_THE_MINUTE.search(time) else 0.0
+    return Crossing(time_s, direction_in(row), row.text("species"), lasts_s=vague_s)
 
 
 def _by_tally(
@@ -126,5 +144,6 @@ def _in_clips(row: Row, count: Count) -> Tally | None:
 def _sources_named(name: str, sources: Sequence[str]) -> set[str]:
     """Folders tell apart clips of one name, as a counter's folder for each day may hold."""
     path = PureWindowsPath(name)
-    alike = {x for x in sources if x.rpartition("/")[2] == path.name}
-    return {x for x in alike if f"/{path.as_posix()}".endswith(f"/{x}")} or alike
+    alike = {x for x in sources if path.name in (PurePosixPath(x).name, PurePosixPath(x).stem)}
+    endings = {x: (f"/{x}", f"/{x.rpartition('.')[0]}") for x in alike}
+    return {x for x in alike if f"/{path.as_posix()}".endswith(endings[x])} or alike

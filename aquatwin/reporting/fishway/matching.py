@@ -18,7 +18,7 @@ class Crossing(NamedTuple):
     direction: Direction
     species: str  # empty if it was not noted
     level: float | None = None
-    lasts_s: float = 0.0  # how long the fish stayed at the middle
+    lasts_s: float = 0.0  # how long the fish stayed at the middle, or how vague the time is
 
 
 def match(

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
+from aquatwin.core.observation import Reading
 from aquatwin.hw_adapters.pacing import Pacer
+from aquatwin.hw_adapters.safety.freezing import FreezeWatch
 from aquatwin.hw_adapters.video.live import LiveCamera
 from aquatwin.missions.fishway.counter import RATE_HZ
 from aquatwin.missions.fishway.judging import Counted
@@ -16,6 +19,9 @@ from aquatwin.workflows.count.watch import Watch
 
 DOWN_S = 2.0  # with no frame for this long, the camera is down
 ABANDON_S = 5.0  # and after this long, the fish that were in view will not be found again
+# An encoder may repeat a live picture of a still channel until its next key frame, which can be a
+# minute away. From a frozen picture it makes the same few over and over.
+FROZEN_S, FROZEN_PICTURES = 120.0, 16
 REPORT_EVERY_S = 300.0
 
 Announce = Callable[[str], None]
@@ -28,6 +34,7 @@ class LiveCounting:
         self._clock = Clock(watch.store.site.zone)
         self._frame_s = time.monotonic()  # the stamp of the last frame that was counted
         self._noted_s = time.time()
+        self._freezing = FreezeWatch(FROZEN_S, FROZEN_PICTURES)
         self._news = ""
 
     def run(self) -> None:
@@ -57,13 +64,22 @@ class LiveCounting:
             if frame.time_s - self._frame_s > DOWN_S:
                 self._watch.note(time_s, "down")
             self._frame_s = frame.time_s
-            self._keep(self._watch.see(frame.value, time_s, self._source))
-            self._tell("the camera is up")
+            self._see(frame, time_s)
         elif (silence_s := time.monotonic() - self._frame_s) > DOWN_S:
             self._watch.note(now_s, "down")
             self._tell(f"the camera is down ({self._camera.problem or 'no frames'}); trying again")
             if silence_s > ABANDON_S:
                 self._keep(self._watch.counter.finish())
+
+    def _see(self, frame: Reading[Image], time_s: float) -> None:
+        if self._freezing.is_frozen(frame):
+            self._watch.retract(time_s - FROZEN_S)
+            self._watch.note(time_s, "blind")
+            self._keep(self._watch.counter.finish())
+            self._tell("the camera's picture is frozen")
+        else:
+            self._keep(self._watch.see(frame.value, time_s, self._source))
+            self._tell("the camera is up")
 
     def _keep(self, found: Iterable[Counted]) -> None:
         for counted in found:

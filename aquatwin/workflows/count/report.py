@@ -29,9 +29,13 @@ def write_report(folder: Path) -> Result[Summary]:
     aborted = None if count.observed_s else banner.detail
     if site.clips_waiting:
         aborted, banner = UNFINISHED, Banner("warning", f"So far: {banner.headline}", UNFINISHED)
+    if scored:
+        metrics |= scored.metrics
+        if scored.left_out:
+            metrics["manual_left_out"] = scored.left_out
     summary = Summary(
         command="count",
-        metrics=metrics | (scored.metrics if scored else {}),
+        metrics=metrics,
         wall_time_s=site.wall_time_s,
         models=site.models,
         aborted=aborted,

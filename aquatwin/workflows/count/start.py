@@ -90,15 +90,17 @@ def count_clips(
     undated_end_s = max((clip.end_s for clip in earlier.clips), default=0.0)
     clips = schedule(footage, earlier.clips, _start_s(options, zone) if dated else undated_end_s)
 
-    if not clips:
-        announce(f"warning: {out} has all of these clips already; to count anew, change --out")
-
     def count(watch: Watch) -> None:
+        if earlier.clips and (skipped := len(footage) - len(clips)):
+            announce(
+                f"note: {out} has {skipped} of these {len(footage)} clips already; "
+                "to count them with another model, or to export them, give a new --out"
+            )
         ClipCounting(watch, options.max_pause_h * HOUR_S).run(clips, progress)
         for name, problem in watch.store.count().problems.items():
             announce(f"warning: {name}: {problem}")
 
-    return _run(count, options, zone if dated else None, out)
+    return _run(count, options, zone if dated else None, out, announce)
 
 
 def count_live(
@@ -115,21 +117,21 @@ def count_live(
         announce(f"Counting into {watch.store.folder}. Press Ctrl-C to stop.")
         LiveCounting(watch, camera, host, announce).run()
 
-    return _run(count, options, _zone(options, _earlier(out).site), out)
+    return _run(count, options, _zone(options, _earlier(out).site), out, announce)
 
 
 def _run(
-    count: Callable[[Watch], None], options: CountOptions, zone: ZoneInfo | None, out: Path | None
+    count: Callable[[Watch], None],
+    options: CountOptions,
+    zone: ZoneInfo | None,
+    out: Path | None,
+    announce: Announce,
 ) -> Result[Summary]:
     started_s = time.perf_counter()
     detector = OnnxDetector(options.model, min(ALL_CORES, MAX_THREADS), MIN_CONFIDENCE)
-    export = None
     if options.truth:  # a slip in it is found now, and not after a night of counting
         score_against(read_manual(options.truth), Count([], [], Clock(zone)), options.upstream)
-    if options.export:
-        if options.export.exists():  # it may hold labels that a person has corrected
-            raise InputError(f"{options.export}: already exists; give --export a new folder")
-        export = FrameExport(options.export, detector.classes)
+    export = FrameExport(options.export, detector.classes) if options.export else None
     folder = _folder_for(Site(upstream=options.upstream, zone=zone), out)
     with sole_counter(folder):
         if options.truth:
@@ -139,6 +141,8 @@ def _run(
             with interrupting_signals(), suppress(KeyboardInterrupt):
                 count(Watch(store, detector, export))
             store.update_site(wall_time_s=store.site.wall_time_s + time.perf_counter() - started_s)
+        if export:
+            announce(f"note: frames exported to {options.export}: {export.frames}")
         return write_report(folder)
 
 

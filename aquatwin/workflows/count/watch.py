@@ -35,7 +35,7 @@ class Watch:
         seen = self.counter.feed(image, time_s, self._detector.detect, source)
         self.note(time_s, seen.state)
         if self._export:
-            self._export.offer(image, time_s, seen)
+            self._export.offer(image, time_s, source, seen)
         if seen.counted:
             self._save()
         return seen.counted
@@ -49,6 +49,11 @@ class Watch:
         self._spell = spell._replace(end_s=max(time_s, spell.end_s))
         if time.monotonic() - self._saved_s >= SAVE_EVERY_S:
             self._save()
+
+    def retract(self, since_s: float) -> None:
+        """What has passed for watching since then was not. The next note says what it was."""
+        if (spell := self._spell) and spell.state == "watching":
+            self._spell = spell._replace(end_s=max(since_s, spell.start_s))
 
     def pause(self, excused_s: float = 0.0) -> None:
         """The next note does not follow on from the last one."""

@@ -9,9 +9,12 @@ import av
 import numpy as np
 import pytest
 
+from aquatwin.core.passages import Spell
 from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.perception.labels.yolo import read_described
 from aquatwin.reporting.fishway.clock import Clock
+from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.manual import read_manual, score_against
 from aquatwin.workflows.count.schedule import times_in_name
 from aquatwin.workflows.count.start import CountOptions, count_clips
 from tests.missions.fishway.staging import (
@@ -81,7 +84,7 @@ def test_a_clip_counts_once_however_it_is_given_again(count):
     shutil.copy(film(NOON, leftward()), "clips/a copy.mp4")
     film("clips/smaller/2025-08-14_12-00-00.mp4", leftward(), quality=30)
     count("clips", NOON)
-    count("clips")
+    assert "has 3 of these 3 clips already" in count("clips").err
     assert metrics() == (1, 0)
 
 
@@ -202,6 +205,9 @@ def test_edits_made_in_passages_csv_are_not_overwritten(count, cli):
     [
         ("time,direction\n2025-08-14 12:00:03,up\n2025-08-14 12:00:04,down", {"recall": 0.5}),
         ("Date;Time;Direction\n14.8.2025;12:00:03;up", {"recall": 1}),
+        ("time,direction\n2025-08-14 11:59,up\n2025-08-14 11:58,up", {"manual_left_out": 1}),
+        ("time,direction\n2025-08-14 11:59:00,up", {"manual_passages": 0}),
+        (f"clips,upstream,downstream\n{Path(NOON).stem},2,0", {"count_errors": 1}),
         ("date,upstream,downstream\n2025-08-14,3,0\n2025-08-15,9,9", {"count_errors": 2}),
         (f"clips,leftward,rightward\n{NOON},1,0\nother.mp4,4,4", {"count_errors": 0}),
     ],
@@ -212,11 +218,27 @@ def test_manual_counts_score_the_footage_that_they_share_with_the_count(count, m
     assert metrics(*expected) == tuple(expected.values())
 
 
+@pytest.mark.parametrize(
+    ("species", "right", "errors"), [("carp", 1, []), ("eel", 0, ["Eel"]), ("fish", None, [])]
+)
+def test_a_wrong_species_is_a_disagreement_unless_the_model_names_none(
+    tmp_path, species, right, errors
+):
+    (tmp_path / "manual.csv").write_text("time,direction,species\n00:00:05,up,Carp")
+    counted = Count([Entry(1, "a.mp4", 5, species, "upstream", 1)], [Spell(0, 9, "watching")])
+    scored = score_against(read_manual(tmp_path / "manual.csv"), counted, "left")
+    assert scored.metrics.get("species_right") == right
+    assert [row[-1].text for row in scored.table.rows] == [f"taken for {x}" for x in errors]
+
+
 def test_the_export_holds_boxed_fish_and_unexplained_motion_as_train_reads_them(count):
-    count(film(NOON, leftward() + empty(3) + leftward(colour=GREEN)), "--export", "frames")
+    done = count(film(NOON, leftward() + empty(3) + leftward(colour=GREEN)), "--export", "frames")
     images = read_described(Path("frames/data.yaml")).splits["train"]
     kinds = {(image.path.stem.split("-")[-1], len(image.labels)) for image in images}
     assert kinds == {("found", 1), ("moving", 0)}
+    assert all(image.path.name.startswith(Path(NOON).stem) for image in images)
+    assert f"exported to frames: {len(images)}" in done.err
+    assert Path("frames/labels/train/classes.txt").read_text() == "fish\n"
 
 
 @pytest.mark.parametrize(

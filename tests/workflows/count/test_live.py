@@ -1,19 +1,22 @@
-"""Against a real RTSP server on loopback, with the counter in a process of its own."""
+"""With a played camera and clock, and against a real RTSP server on loopback."""
 
 import csv
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from aquatwin.core.observation import Reading
 from aquatwin.hw_adapters.emulation import LOOPBACK, free_port
 from aquatwin.hw_adapters.video.streaming import RtspStream
-from aquatwin.workflows.count.store import Store, is_count
-from tests.missions.fishway.staging import FPS, empty, leftward, rightward
+from aquatwin.workflows.count import live
+from aquatwin.workflows.count.store import Site, Store, create_store, is_count
+from aquatwin.workflows.count.watch import Watch
+from tests.missions.fishway.staging import FPS, RedDetector, empty, leftward, rightward, wall
 
 AQUATWIN = """
 from aquatwin.cli.app import main
@@ -24,6 +27,85 @@ main()
 """
 PATIENCE_S = 120
 OUTAGE_S = 3
+
+needs_server = pytest.mark.skipif(not RtspStream.available(), reason="MediaMTX is not installed")
+
+
+class PlayedCamera(AbstractContextManager):
+    """Gives each (seconds later, picture or None) in turn, and keeps the time. Then Ctrl-C."""
+
+    problem = None
+
+    def __init__(self, script):
+        self._script, self._newest, self.now_s = iter(script), None, 0.0
+
+    def __exit__(self, *_):
+        pass
+
+    def newest(self):
+        for step_s, image in self._script:
+            self.now_s += step_s
+            if image is not None:
+                self._newest = Reading(self.now_s, image)
+            return self._newest
+        raise KeyboardInterrupt
+
+
+@pytest.fixture
+def count_played(tmp_path, monkeypatch):
+    def count(script):
+        camera, news = PlayedCamera(script), []
+        clock = SimpleNamespace(time=lambda: camera.now_s, monotonic=lambda: camera.now_s)
+        monkeypatch.setattr(live, "time", clock)
+        monkeypatch.setattr(live, "Pacer", lambda: SimpleNamespace(wait=lambda _: None))
+        monkeypatch.setattr(live, "write_report", lambda _: None)
+        create_store(tmp_path, Site(upstream="left", zone=None))
+        with Store(tmp_path) as store:
+            watch = Watch(store, RedDetector(), export=None)
+            with pytest.raises(KeyboardInterrupt):
+                live.LiveCounting(watch, camera, "camera", news.append).run()
+            return store.count(), " ".join(news)
+
+    return count
+
+
+def filmed(frames):
+    return [(1 / FPS, image) for image in frames]
+
+
+def still(seconds, picture_at):
+    """A frame a second of the empty channel, in which a number marks each different picture."""
+    frames = [wall() for _ in range(seconds)]
+    for second, image in enumerate(frames):
+        image[0, 0] = 100 + picture_at(second)
+    return [(1, image) for image in frames]
+
+
+def gaps_in(count):
+    return [(gap.state, round(gap.start_s), round(gap.end_s)) for gap in count.gaps]
+
+
+@pytest.mark.parametrize("pictures", [1, 8])
+def test_a_frozen_picture_is_a_gap_from_when_it_froze(count_played, pictures):
+    frozen = still(150, lambda second: second % pictures)
+    count, news = count_played(filmed(empty(2)) + frozen + filmed(leftward()[5:]))
+    ((state, start_s, end_s),) = gaps_in(count)
+    assert (state, start_s, end_s) == ("blind", pytest.approx(2 + pictures, abs=1), 152)
+    assert [entry.direction for entry in count.entries] == ["upstream"]
+    assert "frozen" in news
+
+
+def test_a_still_channel_that_changes_only_at_key_frames_is_watched(count_played):
+    count, news = count_played(still(200, lambda second: second // 60))
+    assert (count.observed_s, "frozen" in news) == (pytest.approx(200, abs=1), False)
+
+
+def test_an_outage_is_a_gap_and_the_fish_on_each_side_of_it_count_once(count_played):
+    before = filmed(leftward())
+    count, _ = count_played(before + [(1, None)] * 30 + filmed(rightward()))
+    down_s = round(len(before) / FPS)
+    assert gaps_in(count) == [("down", down_s, down_s + 30)]
+    assert [entry.direction for entry in count.entries] == ["upstream", "downstream"]
 
 
 @contextmanager
@@ -41,6 +123,11 @@ def play(stream, frames):
     for image in frames:
         stream.publish(Reading(time.monotonic(), image))
         time.sleep(1 / FPS)
+
+
+def passages_in(out):
+    with (out / "passages.csv").open() as file:
+        return [(row["id"], row["direction"]) for row in csv.DictReader(file)]
 
 
 def show_a_fish(stream, frames, out):
@@ -62,7 +149,21 @@ def show_a_fish(stream, frames, out):
     wait_for(lambda count: any(entry.time_s > since_s for entry in count.entries))
 
 
-@pytest.mark.skipif(not RtspStream.available(), reason="MediaMTX is not installed")
+@needs_server
+def test_a_stream_is_counted_until_sigterm_and_its_secret_is_kept(tmp_path):
+    port, out = free_port(), tmp_path / "out"
+    url = f"rtsp://{LOOPBACK}:{port}/test?token=secret"
+    with RtspStream(port) as stream, counting(url, out) as counter:
+        show_a_fish(stream, leftward(speed=0.4), out)
+        counter.terminate()
+        assert "secret" not in counter.communicate(timeout=PATIENCE_S)[1]
+        assert counter.returncode == 0
+    assert passages_in(out) == [("1", "upstream")]
+    assert not any(b"secret" in path.read_bytes() for path in out.glob("*.*"))
+
+
+@needs_server
+@pytest.mark.full
 def test_no_passage_is_lost_or_doubled_when_server_and_counter_are_restarted(tmp_path):
     port, out = free_port(), tmp_path / "out"
     url = f"rtsp://{LOOPBACK}:{port}/test?token=secret"
@@ -79,15 +180,12 @@ def test_no_passage_is_lost_or_doubled_when_server_and_counter_are_restarted(tmp
             with counting(url, out) as second:
                 show_a_fish(stream, leftward(speed=0.4), out)
                 second.terminate()
-                assert "secret" not in second.communicate(timeout=PATIENCE_S)[1]
+                second.communicate(timeout=PATIENCE_S)
                 assert second.returncode == 0
 
-    with (out / "passages.csv").open() as file:
-        rows = [(row["id"], row["direction"]) for row in csv.DictReader(file)]
-    assert rows == [("1", "upstream"), ("2", "downstream"), ("3", "upstream")]
+    assert passages_in(out) == [("1", "upstream"), ("2", "downstream"), ("3", "upstream")]
     with Store(out) as store:
         gaps = store.count().gaps
     for down_s in (server_down_s, counter_down_s):
         assert any(gap.start_s < down_s + 1 and down_s + OUTAGE_S < gap.end_s for gap in gaps)
     assert len((out / "gaps.csv").read_text().splitlines()) == 1 + len(gaps)
-    assert not any(b"secret" in path.read_bytes() for path in out.glob("*.*"))
