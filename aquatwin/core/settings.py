@@ -1,7 +1,7 @@
 """Settings that users type in TOML, and the messages they get for mistakes."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ _IN_TOML_WORDS = {
     "model_type": "should be a table, as { key = value }",
     "dict_type": "should be a table, as { key = value }",
     "tuple_type": "should be a whole list, as [first, second]",
+    "missing": "is missing",
     "union_tag_not_found": "needs a kind",
 }
 
@@ -37,9 +38,23 @@ class Settings(BaseModel):
     def _refuse_unknown_keys(cls, table: Any) -> Any:
         for key in table if isinstance(table, Mapping) else ():
             if key not in cls.model_fields:
-                context = {"key": key, "fix": suggestion(key, cls.model_fields)}
+                context = {"key": key, "fix": cls._fix_for(key)}
                 raise PydanticCustomError("unknown_key", "unknown key; {fix}", context)
         return table
+
+    @classmethod
+    def _fix_for(cls, key: str) -> str:
+        """The key may be rightly spelt, and belong in a table further in."""
+        places = " or ".join(f"'{place}'" for place in cls._places_of(key))
+        return f"did you mean {places}?" if places else suggestion(key, cls.model_fields)
+
+    @classmethod
+    def _places_of(cls, key: str) -> Iterator[str]:
+        for name, field in cls.model_fields.items():
+            if name == key:
+                yield name
+            elif isinstance(field.default, Settings):
+                yield from (f"{name}.{place}" for place in field.default._places_of(key))
 
     @model_validator(mode="before")
     @classmethod

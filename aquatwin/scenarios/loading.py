@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ from aquatwin.scenarios.schema import Scenario
 BUILTIN = Path(__file__).parent / "builtin"
 # Each is in scenarios/<kind>/schema.py.
 KINDS = {"net": "NetScenario", "fish": "FishScenario", "fishway": "FishwayScenario"}
+GAINS_FILE = "gains.toml"
 
 _NAMES_A_FILE = re.compile(r".+\.(toml|onnx|csv|py:\w+)", re.IGNORECASE)
+_FREE_TEXT = ("name", "description")  # of a scenario; a mission's name may be a file
 
 Table = dict[str, Any]
 
@@ -107,12 +109,15 @@ def _locate(source: str | Path) -> Path:
         return BUILTIN / f"{source}.toml"
     path = Path(source)
     if not path.suffix and not path.exists():
-        raise InputError(f"{source}: no such scenario; {suggestion(str(source), builtin_names())}")
+        file = Path(f"{source}.toml")
+        fix = f"did you mean '{file}'?" if file.exists() else suggestion(path.name, builtin_names())
+        raise InputError(f"{source}: no such scenario; {fix}")
     return path
 
 
 def _read_gains(path: Path) -> Table:
-    table = read_toml(path)
+    """From a file, or from the folder that `tune` wrote."""
+    table = read_toml(path / GAINS_FILE if path.is_dir() else path)
     if (version := table.pop("format", 1)) != 1:
         raise InputError(f"{path}: format: gains of format {version!r} need a newer AquaTwin")
     return table
@@ -123,12 +128,12 @@ def _nested(dotted_key: str, value: Any) -> Table:
     return {first: _nested(rest, value) if rest else value}
 
 
-def _anchored(table: Mapping[str, Any], folder: Path) -> Table:
+def _anchored(table: Mapping[str, Any], folder: Path, skip: Container[str] = _FREE_TEXT) -> Table:
     """The table with each file that it names made absolute, so that it works from anywhere."""
     result = dict(table)
     for key, value in table.items():
         if isinstance(value, Mapping):
-            result[key] = _anchored(value, folder)
-        elif key not in ("name", "description") and _NAMES_A_FILE.fullmatch(str(value)):
+            result[key] = _anchored(value, folder, skip=())
+        elif key not in skip and _NAMES_A_FILE.fullmatch(str(value)):
             result[key] = str((folder / Path(value).expanduser()).absolute())
     return result

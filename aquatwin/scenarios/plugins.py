@@ -4,14 +4,19 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from pydantic import AfterValidator
 
-from aquatwin.core.errors import InputError, suggestion
+from aquatwin.core.arrays import Floats, Image
+from aquatwin.core.errors import InputError, RobotFault, suggestion
+from aquatwin.core.net import NetPose
+from aquatwin.core.protocols import Controller, Estimator
 
 _REFERENCE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
 
@@ -46,13 +51,52 @@ def build_plugin(reference: str, protocol: type, params: Mapping[str, Any], **of
     try:
         signature.bind(**arguments)
     except TypeError as error:
-        raise InputError(f"{reference}: its parameters do not fit: {error}") from error
+        given = ", ".join(offered | dict(params)) or "nothing"
+        raise InputError(
+            f"{reference}: its parameters do not fit: {error}; the scenario can give it {given}"
+        ) from error
     return classes[name](**arguments)
+
+
+@dataclass(frozen=True)
+class CheckedController:
+    """A wrong answer ends the run by name, where it would fail deep inside the mission."""
+
+    reference: str
+    own: Controller
+    axes: tuple[str, ...]
+
+    def update(self, errors: Floats, dt_s: float) -> Floats:
+        answer = self.own.update(errors, dt_s)
+        efforts = np.atleast_1d(answer)
+        if efforts.shape != (len(self.axes),) or not np.issubdtype(efforts.dtype, np.number):
+            wanted = ", ".join(self.axes)
+            raise RobotFault(f"{self.reference}: update must return [{wanted}], not {answer!r}")
+        return efforts.astype(float)
+
+
+@dataclass(frozen=True)
+class CheckedEstimator:
+    """The same, for an estimator."""
+
+    reference: str
+    own: Estimator
+
+    def estimate(self, image: Image) -> NetPose | None:
+        pose = self.own.estimate(image)
+        if not isinstance(pose, NetPose | None):
+            raise RobotFault(
+                f"{self.reference}: estimate must return an aquatwin.core.net.NetPose or None, "
+                f"not {pose!r}"
+            )
+        return pose
 
 
 def _import(file: Path) -> ModuleType:
     if not file.is_file():
         raise InputError(f"{file}: no such file")
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # last, so that its neighbours hide no installed module
     module = ModuleType(f"aquatwin_plugin_{file.stem}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # dataclasses look their module up by name

@@ -40,10 +40,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, how):
     assert load_scenario(windows) == load_scenario(saved(tmp_path, MINE))
 
 
-def test_files_are_found_beside_the_scenario_that_names_them(tmp_path):
-    saved(tmp_path / "base", '[mission]\nestimator = "code.py:Mine"', "base.toml")
+@pytest.mark.parametrize("key", ["estimator", "name"])
+def test_files_are_found_beside_the_scenario_that_names_them(tmp_path, key):
+    saved(tmp_path / "base", f'[mission]\n{key} = "code.py:Mine"', "base.toml")
     scenario = load_scenario(saved(tmp_path, 'extends = "base/base.toml"'))
-    assert scenario.mission.estimator == f"{tmp_path / 'base' / 'code.py'}:Mine"
+    assert getattr(scenario.mission, key) == f"{tmp_path / 'base' / 'code.py'}:Mine"
 
 
 def test_a_change_to_a_named_vehicle_keeps_the_rest_of_it():
@@ -51,6 +52,14 @@ def test_a_change_to_a_named_vehicle_keeps_the_rest_of_it():
     changes = parse_overrides(["vehicle=blueye", "vehicle.hull.mass_kg=9.5"])
     heavier = load_scenario("net-approach", overrides=changes).vehicle
     assert (heavier.hull.mass_kg, heavier.thrusters) == (9.5, blueye.thrusters)
+
+
+def test_a_shown_vehicle_can_be_changed_and_a_slip_in_it_is_blamed_on_it(cli, tmp_path):
+    shown, mine = cli("show", "blueye").out, saved(tmp_path, 'vehicle = "rov.toml"')
+    saved(tmp_path, shown.replace("mass_kg = 9.0", "mass_kg = 9.5"), "rov.toml")
+    assert load_scenario(mine).vehicle.hull.mass_kg == 9.5
+    rov = saved(tmp_path, shown.replace("mass_kg = 9.0", ""), "rov.toml")
+    assert cli("run", mine).err == f"error: {rov}: hull.mass_kg: is missing\n"
 
 
 def test_an_inherited_table_can_be_taken_away():
@@ -67,11 +76,12 @@ def test_an_event_can_be_added_to_the_end_of_what_show_prints(cli, tmp_path):
 
 
 def test_a_gains_file_replaces_only_the_gains_that_it_gives(tmp_path):
-    gains = saved(tmp_path, "format = 1\n[surge]\nkp = 0.123")
+    gains = saved(tmp_path, "format = 1\n[surge]\nkp = 0.123", "gains.toml")
     before = load_scenario("net-approach").mission.gains
     after = load_scenario("net-approach", gains=gains).mission.gains
     assert after.surge == before.surge.model_copy(update={"kp": 0.123})
     assert after.yaw == before.yaw
+    assert load_scenario("net-approach", gains=tmp_path).mission.gains == after
 
 
 @pytest.mark.parametrize(
@@ -79,6 +89,8 @@ def test_a_gains_file_replaces_only_the_gains_that_it_gives(tmp_path):
     [
         ("[water]\ncurent_m_s = 1", "water.curent_m_s: unknown key; did you mean 'current_m_s'?"),
         ("[world.net]\nmesh_mm = -3", "world.net.mesh_mm: should be greater than or equal to 5"),
+        ("[world.net]\ncircumference_m = 90", "did you mean 'pen.circumference_m'?"),
+        ("[camera]\nhfov_deg = 90", "did you mean 'sensors.camera' or 'mission.camera'?"),
         ("[world.net]\nmesh_mm = nan", "world.net.mesh_mm"),
         ("[sensors.camera]\nwidth = 100000", "sensors.camera.width"),
         ("duration_s = 1e9", "duration_s: should be less than or equal to 86400"),
@@ -102,9 +114,11 @@ def test_a_bad_scenario_exits_2_names_the_cause_and_writes_nothing(cli, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("gone.toml", "No such file"), ("net-aproach", "'net-approach'?")]
+    ("name", "message"),
+    [("gone.toml", "No such file"), ("net-aproach", "'net-approach'?"), ("mine", "'mine.toml'?")],
 )
-def test_a_missing_scenario_exits_2(cli, name, message):
+def test_a_missing_scenario_exits_2(cli, tmp_path, name, message):
+    saved(tmp_path, MINE)
     result = cli("run", name)
     assert (result.status, message in result.err) == (2, True)
 
@@ -125,7 +139,7 @@ def test_any_value_is_either_refused_or_survives_being_stored(key, value):
     except InputError:
         return
     stored = type(scenario).model_validate(tomllib.loads(commented_toml(scenario)))
-    assert commented_toml(stored) == commented_toml(scenario)
+    assert stored.model_dump(mode="json") == scenario.model_dump(mode="json")
 
 
 @settings(max_examples=30)

@@ -19,12 +19,16 @@ def list_scenarios() -> None:
 
 @app.command()
 def show(
-    name: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A scenario.")],
+    name: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A scenario, or an ROV preset.")],
 ) -> None:
-    """Print a scenario as commented TOML, to copy and change."""
+    """Print a scenario or an ROV as commented TOML, to copy and change."""
     from aquatwin.scenarios.loading import load_scenario, read_table
     from aquatwin.scenarios.printing import commented_toml
+    from aquatwin.sim.rov.vehicle import PRESETS
 
+    if name in PRESETS:
+        typer.echo(PRESETS[name].read_text("utf-8"), nl=False)
+        return
     typed = read_table(name)
     unnamed = load_scenario(name).model_copy(update={"name": None})  # a copy goes by its file
     typer.echo(commented_toml(unnamed, typed), nl=False)

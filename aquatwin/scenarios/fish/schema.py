@@ -18,7 +18,7 @@ from aquatwin.missions.fish.sample import SampleMission
 from aquatwin.missions.fish.species import BUILTIN_TABLE, read_species
 from aquatwin.missions.fish.survey import SurveyMission
 from aquatwin.scenarios.fish.settings import FishMissionSettings, FishScoring, FishWorld, PondWater
-from aquatwin.scenarios.plugins import build_plugin
+from aquatwin.scenarios.plugins import CheckedController, build_plugin
 from aquatwin.scenarios.randomisation import FishRandomisation
 from aquatwin.scenarios.schema import Assessment, Scenario
 from aquatwin.sim.fish.events import FishEvent
@@ -132,8 +132,8 @@ class FishScenario(Scenario):
             return DEPTH_CONTROLLERS[name](self.mission.gains.depth)
         if is_policy(name):
             return Policy(Path(name), FISH_DEPTH)
-        own: Controller = build_plugin(name, Controller, self.mission.controller_params)
-        return own
+        own = build_plugin(name, Controller, self.mission.controller_params)
+        return CheckedController(name, own, ("flow",))
 
     def model_files(self) -> list[Path]:
         files = super().model_files()

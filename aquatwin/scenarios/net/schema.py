@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 from aquatwin.controllers.net_following import NetFollower
 from aquatwin.controllers.policy import NetPolicy, is_policy
 from aquatwin.core.camera import CameraModel
-from aquatwin.core.errors import InputError
+from aquatwin.core.errors import suggestion
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
 from aquatwin.core.settings import merged
@@ -27,14 +27,14 @@ from aquatwin.scenarios.net.refusals import (
     refuse_what_a_survey_cannot_do,
 )
 from aquatwin.scenarios.net.settings import NetMissionSettings, NetScoring, NetWorld
-from aquatwin.scenarios.plugins import build_plugin, is_plugin
+from aquatwin.scenarios.plugins import CheckedController, CheckedEstimator, build_plugin, is_plugin
 from aquatwin.scenarios.randomisation import NetRandomisation
 from aquatwin.scenarios.schema import Assessment, Scenario
 from aquatwin.sim.net import Net
 from aquatwin.sim.rov.events import RovEvent
 from aquatwin.sim.rov.sensors import RovSensors
 from aquatwin.sim.rov.twin import SimulatedRov
-from aquatwin.sim.rov.vehicle import Vehicle, load_vehicle
+from aquatwin.sim.rov.vehicle import PRESETS, Vehicle, load_vehicle
 from aquatwin.sim.sea import Sea
 from aquatwin.sim.water import Water
 
@@ -95,11 +95,10 @@ class NetScenario(Scenario):
         if not isinstance(vehicle, Mapping) or ("format" in vehicle and "preset" not in vehicle):
             return vehicle
         changes = dict(vehicle)
-        try:
-            preset = load_vehicle(str(changes.pop("preset", DEFAULT_VEHICLE)))
-        except InputError as error:
-            raise ValueError(str(error)) from error
-        return merged(preset.model_dump(), changes)
+        name = str(changes.pop("preset", DEFAULT_VEHICLE))
+        if name not in PRESETS and not Path(name).suffix:
+            raise ValueError(f"no such preset; {suggestion(name, PRESETS)} (or give a .toml file)")
+        return merged(load_vehicle(name).model_dump(), changes)
 
     @property
     def must_finish(self) -> bool:
@@ -172,8 +171,8 @@ class NetScenario(Scenario):
         if mission.estimator == "cnn":
             classify = OnnxClassifier(mission.classifier).classify
             return DistanceEstimator(classify, mission.standoff_m, mission.distance_law)
-        estimator: Estimator = self._plugin(mission.estimator, Estimator, mission.estimator_params)
-        return estimator
+        own = self._plugin(mission.estimator, Estimator, mission.estimator_params)
+        return CheckedEstimator(mission.estimator, own)
 
     def build_controller(self) -> Controller:
         mission = self.mission
@@ -181,10 +180,8 @@ class NetScenario(Scenario):
             return NetFollower(mission.gains)
         if is_policy(mission.controller):
             return NetPolicy(Path(mission.controller))
-        controller: Controller = self._plugin(
-            mission.controller, Controller, mission.controller_params
-        )
-        return controller
+        own = self._plugin(mission.controller, Controller, mission.controller_params)
+        return CheckedController(mission.controller, own, ("surge", "sway", "heave", "yaw"))
 
     def model_files(self) -> list[Path]:
         files, mission = super().model_files(), self.mission

@@ -13,6 +13,7 @@ from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
 from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.loading import GAINS_FILE
 from aquatwin.scenarios.loop import INTERRUPTED
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
@@ -26,7 +27,6 @@ from aquatwin.workflows.tune.report import Tuning, report_tuning
 from aquatwin.workflows.tune.search import search
 from aquatwin.workflows.tune.trial import Trial
 
-GAINS_FILE = "gains.toml"
 _TUNABLE_CONTROLLERS = ("pid", "cascade", "onboard")
 
 
