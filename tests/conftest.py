@@ -21,6 +21,12 @@ def real_data():
     return REAL_DATA
 
 
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Plots are built but not laid out, which is most of what a small report costs."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **kwargs: None)
+
+
 @dataclass
 class Exit:
     status: int
