@@ -1,13 +1,12 @@
 """`calibrate`."""
 
 import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from aquatwin.cli.console import finish, progress_bar
-from aquatwin.cli.options import OutOption
+from aquatwin.cli.options import FootageArgument, OutOption
 from aquatwin.core.errors import InputError
 
 app = typer.Typer()
@@ -15,15 +14,13 @@ app = typer.Typer()
 
 @app.command()
 def calibrate(
-    images: Annotated[
-        list[Path], typer.Argument(metavar="IMAGES...", help="Pictures, or folders of them.")
-    ],
+    footage: FootageArgument,
     board: Annotated[
         str, typer.Option(metavar="AxB", help="The board's inner corners, across and down.")
     ] = "9x6",
     out: OutOption = None,
 ) -> None:
-    """Make a camera file from underwater pictures of a chessboard."""
+    """Make a camera file from underwater video or pictures of a chessboard."""
     from aquatwin.perception.calibration import Board
     from aquatwin.workflows.calibrate import calibrate
 
@@ -31,5 +28,5 @@ def calibrate(
     if corners is None:
         raise InputError(f"--board {board}: give inner corners from 3 to 99 each way, such as 9x6")
     with progress_bar("Finding the board") as progress:
-        result = calibrate(images, Board(*map(int, corners.groups())), out, progress)
+        result = calibrate(footage, Board(*map(int, corners.groups())), out, progress)
     finish(result)

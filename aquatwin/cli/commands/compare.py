@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 
 from aquatwin.cli.console import finish
-from aquatwin.cli.options import OutOption
+from aquatwin.cli.options import OutOption, results_folder
 
 app = typer.Typer()
 
 
 @app.command()
 def compare(
-    earlier: Annotated[Path, typer.Argument(help="The results of a pen's survey.")],
-    later: Annotated[Path, typer.Argument(help="Those of a later survey of the same pen.")],
+    earlier: Annotated[Path, typer.Argument(metavar="EARLIER", help="A pen survey's results.")],
+    later: Annotated[Path, typer.Argument(metavar="LATER", help="A later one's, of the same pen.")],
     out: OutOption = None,
     ignore_dates: Annotated[
         bool, typer.Option("--ignore-dates", help="Keep this order, whatever their dates say.")
@@ -23,5 +23,5 @@ def compare(
     """List the new, grown, unchanged and mended defects between two surveys of a pen."""
     from aquatwin.workflows.compare.job import compare_surveys
 
-    result = compare_surveys(earlier, later, out, ignore_dates=ignore_dates)
-    finish(result)
+    earlier, later = results_folder(earlier), results_folder(later)
+    finish(compare_surveys(earlier, later, out, ignore_dates=ignore_dates))

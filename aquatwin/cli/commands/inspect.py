@@ -7,54 +7,62 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from aquatwin.cli.console import finish, progress_bar
-from aquatwin.cli.options import ModelOption, OutOption
+from aquatwin.cli.options import FootageArgument, ModelOption, OutOption
 from aquatwin.core.errors import InputError
 
 if TYPE_CHECKING:
     from aquatwin.core.pen import PenLayout
+    from aquatwin.workflows.inspect.report import InspectSummary
 
 app = typer.Typer()
 
 
-def _for_map(text: str, metavar: str | None = None) -> Any:
+def _for_map(metavar: str, text: str) -> Any:
     return typer.Option(help=text, metavar=metavar, rich_help_panel="A map of the pen")
+
+
+MeshOption = Annotated[
+    float | None, typer.Option(metavar="MM", help="The mesh's bar, knot to knot: gives sizes.")
+]
+FieldOption = Annotated[
+    float | None,
+    typer.Option(
+        metavar="DEGREES",
+        help="Field of view across the picture, under water: gives range and angles.",
+    ),
+]
+CameraOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="From calibrate, in place of --hfov-deg.")
+]
+LogOption = Annotated[
+    Path | None, _for_map("FILE", "The dive's depth and heading: CSV, .tlog or .bez.")
+]
+StartOption = Annotated[
+    list[str] | None,
+    _for_map(
+        "TIME",
+        "The log's time at the video's first frame: 42.5 if the log began 42.5 s before the "
+        "video, -42.5 if after it, or its clock's reading, as 10:42:07. "
+        "Default: found from the motion in the video.",
+    ),
+]
 
 
 @app.command()
 def inspect(
-    footage: Annotated[
-        list[Path],
-        typer.Argument(metavar="VIDEO|IMAGE|FOLDER...", help="Folders are searched at any depth."),
-    ],
-    mesh_mm: Annotated[
-        float | None, typer.Option(help="Bar length of the mesh, knot to knot: gives sizes.")
-    ] = None,
-    hfov_deg: Annotated[
-        float | None,
-        typer.Option(help="Field of view across the picture, under water: gives range and angles."),
-    ] = None,
-    camera: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A camera file, in place of --hfov-deg.")
-    ] = None,
+    footage: FootageArgument,
+    mesh_mm: MeshOption = None,
+    hfov_deg: FieldOption = None,
+    camera: CameraOption = None,
     model: ModelOption = "net-defects",
     out: OutOption = None,
-    log: Annotated[
-        Path | None, _for_map("The dive's depth and heading: CSV, .tlog or .bez.", "FILE")
-    ] = None,
-    video_start: Annotated[
-        list[str] | None,
-        _for_map(
-            "The clock offset, as the log's time at the video's first frame: 42.5 if the log began "
-            "42.5 s before the video, -42.5 if after it, or its clock's reading, as 10:42:07. "
-            "Default: found from the motion in the video.",
-            "TIME",
-        ),
-    ] = None,
-    side: Annotated[str | None, _for_map("Where the vehicle was.", "inside|outside")] = None,
-    pen_circumference_m: Annotated[float | None, _for_map("All the way round the wall.")] = None,
-    pen_diameter_m: Annotated[float | None, _for_map("In place of the circumference.")] = None,
-    pen_depth_m: Annotated[float | None, _for_map("Of the wall, down to the bottom.")] = None,
-    pen_shape: Annotated[str | None, _for_map("Default: round.", "round|square")] = None,
+    log: LogOption = None,
+    video_start: StartOption = None,
+    side: Annotated[str | None, _for_map("inside|outside", "Where the vehicle was.")] = None,
+    pen_circumference_m: Annotated[float | None, _for_map("M", "All the way round.")] = None,
+    pen_diameter_m: Annotated[float | None, _for_map("M", "In place of that.")] = None,
+    pen_depth_m: Annotated[float | None, _for_map("M", "Of the wall, down to the bottom.")] = None,
+    pen_shape: Annotated[str | None, _for_map("round|square", "Default: round.")] = None,
 ) -> None:
     """Find the defects of a net in real footage. Repeat the command to resume an unfinished one."""
     from aquatwin.core.settings import validate
@@ -74,14 +82,18 @@ def inspect(
         result = inspect_footage(
             footage, options, out, model=detector, dive=dive, progress=progress
         )
-    for source in result.summary.sources:
+    _warn(result.summary)
+    finish(result)
+
+
+def _warn(summary: "InspectSummary") -> None:
+    for source in summary.sources:
         if source.problem is not None:
             typer.echo(f"warning: {source.name}: {source.problem}", err=True)
-    for notice in result.summary.map.notices if result.summary.map else ():
+    for notice in summary.map.notices if summary.map else ():
         typer.echo(f"warning: {notice}", err=True)
-    if result.summary.aborted is not None:
-        typer.echo(result.summary.aborted, err=True)
-    finish(result)
+    if summary.aborted is not None:
+        typer.echo(summary.aborted, err=True)
 
 
 def _pen(
