@@ -7,17 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
-from aquatwin.hw_adapters.video.stills import check_file
+from aquatwin.hw_adapters.video.stills import HEIC_SUFFIXES, check_file
 
 STILL_SUFFIXES = frozenset(
     {".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-    # These cannot be read. They are listed so that a phone's pictures are not skipped in silence.
-    | {".heic", ".heif"}
+    | HEIC_SUFFIXES  # these cannot be read, but a phone's pictures must not be skipped in silence
 )
 VIDEO_SUFFIXES = frozenset(
-    {".3gp", ".asf", ".avi", ".dv", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mkv"}
-    | {".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"}
+    {".3gp", ".asf", ".avi", ".dv", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mxf", ".ogv", ".webm"}
+    | {".m2t", ".m2ts", ".m2v", ".mpeg", ".mpg", ".mts", ".ts", ".vob", ".wmv"}
+    | {".264", ".265", ".h264", ".h265", ".hevc"}
 )
+# Hidden files, and where Windows and network drives keep thumbnails, snapshots and deleted files.
+_SYSTEM_PREFIXES = (
+    *(".", "$", "System Volume Information"),
+    *("@eaDir", "#recycle", "#snapshot"),  # Synology
+    *("@Recycle", "@Recently-Snapshot"),  # QNAP
+)
+_GOPRO_PART = re.compile(r"^(?P<codec>g[hx])(?P<part>\d\d)(?P<recording>\d{4})\.")
 _SIGNS_OF_RESULTS = (("summary.json", "report.html"), ("frames.csv", "defects.csv"))
 
 
@@ -52,13 +59,13 @@ def find_media(inputs: Sequence[Path]) -> list[Media]:
 
 
 def _media_below(folder: Path) -> Iterator[Path]:
-    """Hidden files, such as the ._ twins that macOS makes, and earlier results are not footage."""
+    """The system's own files, such as macOS's ._ twins, and earlier results are not footage."""
     try:
         entries = sorted(folder.iterdir(), key=_natural_order)
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}") from error
     for path in entries:
-        if path.name.startswith((".", "$", "System Volume Information")):
+        if path.name.startswith(_SYSTEM_PREFIXES):
             continue
         if not path.is_dir():
             if path.suffix.lower() in STILL_SUFFIXES | VIDEO_SUFFIXES:
@@ -76,8 +83,9 @@ def _holds_results(folder: Path) -> bool:
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], str]:
-    """dive2 comes before dive10."""
-    parts = re.split(r"(\d+)", path.name.casefold())
+    """dive2 comes before dive10, and a GoPro's GX020042 between GX010042 and GX010043."""
+    name = _GOPRO_PART.sub(r"\g<codec>\g<recording>\g<part>.", path.name.casefold())
+    parts = re.split(r"(\d+)", name)
     return [int(part) if part.isdecimal() else part for part in parts], path.name
 
 

@@ -21,13 +21,13 @@ from aquatwin.core.errors import InputError
 from aquatwin.hw_adapters.video.stills import check_file, check_size
 
 # Formats that hold their own pictures. Playlists, which name other files or URLs, are left out.
-EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,yuv4mpegpipe"
 ASSUMED_FPS = 25.0  # FFmpeg's own guess for a stream that states no rate
 SEEK_MARGINS_S = (0.0, 10.0)  # in files with no index, a seek can land after the wanted key frame
 WORTH_SEEKING_S = 5.0  # shorter gaps are quicker to decode through
 MISSING_END_S = 0.5  # a stated length can overshoot the last picture by this much in a whole file
 SAME_TIME_S = 1e-4
+EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
 
 DAMAGED = "damaged or truncated: some frames could not be decoded, and the rest were read"
 
@@ -194,9 +194,15 @@ class VideoFile:
 
     def _upright(self, picture: av.VideoFrame) -> Image:
         width, height = self._unturned
-        if width < picture.width and picture.format.is_planar:  # two steps take a third of the time
-            picture = self._shrinker.reformat(picture, width, height, interpolation="AREA")
-        rgb = self._converter.reformat(picture, width, height, "rgb24").to_ndarray()
+        try:
+            # Shrinking and converting take a third of the time as two steps.
+            if width < picture.width and picture.format.is_planar:
+                picture = self._shrinker.reformat(picture, width, height, interpolation="AREA")
+            rgb = self._converter.reformat(picture, width, height, "rgb24").to_ndarray()
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{self.path}: its colour space cannot be read; export it as ordinary H.264"
+            ) from error
         return np.ascontiguousarray(np.rot90(rgb, self._quarter_turns), dtype=np.uint8)
 
 

@@ -13,6 +13,7 @@ from aquatwin.core.camera import MAX_IMAGE_SIDE_PX
 from aquatwin.core.errors import InputError
 
 STILL_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "PPM")
+HEIC_SUFFIXES = frozenset({".heic", ".heif"})
 SENSOR_BITS = (8, 10, 12, 16)  # machine-vision cameras store any of these in 16-bit files
 _TOO_LARGE = f"larger than the limit of {MAX_IMAGE_SIDE_PX} pixels a side; scale it down"
 
@@ -43,6 +44,8 @@ def read_still(path: Path) -> Image:
     except PIL.Image.DecompressionBombError as error:
         raise InputError(f"{path}: {_TOO_LARGE}") from error
     except PIL.UnidentifiedImageError as error:
+        if path.suffix.lower() in HEIC_SUFFIXES:
+            raise InputError(f"{path}: HEIC cannot be read; export it as JPEG") from error
         raise InputError(f"{path}: not a picture; use JPEG, PNG, TIFF, BMP or WebP") from error
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{path}: cannot read this picture: {error}") from error
@@ -71,6 +74,9 @@ def encode_jpeg(image: Image, quality: int = 85) -> bytes:
 
 
 def decode_picture(data: bytes) -> Image | None:
-    """A JPEG or PNG that came in a message; None if it is neither."""
+    """A JPEG or PNG that came in a message; None if it is neither.
+
+    A camera's frame needs none of a file's checks and conversions, so OpenCV decodes it directly.
+    """
     picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB) if data else None
     return None if picture is None else np.asarray(picture, np.uint8)

@@ -57,7 +57,7 @@ def test_a_camera_that_restarts_is_found_again():
         for colour in (ORANGE, BLUE):
             with RtspStream(port) as stream:
                 send_until_seen(stream, camera, colour)
-            wait_until(lambda: camera.problem)
+            assert wait_until(lambda: camera.problem).startswith(stream.url)
 
 
 @pytest.mark.parametrize("scheme", ["rtsp", "http"])

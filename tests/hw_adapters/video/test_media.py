@@ -11,13 +11,15 @@ def lay_out(root, *names):
 
 
 def test_a_folder_gives_its_footage_in_the_order_filmed_and_nothing_else(tmp_path):
-    footage = ["dive2.MP4", "dive10.mp4", "pen/a.JPG"]
-    strays = ["notes.txt", "._dive2.MP4", "Thumbs.db", ".cache/b.jpg"]
+    gopro = ["GX010042.MP4", "GX020042.MP4", "GX010043.MP4"]
+    footage = ["dive2.MP4", "dive10.264", *gopro, "pen/a.JPG"]
+    strays = ["notes.txt", "._dive2.MP4", "Thumbs.db", ".cache/b.jpg", "GL010042.LRV"]
+    strays += ["GX010042.THM", "@eaDir/dive2.MP4/SYNOPHOTO_THUMB_M.jpg", "#recycle/dive1.mp4"]
     lay_out(tmp_path, *footage, *strays, "old/summary.json", "old/report.html", "old/annotated.mp4")
     (tmp_path / "pen" / "loop").symlink_to(tmp_path)
     found = find_media([tmp_path])
     assert [media.name for media in found] == footage
-    assert [media.is_video for media in found] == [True, True, False]
+    assert [media.is_video for media in found] == [True] * 5 + [False]
 
 
 def test_files_of_one_name_are_told_apart_and_none_is_taken_twice(tmp_path):

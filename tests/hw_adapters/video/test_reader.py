@@ -12,6 +12,7 @@ from tests.hw_adapters.video.films import cut, film, number_of, numbered
 SIXTY = [numbered(number) for number in range(60)]
 NOISE = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), dtype=np.uint8)
 CONTAINERS = ["a.mp4", "a.mkv", "a.ts", "a.avi", "a.h264"]
+ICTCP = 14  # FFmpeg's number for a colour space that its scaler lacks
 
 
 @pytest.mark.parametrize("name", [*CONTAINERS, "merd sør 网.MOV", "rtsp:x%03d.mp4"])
@@ -71,6 +72,15 @@ def test_any_kind_of_pixel_becomes_8_bit_colour(tmp_path, pixels):
     video = VideoFile(film(tmp_path / "a.mkv", [SIXTY[30]], codec="ffv1", pixels=pixels))
     image = next(video.frames()).image
     assert (image.shape, image.dtype, number_of(image)) == ((48, 64, 3), np.uint8, 30)
+
+
+def test_a_colour_space_that_cannot_be_converted_is_that_files_problem(tmp_path):
+    def tag(stream):
+        stream.codec_context.colorspace = ICTCP
+
+    video = VideoFile(film(tmp_path / "a.mkv", SIXTY[:1], codec="ffv1", prepare=tag))
+    with pytest.raises(InputError, match=r"a\.mkv: its colour space"):
+        next(video.frames())
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])

@@ -47,6 +47,12 @@ def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path, size):
         read_still(tmp_path / "a.pgm")
 
 
+def test_an_iphones_picture_is_refused_with_the_way_round(tmp_path):
+    (tmp_path / "IMG_1.HEIC").write_bytes(b"\0\0\0\x18ftypheic" + bytes(100))
+    with pytest.raises(InputError, match="export it as JPEG"):
+        read_still(tmp_path / "IMG_1.HEIC")
+
+
 def test_half_a_picture_is_not_passed_off_as_whole(tmp_path):
     PIL.Image.effect_noise((64, 64), 50).save(tmp_path / "a.jpg")
     with pytest.raises(InputError, match=r"a\.jpg: .*truncated"):
