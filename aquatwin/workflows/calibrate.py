@@ -1,16 +1,18 @@
-"""Make a camera file from underwater pictures of a chessboard."""
+"""Make a camera file from underwater pictures or video of a chessboard."""
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from aquatwin.core.arrays import Floats32
+from aquatwin.core.arrays import Floats32, Image
 from aquatwin.core.errors import InputError
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.camera_file import save_camera
 from aquatwin.hw_adapters.video.media import Media, find_media
+from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.calibration import Board, Calibration, find_corners, fit_camera
 from aquatwin.reporting.blocks import Banner, Table
@@ -21,6 +23,8 @@ from aquatwin.workflows.result import Result, publish
 
 CAMERA_FILE = "camera.toml"
 MIN_PICTURES, MAX_PICTURES = 6, 200
+FRAMES_A_VIDEO = 30
+MAX_FRAME_RATE_HZ = 1.0  # frames that are closer in time show the board in much the same pose
 MAX_ERROR_SHARE = 1 / 640  # of the picture's width
 MAX_FOCAL_UNCERTAINTY = 0.01  # a range is wrong by the same share as the focal length
 MIN_TILT_SPREAD_DEG = 20  # boards that all face one way cannot tell focal length from distance
@@ -61,19 +65,30 @@ def calibrate(
 
 
 def _look_for_board(media: Sequence[Media], board: Board, progress: Progress) -> list[_Sighting]:
-    if len(media) > MAX_PICTURES:
-        raise InputError(f"{len(media)} pictures are over the limit of {MAX_PICTURES}; 30 will do")
+    most = sum(FRAMES_A_VIDEO if file.is_video else 1 for file in media)
+    if most > MAX_PICTURES:
+        raise InputError(
+            f"{most} pictures are over the limit of {MAX_PICTURES}; 30, or one video, will do"
+        )
     sightings: list[_Sighting] = []
-    for picture in media:
-        if picture.is_video:
-            raise InputError(f"{picture.path}: this takes still pictures, not video")
-        image = read_still(picture.path)
+    for name, image in chain.from_iterable(map(_pictures, media)):
         size_px = (image.shape[1], image.shape[0])
         if sightings and size_px != sightings[0].size_px:
-            raise InputError(f"{picture.path}: its size differs from that of {sightings[0].name}")
-        sightings.append(_Sighting(picture.name, size_px, find_corners(image, board)))
-        progress(len(sightings), len(media))
+            raise InputError(f"{name}: its size differs from that of {sightings[0].name}")
+        sightings.append(_Sighting(name, size_px, find_corners(image, board)))
+        progress(len(sightings), most)
     return sightings
+
+
+def _pictures(file: Media) -> Iterator[tuple[str, Image]]:
+    """A still, or frames from all over a video, each with its name."""
+    if not file.is_video:
+        yield file.name, read_still(file.path)
+        return
+    video = VideoFile(file.path)
+    rate_hz = min(FRAMES_A_VIDEO / (video.duration_s or FRAMES_A_VIDEO), MAX_FRAME_RATE_HZ)
+    for frame in islice(video.frames(rate_hz), FRAMES_A_VIDEO):
+        yield f"{file.name} at {frame.time_s:.0f} s", frame.image
 
 
 def _summary(fit: Calibration, wall_time_s: float) -> Summary:
