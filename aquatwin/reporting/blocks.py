@@ -142,12 +142,12 @@ class Pairs:
 @dataclass(frozen=True)
 class Video:
     url: str
-    caption: str
+    cover: Picture  # shows until it is played, and has the caption
 
     @classmethod
-    def embedded(cls, path: Path, caption: str) -> Self:
+    def embedded(cls, path: Path, cover: Picture) -> Self:
         """Copied into the page, so keep it to a few megabytes."""
-        return cls(data_url("video/mp4", path.read_bytes()), caption)
+        return cls(data_url("video/mp4", path.read_bytes()), cover)
 
 
 class Span(NamedTuple):

@@ -25,8 +25,8 @@ def offer_corrections(folder: Path, columns: Sequence[str]) -> None:
 
 def how_to_correct(noun: str, details: str) -> Aside:
     return Aside(
-        f"To change a {noun}, add its number to {CORRECTIONS_FILE} with the right {details} "
-        f"(“{STRUCK_OUT}” strikes it out); a row with no number adds one. Then run "
+        f"To change a {noun}, add a row to {CORRECTIONS_FILE} with its number as the id and the "
+        f"right {details} (“{STRUCK_OUT}” strikes it out). A row with no id adds one. Then run "
         "“aquatwin report” on this folder."
     )
 

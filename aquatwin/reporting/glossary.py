@@ -19,6 +19,7 @@ _UNITS = {
     "_c": " °C",
     "_m2": " m²",
     "_n": " N",
+    "_hz": " Hz",
     **{f"_{unit}": f" {unit}" for unit in ("m", "mm", "s", "kg", "ml", "px", "ppm")},
 }
 _SHARES = {
@@ -70,6 +71,7 @@ _WORDS = {
     "speed_error_max_m_s": "Worst speed error",
     "surfacing_s": "Time to surface",
     "tds_ppm": "Dissolved solids",
+    "tds_saturated": "Probe saturated",
     "temperature_error_max_c": "Worst temperature error",
     "thermocline_error_m": "Error in the thermocline's depth",
     "thermocline_m": "Depth of the thermocline",

@@ -109,7 +109,7 @@ def time_series(
         axes.yaxis.set_inverted(downward)
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         if len(lines) > 1:
-            figure.legend(loc="outside upper right", ncols=min(len(lines), 4))
+            figure.legend(loc="outside upper left", ncols=min(len(lines), 4))
 
     return plot(title, draw, caption=caption)
 

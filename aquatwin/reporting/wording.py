@@ -1,9 +1,12 @@
 """Numbers, times, shares and names, in the words that farm staff read."""
 
 import math
+import re
 from datetime import datetime
 
 UNKNOWN = "\N{EN DASH}"
+
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)")
 
 
 def readable(number: float | None, digits: int = 4) -> str:
@@ -20,6 +23,13 @@ def clock(time_s: float) -> str:
     minutes, seconds = divmod(int(time_s), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def clock_time_s(text: str) -> float | None:
+    """The time that `clock` writes so, perhaps with decimals; None for any other text."""
+    if (parts := _CLOCK.fullmatch(text)) is None:
+        return None
+    return 3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3])
 
 
 def length(duration_s: float) -> str:

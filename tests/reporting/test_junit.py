@@ -1,5 +1,7 @@
 from xml.etree import ElementTree
 
+import pytest
+
 from aquatwin.reporting.junit import write_junit
 from aquatwin.reporting.summary import Expectation, Summary
 
@@ -18,6 +20,7 @@ def test_each_expectation_is_a_test_and_each_way_to_fail_shows(tmp_path):
     assert root[1].find(".//error").get("message") == "lost"
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_run_of_several_scenarios_writes_one_file_for_all(cli, tmp_path):
     result = cli("run", "fish-cruise", "fish-depth-hold", "--set", "duration_s=1", "--out", "runs")
     root = ElementTree.parse(tmp_path / "runs" / "junit.xml").getroot()

@@ -34,7 +34,7 @@ def test_a_users_text_stays_text_and_the_page_fetches_nothing(tmp_path):
             [NAME] * 3, [(NAME, blocks.Badge(NAME, "bad"), blocks.Named(NAME, NAME))], NAME
         ),
         blocks.Pictures([blocks.Picture.of(np.zeros((4, 4, 3), np.uint8), NAME, NAME, NAME)]),
-        blocks.Video("", NAME),
+        blocks.Video("", blocks.Picture("", NAME, NAME)),
         blocks.Aside(NAME),
         blocks.Timeline(NAME, NAME, [blocks.Span(0, 1, "good", NAME)], [mark], [mark]),
         blocks.Legend([blocks.Badge(NAME, "good")]),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from aquatwin.core.fish import Alarm, HabitatCheck, SpeciesSighting, Thermocline, WaterSample
+from aquatwin.core.fish import HabitatCheck, SpeciesSighting, Thermocline, WaterSample
 from aquatwin.reporting.blocks import Banner, Block
 from aquatwin.reporting.fish.habitat import habitat_banner, habitat_blocks
 from aquatwin.reporting.fish.motion import motion_blocks
@@ -22,7 +22,7 @@ def write_fish_report(run: RecordedRun, folder: Path) -> FishReport:
     samples = sorted(run.found(WaterSample), key=lambda sample: sample.time_s)
     banner, blocks = None, [*habitat_blocks(run)]
     if samples:
-        alarms = run.latest(Alarm)
+        alarms = run.alarms()
         write_tables(samples, alarms, folder)
         banner = water_banner(samples, alarms, run.ending.completed)
         blocks += water_blocks(samples, alarms, run.found(Thermocline)[-1:])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+from aquatwin.reporting.wording import clock_time_s
+
 HOUR_S = 3600
-_ELAPSED = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:\.\d+)?)")
 _DOTTED_DATE = re.compile(r"^(\d\d?)\.(\d\d?)\.(\d{4})")  # with points, the day always comes first
 _LONE_DIGIT = re.compile(r"(?<=[-T ])\d(?=[-T :]|$)")  # spreadsheets write 2025/8/4 9:05
 
@@ -36,8 +37,8 @@ class Clock:
     def parse(self, text: str) -> float:
         """Raises ValueError, with the form to use, for one that could be read in two ways."""
         if self.zone is None:
-            if elapsed := _ELAPSED.fullmatch(text):
-                return int(elapsed[1] or 0) * HOUR_S + int(elapsed[2]) * 60 + float(elapsed[3])
+            if (elapsed_s := clock_time_s(text)) is not None:
+                return elapsed_s
             raise ValueError(f"the footage has no date, so write '{text}' in the form 00:01:30")
         year_first = _DOTTED_DATE.sub(r"\3-\2-\1", text).replace("/", "-")
         try:

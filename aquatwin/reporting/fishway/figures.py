@@ -109,4 +109,4 @@ def _label(figure: Figure, axes: Axes, y_label: str) -> None:
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.update_datalim([(0, -LEAST_REACH), (0, LEAST_REACH)], updatex=False)
     axes.autoscale(axis="y")
-    figure.legend(loc="outside upper right", ncols=3)
+    figure.legend(loc="outside upper left", ncols=3)

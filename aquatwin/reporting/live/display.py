@@ -68,16 +68,26 @@ class Display:
 
 
 def _rows(values: Mapping[str, object]) -> dict[str, str]:
-    return {term(name).words: _text(term(name), value) for name, value in values.items()}
+    """A group with no unit of its own, such as a gait or an attitude, is spread out."""
+    rows = {}
+    for name, value in values.items():
+        quantity = term(name)
+        if hasattr(value, "_asdict") and not quantity.unit:
+            rows |= _rows({f"{name}_{part}": x for part, x in value._asdict().items()})
+        else:
+            rows[quantity.words] = _text(quantity, value)
+    return rows
 
 
 def _sensors(observation: Observation) -> dict[str, str]:
     rows = {}
     for name, reading in vars(observation).items():
-        if name not in _NOT_LISTED and reading is not None:
-            age_s, sensor = observation.time_s - reading.time_s, term(name)
-            value = f"{age_s:.2f} s old" if name == "image" else _text(sensor, reading.value)
-            rows[sensor.words] = f"silent for {age_s:.0f} s" if age_s > STALE_S else value
+        if name in _NOT_LISTED or reading is None:
+            continue
+        if (age_s := observation.time_s - reading.time_s) > STALE_S:
+            rows[term(name).words] = f"silent for {age_s:.0f} s"
+        else:
+            rows |= _rows({name: f"{age_s:.2f} s old" if name == "image" else reading.value})
     return rows
 
 

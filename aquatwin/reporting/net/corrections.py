@@ -1,7 +1,7 @@
 """A person's corrections to the defects of a net."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
@@ -12,6 +12,7 @@ from aquatwin.core.pen import PenLayout
 from aquatwin.core.storage.tables import Row, read_table
 from aquatwin.reporting.corrections import CORRECTIONS_FILE, STRUCK_OUT, numbered
 from aquatwin.reporting.net.entries import Entry
+from aquatwin.reporting.wording import clock, clock_time_s
 
 KINDS: tuple[DefectKind, ...] = get_args(DefectKind)
 REQUIRED = ("id", "kind")
@@ -116,15 +117,31 @@ def _along_m(row: Row, pen: PenLayout | None) -> float | None:
 
 def _moment(row: Row, lengths_s: Mapping[str, float]) -> tuple[str | None, float | None]:
     """Where in the footage an added defect shows. A still needs no time, nor a lone file a name."""
-    source = row.text("source")
-    if not source and row.optional_number("time_s") is None:
+    if not row.text("source") and not row.text("time_s"):
         return None, None
-    if not source and len(lengths_s) == 1:
-        (source,) = lengths_s
-    if source not in lengths_s:
-        raise row.error("source", f"name a file of this survey; {suggestion(source, lengths_s)}")
-    time_s = _number_within(row, "time_s", 0, math.ceil(lengths_s[source]))
+    source = _source(row, lengths_s)
+    time_s = _time_s(row, math.ceil(lengths_s[source]))
     return source, time_s if lengths_s[source] else 0.0
+
+
+def _source(row: Row, sources: Collection[str]) -> str:
+    """Its folder may be left out, where no other file has that name."""
+    name = row.text("source")
+    if name in sources:
+        return name
+    meant = [source for source in sources if not name or source.endswith(f"/{name}")]
+    if len(meant) != 1:
+        raise row.error("source", f"name a file of this survey; {suggestion(name, sources)}")
+    return meant[0]
+
+
+def _time_s(row: Row, length_s: float) -> float | None:
+    """In seconds, or as the report and a video player show it."""
+    if ":" not in (text := row.text("time_s")):
+        return _number_within(row, "time_s", 0, length_s)
+    if (time_s := clock_time_s(text)) is None or time_s > length_s:
+        raise row.error("time_s", f"expected 0:00 to {clock(length_s)}, found '{text}'")
+    return time_s
 
 
 def _number_within(row: Row, column: str, low: float, high: float) -> float | None:

@@ -1,6 +1,7 @@
 """The net report: the tables beside the page, and the page's sections in order."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from aquatwin.reporting.corrections import (
 from aquatwin.reporting.net.corrections import Scope, columns_to_offer, corrected
 from aquatwin.reporting.net.entries import Entry, ranked
 from aquatwin.reporting.net.footage.evidence import Evidence, Fetch
-from aquatwin.reporting.net.footage.figures import NetTruth
+from aquatwin.reporting.net.footage.figures import NetTruth, measurement_plots
 from aquatwin.reporting.net.footage.sections import footage_sections, problem_notices
 from aquatwin.reporting.net.maps.sections import map_sections
 from aquatwin.reporting.net.maps.stored import MAP_FILE, store_map
@@ -51,18 +52,34 @@ def write_net_report(
     write_net_tables(folder, survey)
     _write_map_files(folder, as_found)
     verdict, evidence = judge(survey), Evidence(folder, survey, fetch)
-    defects = _pictures(survey.defects, evidence, DEFECTS_FILE)
-    dismissed = _pictures((x for x in survey.entries if x.dismissed), evidence, "pictures/")
     blocks = [
         *problem_notices(survey),
         *set_aside_notices(folder / DEFECTS_FILE),
         verdict_facts(verdict),
-        *map_sections(survey, truth.holes),
-        *section("Defects", defects and [*defects, how_to_correct("defect", "kind or size")]),
-        *section("Not counted as defects", dismissed),
-        *footage_sections(survey, evidence, truth),
+        *_sections(evidence, truth),
     ]
     return NetReport(verdict, _metrics(survey, verdict), verdict_banner(verdict), blocks)
+
+
+def _sections(evidence: Evidence, truth: NetTruth) -> list[Block]:
+    """The video takes as long as all the rest, so it is made on another core meanwhile."""
+    survey = evidence.survey
+    with ThreadPoolExecutor(1) as thread:
+        overview = thread.submit(evidence.overview)
+        maps = map_sections(survey, truth.holes)
+        plots = measurement_plots(survey.videos, truth)
+        defects = _pictures(survey.defects, evidence, DEFECTS_FILE)
+        dismissed = _pictures((x for x in survey.entries if x.dismissed), evidence, "pictures/")
+        footage = footage_sections(survey, evidence)
+        video = overview.result()
+    return [
+        *maps,
+        *section("Defects", defects and [*defects, how_to_correct("defect", "kind or size")]),
+        *section("Not counted as defects", dismissed),
+        *footage,
+        *section("Video", [video] if video else []),
+        *section("Measurements", plots),
+    ]
 
 
 def _write_map_files(folder: Path, survey: NetSurvey) -> None:

@@ -179,6 +179,12 @@ class NetSurvey:
         return {s.name: float(s.frames.time_s[-1]) for s in self.sources if len(s)}
 
     @property
+    def track(self) -> Floats:
+        """The middle of what each frame judged, as rows of along and depth. NaN is unknown."""
+        places = [np.column_stack([s.frames.along_m, s.frames.depth_m]) for s in self.sources]
+        return np.concatenate([np.empty((0, 2)), *places])
+
+    @property
     def entries(self) -> list[Entry]:
         """By number, the dismissed included."""
         return [entry for _, entry in sorted(self._entries.items())]

@@ -133,17 +133,13 @@ def _sentences(verdict: Verdict) -> list[str]:
     if verdict.largest_hole_mm is not None:
         which = "The hole" if verdict.holes == 1 else "The largest hole"
         said.append(f"{which} is about {verdict.largest_hole_mm:.0f} mm across.")
-    share = {0.0: "None", 1.0: "All"}.get(verdict.judged_share, percent(verdict.judged_share))
-    said.append(f"{share} of the {verdict.subject} could be judged.")
+    said.append(_judged_sentence(verdict))
     if verdict.subject == "wall":
         said.extend(_unseen_sentences(verdict))
     elif verdict.word == "inconclusive" and verdict.main_hindrance is not None:
         said.append(f"The main cause: {verdict.main_hindrance}.")
     if verdict.word == "clear" and verdict.smallest_hole_mm is not None:
-        said.append(f"A hole of {verdict.smallest_hole_mm:.0f} mm or more would have shown.")
-    part = verdict.picture_share or 1.0
-    if verdict.word == "clear" and verdict.subject != "wall" and part < WHOLE_PICTURE_SHARE:
-        said.append(f"That holds for only {percent(part)} of a typical frame.")
+        said.append(f"A hole of {verdict.smallest_hole_mm:.0f} mm or more would have shown there.")
     if verdict.doubts:
         said.append(f"{counted(verdict.doubts, 'possible hole')} could not be confirmed.")
     if verdict.damaged_files:
@@ -153,6 +149,17 @@ def _sentences(verdict: Verdict) -> list[str]:
     if verdict.corrections:
         said.append(f"This includes {counted(verdict.corrections, 'correction')} by a person.")
     return said
+
+
+def _judged_sentence(verdict: Verdict) -> str:
+    """A map's share leaves out what was not judged of each frame, but the footage's does not."""
+    share = {0.0: "None", 1.0: "All"}.get(verdict.judged_share, percent(verdict.judged_share))
+    part = verdict.picture_share or 1.0
+    if verdict.subject == "footage" and part < WHOLE_PICTURE_SHARE:
+        return (
+            f"{share} of the footage could be judged, but only {percent(part)} of a typical frame."
+        )
+    return f"{share} of the {verdict.subject} could be judged."
 
 
 def _unseen_sentences(verdict: Verdict) -> list[str]:

@@ -135,6 +135,6 @@ def _before_and_after(result: LoopResult) -> Plot:
             right.plot(response.time_s, response.commands[:, first], color=colour, linewidth=0.8)
         left.set(xlabel="Time (s)", ylabel=f"Error ({unit})")
         right.set(xlabel="Time (s)", ylabel="Command")
-        figure.legend(loc="outside upper right", ncols=2)
+        figure.legend(loc="outside upper left", ncols=2)
 
     return plots.plot(result.loop.name.capitalize(), draw)

@@ -104,6 +104,7 @@ def test_a_table_saved_by_a_european_spreadsheet_reads_the_same(tmp_path, pen_su
         (",hole,50,90,250", "column depth_m: expected 0 to 10"),
         (",hole,0.05,90,2", "column size_mm: expected 1 to"),
         (",hole,50,,,kamera,0", "did you mean 'camera'"),
+        (",hole,50,,,,1:15", "column time_s: expected 0:00 to 0:01"),
         (",hole,50,,,,75", "column time_s: expected 0 to 1"),
     ],
 )
@@ -112,6 +113,12 @@ def test_a_mistake_names_its_line_and_nothing_is_written(tmp_path, pen_survey, r
     with pytest.raises(InputError, match=message):
         write_net_report(tmp_path, pen_survey, fetch)
     assert [path.name for path in tmp_path.iterdir()] == ["corrections.csv"]
+
+
+def test_an_added_defect_is_found_by_a_players_time_and_a_files_own_name(tmp_path):
+    (tmp_path / "corrections.csv").write_text(HEADER + ",hole,,,,b.mp4,12:34\n")
+    (added,) = corrected([], Scope(None, {"pen/ab.mp4": 900, "pen/b.mp4": 900}), tmp_path)
+    assert (added.source, added.time_s) == ("pen/b.mp4", 12 * 60 + 34)
 
 
 def test_a_bearing_is_refused_where_there_is_no_pen(tmp_path):

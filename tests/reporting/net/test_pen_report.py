@@ -66,6 +66,7 @@ def test_a_pen_with_much_unseen_is_never_clear(pen, unseen, word):
     assert "The bottom was not surveyed." in verdict_banner(verdict).detail
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_survey_that_placed_no_frame_saw_none_of_the_pen(tmp_path):
     survey = NetSurvey(pen=SMALL)
     survey.add(SOURCE, 0, [NetView(0.0, True, 50.0)])

@@ -8,12 +8,14 @@ from aquatwin.core.detection import Box
 from aquatwin.core.net import Defect, NetPlace, NetPose, NetView
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
-from aquatwin.reporting.blocks import Pictures, Plot, Video
+from aquatwin.reporting.blocks import Notice, Pictures, Plot, Table, Video
 from aquatwin.reporting.net.footage.stretches import stretches
 from aquatwin.reporting.net.report import write_net_report
 from aquatwin.reporting.net.survey import NetSurvey, Source
 from aquatwin.reporting.net.verdict import judge, verdict_banner
 from tests.hw_adapters.video.films import number_of, numbered
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 BOX = Box(10, 20, 30, 40)
 
@@ -122,7 +124,7 @@ def test_the_tables_hold_each_frame_and_each_defect_at_its_best_frame(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("seconds", "embedded", "clip"), [(10, 1, ""), (200, 1, "clips/"), (3600, 0, "clips/")]
+    ("seconds", "embedded", "clip"), [(10, 1, ""), (90, 1, "clips/"), (3600, 0, "clips/")]
 )
 def test_short_footage_plays_in_the_page_and_long_footage_gets_clips(
     tmp_path, seconds, embedded, clip
@@ -136,6 +138,13 @@ def test_short_footage_plays_in_the_page_and_long_footage_gets_clips(
     if clip:
         shown = [number_of(frame.image) for frame in VideoFile(tmp_path / picture.clip).frames()]
         assert shown == pytest.approx(list(range(15, 36)), abs=1)
+
+
+def test_many_unread_files_get_one_notice_and_a_table(tmp_path):
+    sources = [Source(f"{number}.mp4", problem="empty") for number in range(5)]
+    report = write_net_report(tmp_path, surveyed([None], sources=sources), fetch)
+    assert len(of_kind(report, Notice)) == 1
+    assert of_kind(report, Table)[-1].rows == [(source.name, "empty") for source in sources]
 
 
 def test_a_report_rebuilt_without_the_footage_keeps_its_pictures_and_video(tmp_path):

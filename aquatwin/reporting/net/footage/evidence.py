@@ -30,6 +30,7 @@ Fetch: TypeAlias = Callable[[str, Sequence[FramePlace]], Iterable[Image]]
 """A source's frames at these places, which ascend. It gives none if the source is gone."""
 
 OVERVIEW_FILE = "annotated.mp4"
+COVER_FILE = "pictures/video.jpg"
 OVERVIEW_FRAMES = 400  # a few megabytes in the page
 OVERVIEW_QUALITY = 28
 MAX_OVERVIEW_STEP_S = 1.5  # with frames further apart, the eye loses its place on the net
@@ -75,7 +76,7 @@ class Evidence:
 
     def frame_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
         path = self._frame_path("source", source, row)
-        self._save_picture(path, source, row, lambda image: shrunk(image, VIDEO_SIDE_PX))
+        self._save_picture(path, source, row, _small)
         return Picture.saved(path, title, caption)
 
     def overview(self) -> Video | None:
@@ -93,7 +94,9 @@ class Evidence:
             f"{f'At {speed} times the real speed. ' if speed > 1 else ''}An amber box is something "
             "suspected in that frame. A red one is a confirmed defect, at its best frame."
         )
-        return Video.embedded(path, caption) if path.exists() else None
+        self._save_picture(self.folder / COVER_FILE, videos[0], len(videos[0]) // 2, _small)
+        cover = Picture.saved(self.folder / COVER_FILE, "", caption)
+        return Video.embedded(path, cover) if path.exists() else None
 
     @property
     def _stride(self) -> int:
@@ -125,6 +128,10 @@ class Evidence:
         path.parent.mkdir(exist_ok=True)
         with suppress(FootageGone), replacing(path) as partial:
             partial.write_bytes(encode_jpeg(prepare(next(self._images(source, [row])))))
+
+
+def _small(image: Image) -> Image:
+    return shrunk(image, VIDEO_SIDE_PX)
 
 
 def _save_video(

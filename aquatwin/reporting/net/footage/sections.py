@@ -16,7 +16,7 @@ from aquatwin.reporting.blocks import (
 )
 from aquatwin.reporting.glossary import term
 from aquatwin.reporting.net.footage.evidence import Evidence
-from aquatwin.reporting.net.footage.figures import NetTruth, measurement_plots, timeline
+from aquatwin.reporting.net.footage.figures import timeline
 from aquatwin.reporting.net.footage.stretches import longest_first, typical_row
 from aquatwin.reporting.net.survey import NetSurvey, Source
 from aquatwin.reporting.net.wording import ADVICE, moment
@@ -25,28 +25,39 @@ from aquatwin.reporting.wording import clock, counted, length
 # What a page can hold and stay readable. The CSV files have everything.
 MAX_PICTURED_DOUBTS = 12
 MAX_LISTED_STRETCHES = 20
-MAX_LISTED_STILLS = 100
-MAX_NOTICES = 10
+MAX_LISTED_FILES = 100
+MAX_NOTICES = 2
 SAMPLES = 3
 MIN_LISTED_S = 1.0  # the frames on either side of a shorter one show the same net
 
 
 def problem_notices(survey: NetSurvey) -> list[Block]:
-    problems = [f"{source.name}: {source.problem}" for source in survey.sources if source.problem]
-    notices = [Notice(problem) for problem in problems[:MAX_NOTICES]]
-    return [*notices, *left_out(len(problems), MAX_NOTICES, "summary.json")]
+    """Many would push the defects off the first screen, and are listed further down instead."""
+    problems = _problems(survey)
+    if len(problems) > MAX_NOTICES:
+        return [Notice(f"{len(problems)} files could not be read in full. They are listed below.")]
+    return [Notice(f"{name}: {problem}") for name, problem in problems]
 
 
-def footage_sections(survey: NetSurvey, evidence: Evidence, truth: NetTruth) -> list[Block]:
-    overview = evidence.overview()
+def footage_sections(survey: NetSurvey, evidence: Evidence) -> list[Block]:
     samples = [] if survey.defects else _samples(survey, evidence)
     return [
         *section("Worth a look", _doubts(survey, evidence)),
         *section("What was judged", [*_timelines(survey), *samples, *_stills(survey)]),
         *section("What could not be judged", [*_unjudged(survey), *_examples(survey, evidence)]),
-        *section("Video", [overview] if overview else []),
-        *section("Measurements", measurement_plots(survey.videos, truth)),
+        *section("What could not be read", _unread(survey)),
     ]
+
+
+def _problems(survey: NetSurvey) -> list[tuple[str, str]]:
+    return [(source.name, source.problem) for source in survey.sources if source.problem]
+
+
+def _unread(survey: NetSurvey) -> list[Block]:
+    if len(problems := _problems(survey)) <= MAX_NOTICES:
+        return []
+    table = Table(("File", "Problem"), problems[:MAX_LISTED_FILES])
+    return [table, *left_out(len(problems), MAX_LISTED_FILES, "summary.json")]
 
 
 def _doubts(survey: NetSurvey, evidence: Evidence) -> list[Block]:
@@ -90,7 +101,7 @@ def _stills(survey: NetSurvey) -> list[Block]:
             term("range_m").figure(round(still.frames.range_m[0], 2)),
             term("fouling").figure(round(still.frames.fouling[0], 2)),
         )
-        for still in stills[:MAX_LISTED_STILLS]
+        for still in stills[:MAX_LISTED_FILES]
     ]
     table = Table(("Picture", "Result", "Distance", "Fouling"), rows)
     return [table, *left_out(len(stills), len(rows), "frames.csv")] if rows else []

@@ -10,6 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MultipleLocator
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.net import NetPlace
@@ -28,7 +29,7 @@ UNSEEN_STYLE: dict[str, Any] = {
     "linewidth": 0,
 }
 WORST_FOULING = 0.6  # the darkest shade: a net this blocked is long overdue for cleaning
-FOULING_KEY = {0.0: "Clean", 0.3: "30% fouled", WORST_FOULING: "60% or more"}
+FOULING_KEY = {0.0: "Clean", 0.3: "30% fouled", WORST_FOULING: "60%+"}
 
 PEN_STRIPS = 2  # in one strip, a pen ten times as long as it is deep would be too thin to read
 STRIP_HEIGHTS_IN = (1.7, 2.2)  # both strips fit on the first printed page
@@ -63,6 +64,7 @@ class Sheet(NamedTuple):
     fouling: Floats | None  # None leaves all that was seen in one shade
     pins: Sequence[Pin]
     unseen_name: str = "Not seen"
+    track: Floats | None = None  # where the camera looked: a row of along and depth for each frame
 
 
 def pen_chart(title: str, pen: PenLayout, sheet: Sheet, caption: str) -> Plot:
@@ -85,8 +87,11 @@ def pen_chart(title: str, pen: PenLayout, sheet: Sheet, caption: str) -> Plot:
         for strip, axes in enumerate(figure.subplots(PEN_STRIPS)):
             first_deg, last_deg = np.array([strip, strip + 1]) * 360 / PEN_STRIPS
             _draw_net(axes, shades, NetPlace(0, 0), NetPlace(360, pen.depth_m))
+            if sheet.track is not None:
+                along_m, depth_m = sheet.track.T
+                _draw_track(axes, np.degrees(pen.bearing_rad(along_m)), depth_m)
             axes.set_xticks(bearings_deg[::2], ticks[::2])
-            axes.set_xticks(np.arange(0, 360, 5), minor=True)
+            axes.xaxis.set_minor_locator(MultipleLocator(5))
             axes.set_xlim(first_deg, last_deg)
             _draw_pins(axes, [p for p in pins if first_deg <= p.place[0] < last_deg], height_in)
         _draw_key(figure, sheet)
@@ -106,6 +111,8 @@ def section_chart(
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         _draw_net(axes, _shades(sheet), corner, opposite)
+        if sheet.track is not None:
+            _draw_track(axes, *sheet.track.T)
         axes.set(xlim=(left_m, right_m), ylim=(bottom_m, top_m), xlabel="Along the net (m)")
         _draw_pins(axes, sheet.pins, height_in)
         _draw_key(figure, sheet)
@@ -131,6 +138,10 @@ def _draw_net(axes: Axes, shades: Floats, corner: NetPlace, opposite: NetPlace) 
     axes.set(ylabel="Depth (m)", ylim=(bottom, top), axisbelow="line")
     axes.grid(color=plots.GREY, alpha=0.25)
     axes.tick_params(which="both", color=plots.GREY)
+
+
+def _draw_track(axes: Axes, across: Floats, depth_m: Floats) -> None:
+    axes.plot(across, depth_m, ".", color=plots.BLUE, ms=2.5, mew=0, alpha=0.55, rasterized=True)
 
 
 def _draw_pins(axes: Axes, pins: Sequence[Pin], height_in: float) -> None:
@@ -185,6 +196,8 @@ def _draw_key(figure: Figure, sheet: Sheet) -> None:
         )
         for style in styles
     ]
+    if sheet.track is not None:
+        marks.append(Line2D([], [], color=plots.BLUE, linestyle=":", label="Track"))
     handles = [*marks, Patch(label=sheet.unseen_name, **UNSEEN_STYLE)]
     if sheet.fouling is not None:
         handles += [
@@ -195,10 +208,10 @@ def _draw_key(figure: Figure, sheet: Sheet) -> None:
             handles.append(Patch(facecolor=PLAIN_COLOUR, label="Unknown"))
     figure.legend(
         handles=handles,
-        loc="outside upper center",
+        loc="outside upper left",
         ncols=len(handles),
         fontsize=9.5,
-        columnspacing=1.2,
+        columnspacing=1.0,
         handlelength=1.4,
         handletextpad=0.4,
     )

@@ -26,6 +26,7 @@ HOW_TO_READ = (
     "Bearings are from the centre of the pen. Depths are metres of netting below the surface, as "
     "it hangs in still water."
 )
+TRACK_NOTE = "The track is where the camera looked."
 
 
 def map_sections(survey: NetSurvey, true_defects: Sequence[NetPlace]) -> list[Block]:
@@ -37,13 +38,15 @@ def map_sections(survey: NetSurvey, true_defects: Sequence[NetPlace]) -> list[Bl
         *(Pin(place, "", TRUE_PIN) for place in true_defects),
     ]
     if (pen := survey.pen) is None:
-        sheet, caption = Sheet(grid.seen, grid.fouling, pins), "As seen from the camera."
+        sheet = Sheet(grid.seen, grid.fouling, pins, track=survey.track)
+        caption = f"As seen from the camera. {TRACK_NOTE}"
         return [section_chart("Map of the net", grid.corner, grid.opposite, sheet, caption)]
     patches = unseen_patches(pen, grid)
     pins += [Pin(place_within(p.gap, grid), p.letter, UNSEEN_PIN) for p in patches if p.letter]
-    caption = f"The wall of {pen_words(pen)}, filmed from {pen.side}. {HOW_TO_READ}"
+    caption = f"The wall of {pen_words(pen)}, filmed from {pen.side}. {HOW_TO_READ} {TRACK_NOTE}"
+    sheet = Sheet(grid.seen, grid.fouling, pins, track=survey.track)
     return [
-        pen_chart("The pen, unrolled", pen, Sheet(grid.seen, grid.fouling, pins), caption),
+        pen_chart("The pen, unrolled", pen, sheet, caption),
         *section("To mend, largest first", _work_list(defects, pen)),
         *section("What was not seen", _unseen(patches, pen)),
     ]
