@@ -28,7 +28,7 @@ BATTERY_MV = 16000
 
 
 class ArduSubEmulator:
-    """It starts disarmed, in STABILIZE. Whatever mode it is then put in, it flies the same."""
+    """ArduSub 4.1, disarmed and in STABILIZE. Whatever mode it is put in, it flies the same."""
 
     takes = RovCommand
 
@@ -40,15 +40,17 @@ class ArduSubEmulator:
         self._news = News()
         self._mode = STABILIZE
         self._sticks = Sticks()
+        self._tilt_rad = 0.0
         self._armed = self._in_session = False
         self._sticks_s = self._station_s = self._heard_s = math.inf
 
     def __enter__(self) -> Self:
-        self._stack = ExitStack()
-        self._stack.enter_context(self._video)
-        self.port = MavlinkPort((LOOPBACK, 0), SYSTEM, AUTOPILOT, self._hear)
-        self.port.start()
-        self._stack.callback(self.port.close)
+        with ExitStack() as stack:
+            stack.enter_context(self._video)
+            self.port = MavlinkPort((LOOPBACK, 0), SYSTEM, AUTOPILOT, self._hear)
+            self.port.start()
+            stack.callback(self.port.close)
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -69,7 +71,8 @@ class ArduSubEmulator:
 
     def command(self) -> RovCommand:
         sticks = self._sticks if self.armed else Sticks()
-        return replace(sticks.pulses(self.gain).command(), lights=LIGHTS)
+        thrust = sticks.pulses(self.gain).command()
+        return replace(thrust, lights=LIGHTS, camera_tilt_rad=self._tilt_rad)
 
     def publish(self, observation: Observation) -> None:
         boot_ms = round(1000 * max(observation.time_s, 0.0))
@@ -109,6 +112,9 @@ class ArduSubEmulator:
                 self._armed = self._in_session = order.param1 == 1
             case mavlink.MAV_CMD_DO_SET_MODE:
                 self._mode = round(order.param2)
+            case mavlink.MAV_CMD_DO_MOUNT_CONTROL:
+                if order.param7 == mavlink.MAV_MOUNT_MODE_MAVLINK_TARGETING:
+                    self._tilt_rad = math.radians(order.param1 / 100)
             case mavlink.MAV_CMD_SET_MESSAGE_INTERVAL:
                 pass  # everything is sent at the twin's own rate
             case _:

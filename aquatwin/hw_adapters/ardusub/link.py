@@ -10,6 +10,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.hw_adapters.address import Address
+from aquatwin.hw_adapters.ardusub.mount import Mount
 from aquatwin.hw_adapters.ardusub.pilot import Echo, is_deflected
 from aquatwin.hw_adapters.ardusub.port import GROUND_STATION, Endpoint, MavlinkPort
 from aquatwin.hw_adapters.ardusub.sticks import Pulses, Sticks
@@ -24,13 +25,15 @@ RATE_REQUEST_PERIOD_S = 2.0  # the pilot's station keeps setting its own, slower
 ANSWER_S = 0.5
 ECHO_S = 0.15  # three reports of the RC channels
 ATTEMPTS = 4
+ORDER_PARAMETERS = 7
 RATES_HZ = {
     mavlink.MAVLINK_MSG_ID_ATTITUDE: 20,
     mavlink.MAVLINK_MSG_ID_GLOBAL_POSITION_INT: 20,
     mavlink.MAVLINK_MSG_ID_RC_CHANNELS: 20,
     mavlink.MAVLINK_MSG_ID_HEARTBEAT: 10,  # it carries the flight mode
     mavlink.MAVLINK_MSG_ID_NAMED_VALUE_FLOAT: 2,
-    mavlink.MAVLINK_MSG_ID_MOUNT_STATUS: 2,
+    mavlink.MAVLINK_MSG_ID_MOUNT_STATUS: 10,
+    mavlink.MAVLINK_MSG_ID_GIMBAL_DEVICE_ATTITUDE_STATUS: 10,
     mavlink.MAVLINK_MSG_ID_SYS_STATUS: 2,
     mavlink.MAVLINK_MSG_ID_SCALED_PRESSURE2: 1,
 }
@@ -39,7 +42,7 @@ _STICK_SWITCHES = {"InputHold": "input hold", "RollPitch": "the roll and pitch t
 
 
 class ArduSubLink:
-    """Lights and camera tilt stay with the pilot, as ArduSub ties them to joystick buttons."""
+    """The lights stay with the pilot, as ArduSub ties them to joystick buttons."""
 
     takes = RovCommand
     vital = ("image", "depth_m", "attitude")
@@ -56,6 +59,7 @@ class ArduSubLink:
         self._telemetry = Telemetry()
         self._vehicle: Endpoint | None = None
         self._echo = Echo()
+        self._mount = Mount(self._order)
         self._stack = ExitStack()
         self._driving = self._armed_by_us = False
         self._pilot: str | None = None
@@ -78,7 +82,7 @@ class ArduSubLink:
             raise RobotFault(objection)
         if self._echo.is_foreign(self._telemetry.pulses, self._gain) and self._telemetry.armed:
             raise RobotFault("the pilot's sticks are not centred")
-        self.send(RovCommand())  # or else it would arm with whatever stick it last heard
+        self._send_sticks(RovCommand())  # or else it would arm with whatever stick it last heard
         if not self._telemetry.armed:
             self._armed_by_us = True
             if not self._set_armed(True):
@@ -87,28 +91,23 @@ class ArduSubLink:
 
     def send(self, command: Command) -> None:
         assert isinstance(command, RovCommand)
-        assert self._telemetry.source is not None
-        # Only while driving, so that we never mask the failsafe for a pilot's lost station.
-        if time.monotonic() - self._heartbeat_s > HEARTBEAT_PERIOD_S:
-            self._heartbeat_s = time.monotonic()
-            kind = (mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID)
-            self._send(mavlink.MAVLink_heartbeat_message(*kind, 0, 0, 0, 3))
-        sticks = Sticks.for_command(command, self._gain)
-        self._echo.expect(sticks.pulses(self._gain))
-        self._send(mavlink.MAVLink_manual_control_message(self._telemetry.source[0], *sticks, 0))
+        self._send_sticks(command)
+        self._mount.point(command.camera_tilt_rad)
 
     def hand_over(self) -> None:
         """The vehicle keeps its last stick, so a neutral one that was lost is sent again."""
         for _ in range(ATTEMPTS if self._driving else 0):
             if happens(lambda: self._pilot or self._telemetry.pulses == Pulses(), ECHO_S):
                 break
-            self.send(RovCommand())
+            self._send_sticks(RovCommand())
         self._driving = False
+        self._mount.release()
 
     def disarm(self) -> None:
         if self._armed_by_us:
             self._driving = False
             self._set_armed(False)
+            self._mount.release()
         else:
             self.hand_over()
 
@@ -141,6 +140,7 @@ class ArduSubLink:
         now_s = time.monotonic()
         if self._telemetry.take(message, now_s):
             self._vehicle = sender
+            self._mount.hear(message)
             if now_s - self._rates_requested_s > RATE_REQUEST_PERIOD_S:
                 self._rates_requested_s = now_s
                 for message_id, rate_hz in RATES_HZ.items():
@@ -158,6 +158,17 @@ class ArduSubLink:
                 moved = False
         return "the pilot moved a stick" if moved else None
 
+    def _send_sticks(self, command: RovCommand) -> None:
+        assert self._telemetry.source is not None
+        # Only while driving, so that we never mask the failsafe for a pilot's lost station.
+        if time.monotonic() - self._heartbeat_s > HEARTBEAT_PERIOD_S:
+            self._heartbeat_s = time.monotonic()
+            kind = (mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID)
+            self._send(mavlink.MAVLink_heartbeat_message(*kind, 0, 0, 0, 3))
+        sticks = Sticks.for_command(command, self._gain)
+        self._echo.expect(sticks.pulses(self._gain))
+        self._send(mavlink.MAVLink_manual_control_message(self._telemetry.source[0], *sticks, 0))
+
     def _set_armed(self, armed: bool) -> bool:
         """Only a heartbeat confirms it, and either message may be lost."""
         for _ in range(ATTEMPTS):
@@ -166,9 +177,9 @@ class ArduSubLink:
                 return True
         return False
 
-    def _order(self, order: int, first: float, second: float = 0.0) -> None:
+    def _order(self, order: int, *given: float) -> None:
         assert self._telemetry.source is not None
-        parameters = (float(first), second, 0, 0, 0, 0, 0)
+        parameters = (*given, *[0.0] * (ORDER_PARAMETERS - len(given)))
         self._send(
             mavlink.MAVLink_command_long_message(*self._telemetry.source, order, 0, *parameters)
         )

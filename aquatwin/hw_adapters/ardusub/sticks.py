@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aquatwin.core.commands import RovCommand
+from aquatwin.core.numerics.scalars import within
 
 FULL_STICK = 1000
 NEUTRAL_HEAVE = 500  # heave runs from 0 to 1000, and 0 dives at full stick
@@ -60,7 +61,7 @@ class Sticks(NamedTuple):
         """The nearest that the pilot's gain allows: at 0.5, about a third of full force."""
 
         def stick(offset_us: float, full: int = FULL_STICK) -> int:
-            return round(full * min(max(offset_us / (FULL_US * gain), -1.0), 1.0))
+            return round(full * within(offset_us / (FULL_US * gain), 1.0))
 
         forward_us, right_us, down_us = (
             _odd_interp(force, _FORCES, _OFFSETS_US)

@@ -11,6 +11,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError
+from aquatwin.core.numerics.scalars import clamp, within
 from aquatwin.core.observation import Attitude, BodyVector, Observation
 from aquatwin.hw_adapters.ardusub.sticks import NEUTRAL_US, Pulses
 from aquatwin.hw_adapters.link import updated
@@ -87,8 +88,11 @@ def _measurements(message: Message) -> dict[str, object]:
             return {"depth_m": -message.relative_alt / 1000}
         case "SCALED_PRESSURE2":
             return {"temperature_c": message.temperature / 100}
-        case "MOUNT_STATUS":
+        case "MOUNT_STATUS":  # up to ArduSub 4.1
             return {"camera_tilt_rad": math.radians(message.pointing_a / 100)}
+        case "GIMBAL_DEVICE_ATTITUDE_STATUS":
+            w, x, y, z = message.q
+            return {"camera_tilt_rad": math.asin(within(2 * (w * y - z * x), 1.0))}
         case "SYS_STATUS":
             return {"battery": _charge(message)}
     return {}
@@ -99,7 +103,7 @@ def _charge(status: Message) -> float | None:
         return float(status.battery_remaining / 100)
     if status.voltage_battery in _UNKNOWN_MV:
         return None
-    return min(max(float(status.voltage_battery / 1000 - EMPTY_V) / (FULL_V - EMPTY_V), 0.0), 1.0)
+    return clamp((status.voltage_battery / 1000 - EMPTY_V) / (FULL_V - EMPTY_V), 0.0, 1.0)
 
 
 class LogSample(NamedTuple):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from aquatwin.core.commands import RovCommand
 from aquatwin.hw_adapters.ardusub import emulator
 from aquatwin.hw_adapters.ardusub.emulator import ArduSubEmulator
 from aquatwin.hw_adapters.ardusub.port import MavlinkPort
@@ -83,6 +84,10 @@ class TestArduSub(FaultSuite):
         assert lost
         assert bench.emulator.armed  # so it was not the failsafe that stopped it
 
+    def test_the_camera_tilts_as_the_mission_asks(self, bench, dive):
+        dive.mission.command = RovCommand(camera_tilt_rad=0.5)
+        assert wait_until(lambda: bench.emulator.command().camera_tilt_rad) == pytest.approx(0.5)
+
     def test_being_disarmed_is_lost_control(self, bench, dive):
         from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 0))
         reason = dive.ending.result(PATIENCE_S).reason
@@ -94,6 +99,6 @@ def test_the_emulator_disarms_without_sticks_but_waits_for_a_paused_client(monke
     with Bench(ArduSubEmulator()) as bench:
         from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
         bench.each_tick = lambda: from_pilot(bench, order(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, 30))
-        wait_until(lambda: bench.emulator.driven and not bench.emulator.armed)
+        assert wait_until(lambda: bench.emulator.driven and not bench.emulator.armed)
         bench.each_tick = lambda: None
-        wait_until(lambda: not bench.emulator.driven)
+        assert wait_until(lambda: not bench.emulator.driven)

@@ -1,5 +1,6 @@
 """The adapter against a bare socket, so that no mistake can cancel one in the emulator."""
 
+import math
 import socket
 import time
 
@@ -14,6 +15,8 @@ from aquatwin.hw_adapters.schemes import make_link
 from tests.hw_adapters.bench import PATIENCE_S, wait_until
 
 ARMED, STABILIZE, MANUAL = 128, 0, 19
+MOUNT_CONTROL, PITCH_AND_YAW, UNSUPPORTED = 205, 1000, 3
+BY_MAVLINK, BY_PILOT = 2, 3
 
 
 class Vehicle:
@@ -42,6 +45,11 @@ class Vehicle:
         while (message := self.receive()).get_type() != kind:
             pass
         return message
+
+    def next_order(self, number):
+        while (order := self.next("COMMAND_LONG")).command != number:
+            pass
+        return order
 
 
 @pytest.fixture
@@ -94,6 +102,35 @@ def test_depth_is_minus_altitude_and_angles_are_radians(wired):
     assert readings.turn_rate_rad_s.value.down == 0.125
     assert readings.temperature_c.value == 12.59
     assert readings.depth_m.time_s == pytest.approx(time.monotonic(), abs=5)
+
+
+def test_the_camera_is_tilted_in_degrees_and_given_back_to_the_pilot(wired):
+    link, vehicle = wired
+    vehicle.report(link)
+    link.send(RovCommand(camera_tilt_rad=math.radians(30)))
+    order = vehicle.next_order(PITCH_AND_YAW)
+    assert (order.param1, order.param2) == pytest.approx((30, 0))
+    link.hand_over()
+    assert vehicle.next_order(MOUNT_CONTROL).param7 == BY_PILOT
+
+
+def test_firmware_that_lacks_that_order_is_given_centidegrees(wired):
+    link, vehicle = wired
+    vehicle.report(link)
+    vehicle.autopilot.command_ack_send(PITCH_AND_YAW, UNSUPPORTED)
+    vehicle.flush(link)
+    link.send(RovCommand(camera_tilt_rad=math.radians(-30)))
+    order = vehicle.next_order(MOUNT_CONTROL)
+    assert (order.param1, order.param7) == pytest.approx((-3000, BY_MAVLINK))
+
+
+def test_newer_firmware_reports_the_tilt_as_a_quaternion(wired):
+    link, vehicle = wired
+    vehicle.report(link)
+    nose_up = (math.cos(0.2), 0, math.sin(0.2), 0)
+    vehicle.autopilot.gimbal_device_attitude_status_send(0, 0, 0, 0, nose_up, 0, 0, 0, 0)
+    vehicle.flush(link)
+    assert link.state().readings.camera_tilt_rad.value == pytest.approx(0.4)
 
 
 def test_only_stabilize_is_flown(wired):
