@@ -6,6 +6,7 @@ import struct
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any, NamedTuple, Self
 
 from cyclonedds import core, domain, pub, sub, topic
@@ -13,9 +14,11 @@ from cyclonedds.qos import Policy, Qos
 from cyclonedds.util import duration
 
 from aquatwin.core.errors import RobotFault
+from aquatwin.hw_adapters.ros2.loopback import confine_to_loopback
 from aquatwin.hw_adapters.ros2.topics import Post, Topic
 
 MAX_DOMAIN = 232  # past this, DDS's ports would not fit in 16 bits
+MAX_PARTICIPANT = 32  # the last on a computer that is looked for
 _WAKE = duration(milliseconds=100)
 
 # A best-effort reader hears any writer, and any reader hears a reliable one. Only the newest
@@ -36,7 +39,7 @@ _CONFIGURATION = """
   <Discovery>
     <ExternalDomainId>{domain}</ExternalDomainId>
     <ParticipantIndex>auto</ParticipantIndex>
-    <MaxAutoParticipantIndex>32</MaxAutoParticipantIndex>
+    <MaxAutoParticipantIndex>{last}</MaxAutoParticipantIndex>
     <!-- Keep asking, so that a pilot's node is found whenever it starts. -->
     <SPDPInterval>1s</SPDPInterval>
     <InitialLocatorPruneDelay>inf</InitialLocatorPruneDelay>
@@ -58,13 +61,18 @@ def discovery_port(domain_id: int, participant: int = 0) -> int:
     return 7410 + 250 * domain_id + 2 * participant
 
 
+def receiving_ports(domain_id: int) -> range:
+    """Those of every participant. Each has a port for data just after that for discovery."""
+    return range(discovery_port(domain_id), discovery_port(domain_id, MAX_PARTICIPANT + 1))
+
+
 def configuration(peer: Peer) -> str:
     """No multicast, and only the interface that leads to the peer."""
     address = socket.gethostbyname(peer.host)
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
         probe.connect((address, discovery_port(peer.domain)))  # picks a route, and sends nothing
         here = probe.getsockname()[0]
-    return _CONFIGURATION.format(here=here, peer=address, domain=peer.domain)
+    return _CONFIGURATION.format(here=here, peer=address, domain=peer.domain, last=MAX_PARTICIPANT)
 
 
 class Node:
@@ -88,6 +96,8 @@ class Node:
         except core.DDSException as error:
             raise RobotFault(f"cannot join DDS domain {self._peer.domain}: {error}") from error
         self._participant = us = domain.DomainParticipant(private_id)
+        if ip_address(socket.gethostbyname(self._peer.host)).is_loopback:
+            confine_to_loopback(receiving_ports(self._peer.domain))
         self._readers = {t: sub.DataReader(us, self._topic(t), _READING) for t in self._reads}
         self._writers = {t: pub.DataWriter(us, self._topic(t), _WRITING) for t in self._writes}
         self._thread.start()

@@ -1,3 +1,5 @@
+import socket
+import sys
 from contextlib import closing
 from xml.etree import ElementTree
 
@@ -10,7 +12,8 @@ from aquatwin.hw_adapters.ros2 import link as link_module
 from aquatwin.hw_adapters.ros2 import messages as ros
 from aquatwin.hw_adapters.ros2 import node
 from aquatwin.hw_adapters.ros2.link import Ros2Link
-from aquatwin.hw_adapters.ros2.node import Node, Peer, configuration
+from aquatwin.hw_adapters.ros2.loopback import open_receivers
+from aquatwin.hw_adapters.ros2.node import Node, Peer, configuration, receiving_ports
 from aquatwin.hw_adapters.ros2.pilot import Pilots
 from aquatwin.hw_adapters.ros2.topics import DEPTH, IMAGE, WRENCH
 from aquatwin.hw_adapters.video.stills import encode_jpeg
@@ -36,6 +39,16 @@ def test_a_loopback_peer_is_reached_by_loopback_alone_and_without_multicast():
     assert [peer.get("address") for peer in domain.iter("Peer")] == ["127.0.0.1"]
     assert domain.findtext(".//AllowMulticast") == "false"
     assert domain.findtext(".//ExternalDomainId") == "7"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can confine a bound socket")
+def test_a_loopback_run_listens_on_loopback_alone(elsewhere):
+    _, peer = elsewhere
+    devices = [
+        receiver.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16)
+        for receiver in open_receivers(receiving_ports(peer.domain))
+    ]
+    assert devices == [b"lo\0"] * 4  # two each for the link and the emulator
 
 
 @pytest.mark.parametrize(
