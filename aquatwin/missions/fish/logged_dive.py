@@ -60,7 +60,8 @@ class LoggedDiveMission(FishMission):
         return bool(entries)
 
     def _report_entry(self, entry: LogEntry) -> None:
-        if entry.temperature_c is not None:
+        """One from before this run began is of another dive, perhaps in another pond."""
+        if entry.time_s >= 0 and entry.temperature_c is not None:
             self._report(
                 WaterSample(entry.time_s, 0.0, 0.0, entry.depth_m, entry.temperature_c, entry.tds)
             )

@@ -1,12 +1,12 @@
 import pytest
 
-from aquatwin.core.fish import FishCommand
-from aquatwin.core.observation import Reading, Tds
+from aquatwin.core.fish import Alarm, FishCommand, WaterSample
+from aquatwin.core.observation import LogEntry, Reading, Tds
 from aquatwin.missions.fish.logged_dive import LoggedDiveMission, LoggedDiveSettings
 from aquatwin.missions.fish.route import Leg, RouteMission, RouteSettings
 from aquatwin.missions.fish.sonde import WaterLimits
 from aquatwin.missions.fish.survey import SurveyMission, SurveySettings
-from tests.missions.fish.stand_in import fly, pilot
+from tests.missions.fish.stand_in import fly, found, pilot
 
 FROZEN = {
     "depth_m": Reading(5.0, 1.0),
@@ -79,6 +79,16 @@ def test_a_resumed_fish_is_back_at_its_depth_before_its_plan_goes_on():
     states = [step.status.state for step in steps]
     assert set(states[200:500]) == {"returning"}
     assert set(states[500:555]) == {"hovering"}
+
+
+def test_the_log_that_an_earlier_run_left_is_acknowledged_but_is_not_this_dives():
+    left = LogEntry(0, -600.0, 2.5, 39.0, None)
+    own = LogEntry(1, 3.25, 2.5, 21.0, None)
+    mission = LoggedDiveMission(LoggedDiveSettings(duration_s=10), WaterLimits(), pilot(), 3.5)
+    steps = fly(mission, lambda time_s: {"log": Reading(4.0, (left, own)) if time_s == 4 else None})
+    assert steps[-1].command.log_received == 2
+    assert {sample.temperature_c for sample in found(steps, WaterSample)} == {21.0, 24.0}
+    assert not found(steps, Alarm)
 
 
 def test_slow_probes_have_time_to_report_after_a_dive_with_no_link():
