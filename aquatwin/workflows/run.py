@@ -21,6 +21,7 @@ from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import Listener, run_loop
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
+from aquatwin.workflows.field.faithful import OnRecordedFrames, with_commands_as_sent
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, report_run
 
@@ -57,8 +58,12 @@ def run_scenario(
         Recorder(folder / RECORDING_FILE, models, started) as recorder,
         deferred_interrupt() as interrupted,
     ):
-        hearers: list[Listener] = [recorder, *listeners, between_ticks]
-        ending = run_loop(robot, mission, duration_s, hearers, detection)
+        record: Listener = recorder
+        if isinstance(robot, SafeRobot):
+            mission, record = OnRecordedFrames(mission), with_commands_as_sent(recorder, robot)
+        ending = run_loop(
+            robot, mission, duration_s, [record, *listeners, between_ticks], detection
+        )
         recorder.end(ending)
     return _timed_report(folder, ending, started_s)
 

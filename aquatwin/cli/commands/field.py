@@ -75,7 +75,9 @@ def emulate(
     with emulate(device, scenario, out, seed=seed, overrides=overrides) as emulation:
         site_file = str(emulation.site_file.absolute())
         typer.echo(shlex.join(["--robot", emulation.emulator.url, "--site", site_file]))
-        typer.echo("The twin waits until a client arms it. Ctrl-C stops.", err=True)
+        client = f"aquatwin run {shlex.quote(scenario)} --arm"
+        typer.echo(f"In another terminal, add that line to: {client}", err=True)
+        typer.echo("The twin waits until it is armed. Ctrl-C stops.", err=True)
         for result in emulation.sessions():
             show_result(result)
             if warning := lag_warning(result.summary):

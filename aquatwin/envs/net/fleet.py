@@ -105,7 +105,7 @@ def _locate(states: Records, mount_m: Floats, curvature: float, places: Floats) 
         ahead = to_world(body.quaternion, (1.0, 0.0, 0.0))
         yaw_rad = math.atan2(ahead[1], ahead[0]) - along_m * curvature
         store(places[row], (range_m, along_m, depth_m))
-        places[row, YAW] = (yaw_rad + math.pi) % math.tau - math.pi
+        places[row, YAW] = (yaw_rad + math.pi) % math.tau - math.pi  # wrap_angle, for a kernel
 
 
 @kernel

@@ -9,6 +9,7 @@ from blueye.protocol.exceptions import ResponseTimeout
 
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import InputError, RobotFault
+from aquatwin.core.numerics.scalars import within
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.blueye.session import REPLY_S, Session
 from aquatwin.hw_adapters.blueye.telemetry import HEARD, Telemetry
@@ -87,7 +88,7 @@ class BlueyeLink:
             driver.set_lights(command.lights)
         if "tilt" in driver.features and (tilt := self._telemetry.readings.camera_tilt_rad):
             speed = TILT_GAIN_PER_RAD * (command.camera_tilt_rad - tilt.value)
-            driver.camera.tilt.set_velocity(min(max(speed, -1.0), 1.0))
+            driver.camera.tilt.set_velocity(within(speed, 1.0))
 
     def hand_over(self) -> None:
         """Leaving the control seat lets the pilot's app take it."""

@@ -87,10 +87,11 @@ class FishEmulator:
         self._heard = Reading(-math.inf, FishCommand())
 
     def __enter__(self) -> Self:
-        self._stack = ExitStack()
-        self._stack.enter_context(self.line)
-        if self._video:
-            self._stack.enter_context(self._video)
+        with ExitStack() as stack:
+            stack.enter_context(self.line)
+            if self._video:
+                stack.enter_context(self._video)
+            self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:

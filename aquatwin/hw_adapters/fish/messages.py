@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from aquatwin.core.fish import ArmJoints, FishCommand, Gait, Syringes
 from aquatwin.core.frames import wrap_angle
+from aquatwin.core.numerics.scalars import clamp, within
 from aquatwin.core.observation import BodyVector, LogEntry, Observation, Reading, Tds
 from aquatwin.hw_adapters.link import updated
 
@@ -125,11 +126,11 @@ def _counts(value: float | None, per_unit: int) -> int:
     """A value that is too large for 16 bits stops at their end, and never wraps round."""
     if value is None or math.isnan(value):
         return NO_NEWS
-    return round(min(max(value * per_unit, -0x7FFF), 0x7FFF))
+    return round(within(value * per_unit, 0x7FFF))
 
 
 def _unsigned(counts: float) -> int:
-    return round(min(max(counts, 0), 0xFFFF))
+    return round(clamp(counts, 0, 0xFFFF))
 
 
 def _measure(counts: int, per_unit: int) -> float | None:

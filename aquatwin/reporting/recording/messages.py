@@ -8,6 +8,7 @@ from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.observation import BodyVector, Observation
 from aquatwin.hw_adapters.video.stills import decode_picture, encode_jpeg
 
@@ -38,6 +39,13 @@ class Codec:
 
 def nanoseconds(time_s: float) -> int:
     return round(time_s * NANOSECONDS)
+
+
+def as_recorded(image: Image) -> Image:
+    """The frame as it is read back from a recording."""
+    stored = decode_picture(encode_jpeg(image, JPEG_QUALITY))
+    assert stored is not None
+    return stored
 
 
 @cache

@@ -11,12 +11,10 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import Command
 from aquatwin.core.fish import Alarm
-from aquatwin.core.net import Defect
 from aquatwin.core.step import Ending, Finding, Tick
 from aquatwin.reporting.recording.reader import Recording
 
 AnyFinding = TypeVar("AnyFinding", bound=Finding)
-Revisable = TypeVar("Revisable", Alarm, Defect)
 
 
 @dataclass(frozen=True)
@@ -62,9 +60,9 @@ class RecordedRun:
     def found(self, kind: type[AnyFinding]) -> list[AnyFinding]:
         return [finding for finding in self.findings if isinstance(finding, kind)]
 
-    def latest(self, kind: type[Revisable]) -> list[Revisable]:
-        """Each finding as it finally stood: a later one replaces that with the same id."""
-        return list({finding.id: finding for finding in self.found(kind)}.values())
+    def alarms(self) -> list[Alarm]:
+        """Each as it finally stood: a later one replaces that with the same id."""
+        return list({alarm.id: alarm for alarm in self.found(Alarm)}.values())
 
 
 class Columns:

@@ -53,7 +53,7 @@ def _swimming_speed_m_s(run: RecordedRun) -> float:
 
 
 def _water(run: RecordedRun) -> dict[str, float]:
-    samples, alarms = run.found(WaterSample), run.latest(Alarm)
+    samples, alarms = run.found(WaterSample), run.alarms()
     thermoclines = run.found(Thermocline)
     thermocline_m = thermoclines[-1].depth_m if thermoclines else math.nan
     metrics = {"samples": len(samples), "alarms": len(alarms), "thermocline_m": thermocline_m}

@@ -29,6 +29,7 @@ from aquatwin.reporting.summary import Expectation, Summary, expectations_table
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.sim.rov.vehicle import PRESETS, load_vehicle
 from aquatwin.workflows.field.pulses import PULSES, PulseTest
+from aquatwin.workflows.field.siting import named_for_a_site
 from aquatwin.workflows.result import Result, publish
 
 LISTEN_S = 3.0
@@ -101,8 +102,7 @@ class PreDive:
         if (vehicle := net.vehicle or (device.vehicle if device else None)) is None:
             raise InputError(f"--vehicle: name the vehicle's file, or one of {', '.join(PRESETS)}")
         load_vehicle(vehicle)
-        if vehicle not in PRESETS:
-            vehicle = str(Path(vehicle).absolute())
+        vehicle = named_for_a_site(vehicle)
         table = {"mesh_mm": net.mesh_mm, "blind_limit_m": net.blind_limit_m, "vehicle": vehicle}
         return validate(NetSite, table, "check")
 

@@ -26,7 +26,7 @@ from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import MAX_DURATION_S, Scenario
 from aquatwin.workflows.field.rehearsal import rehearse
-from aquatwin.workflows.field.siting import refuse_wrong_robot, told_camera
+from aquatwin.workflows.field.siting import named_for_a_site, refuse_wrong_robot, told_camera
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run import detector_worker
 from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, report_run
@@ -128,13 +128,14 @@ def _opening(scenario: Scenario, emulator: Emulator) -> Observation:
     return observation
 
 
-def _simulated_site(scenario: Scenario, device: str, url: str, vehicle: str | None) -> Site:
+def _simulated_site(scenario: Scenario, device: str, url: str, vehicle: object) -> Site:
+    """`vehicle` is what was put in the place of the scenario's own, if anything."""
     if isinstance(scenario, NetScenario):
         mission, max_depth_m = scenario.mission, scenario.world.net.depth_m
         net = NetSite(
             mesh_mm=round(1000 * scenario.told_mesh_m, 6),
             blind_limit_m=mission.blind_limit_m,
-            vehicle=vehicle,
+            vehicle=named_for_a_site(vehicle) if isinstance(vehicle, str) else None,
             gradient=GradientSample(range_m=mission.standoff_m, value=mission.gradient_setpoint),
             pen=scenario.told_pen,
         )

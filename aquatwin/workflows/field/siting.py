@@ -36,6 +36,11 @@ def load_site(path: Path, address: Address) -> Site:
     return site
 
 
+def named_for_a_site(vehicle: str) -> str:
+    """A preset, or a file by a path that holds from the site file's folder too."""
+    return vehicle if vehicle in PRESETS else str(Path(vehicle).expanduser().absolute())
+
+
 def refuse_wrong_robot(scenario: Scenario, takes: type[Command], robot: object) -> None:
     if _COMMANDS[scenario.kind] is not takes:
         raise InputError(f"{scenario.name}: kind: {robot} cannot run a {scenario.kind} scenario")

@@ -3,17 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import Command
-from aquatwin.core.net import Defect, NetView
+from aquatwin.core.net import Defect, NetView, Withdrawal, standing_defects
+from aquatwin.core.numerics.statistics import rms
 from aquatwin.core.step import Finding
 from aquatwin.reporting.recording.recorded_run import Columns, RecordedRun
 
+# RMS, as a share of full thrust. In a twin, the mission saw the frames before they were compressed.
+COMMAND_TOLERANCE = 0.02
 # Two reports are of one defect when they are this close, or, with no place, this close in time.
 SAME_PLACE_M = 0.3
 SAME_TIME_S = 3.0
@@ -23,6 +27,7 @@ class Channel(NamedTuple):
     """One number of the command, over the ticks that both runs have. NaN where it was not set."""
 
     name: str
+    time_s: Floats
     before: Floats
     after: Floats
 
@@ -32,7 +37,12 @@ class Channel(NamedTuple):
 
     @property
     def rms(self) -> float:
-        return float(np.sqrt(np.mean(self.difference**2)))
+        return rms(self.difference)
+
+    @property
+    def parting_s(self) -> float:
+        """When the two first differ by more than the tolerance."""
+        return float(self.time_s[np.argmax(self.difference > COMMAND_TOLERANCE)])
 
 
 class Change(NamedTuple):
@@ -41,17 +51,31 @@ class Change(NamedTuple):
     after: str
 
 
-def command_channels(before: RecordedRun, after: RecordedRun) -> list[Channel]:
+@dataclass(frozen=True)
+class Differences:
+    before: RecordedRun
+    after: RecordedRun
+
+    @cached_property
+    def channels(self) -> list[Channel]:
+        return _command_channels(self.before, self.after)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return changed_findings(self.before, self.after)
+
+
+def _command_channels(before: RecordedRun, after: RecordedRun) -> list[Channel]:
     ticks = min(len(before.commands), len(after.commands))
     old, new = _columns(before.commands[:ticks]), _columns(after.commands[:ticks])
-    unset = np.full(ticks, np.nan)
-    return [Channel(name, old.get(name, unset), new.get(name, unset)) for name in old | new]
+    time_s, unset = after.time_s[:ticks], np.full(ticks, np.nan)
+    return [Channel(name, time_s, old.get(name, unset), new.get(name, unset)) for name in old | new]
 
 
 def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
     """Defects that only one run has, other findings whose number differs, and an earlier end."""
-    gone, new = before.latest(Defect), []
-    for defect in after.latest(Defect):
+    gone, new = standing_defects(before.findings), []
+    for defect in standing_defects(after.findings):
         if twin := next((old for old in gone if _same(old, defect)), None):
             gone.remove(twin)
         else:
@@ -104,7 +128,7 @@ def _counts(run: RecordedRun) -> Counter[str]:
     keys = {
         (_kind(finding), getattr(finding, "id", -number))
         for number, finding in enumerate(run.findings, 1)
-        if not isinstance(finding, Defect | NetView)
+        if not isinstance(finding, Defect | Withdrawal | NetView)
     }
     return Counter(kind for kind, _ in keys)
 

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from aquatwin.core.detection import Box
 from aquatwin.core.fish import FishCommand, HabitatCheck
+from aquatwin.core.net import Defect, Withdrawal
 from aquatwin.core.observation import Observation
 from aquatwin.core.step import Ending, Step, Tick
 from aquatwin.reporting.recording.recorded_run import RecordedRun
@@ -37,7 +39,8 @@ def test_an_unchanged_mission_gives_the_same_defects_and_commands(cli, recorded)
 
 def test_a_changed_mission_shows_its_differences(cli, recorded):
     changes = ["--set", "mission.standoff_m=2", "--set", "mission.inspection_rate_hz=0.01"]
-    assert cli("replay", recorded, *changes, "--out", "again").status == 1
+    result = cli("replay", recorded / "run.mcap", *changes, "--out", "again")
+    assert (result.status, "The surge command differs from 0." in result.out) == (1, True)
     assert metrics()["command_rms"] > 0.05
     assert metrics()["findings_changed"] == 1
 
@@ -57,6 +60,13 @@ def test_another_verdict_is_a_changed_finding():
     suits = HabitatCheck("temperature_c", 24.0, (23, 30), "suitable")
     assert not changed_findings(run_of(9, suits), run_of(9, replace(suits, value=24.1)))
     assert changed_findings(run_of(9, suits), run_of(9, replace(suits, verdict="too low")))
+
+
+def test_a_defect_that_was_withdrawn_is_no_finding():
+    hole = Defect(1, "hole", 2.0, Box(0, 0, 9, 9), confidence=0.9)
+    withdrawn = run_of(9, hole, Withdrawal(1, 5.0))
+    assert not changed_findings(withdrawn, run_of(9))
+    assert changed_findings(run_of(9, hole), withdrawn) == [("Hole at 2.0 s", "found", "not found")]
 
 
 def test_a_mission_that_now_gives_up_early_is_not_the_same():
