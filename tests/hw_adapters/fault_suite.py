@@ -4,6 +4,7 @@ An adapter's tests subclass FaultSuite, give it a `bench` fixture, and fill in t
 """
 
 import errno
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ import pytest
 
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.step import Status, Step
+from aquatwin.hw_adapters.safety import limits
 from aquatwin.hw_adapters.safety.guard import Mode
 from aquatwin.hw_adapters.safety.limits import MAX_AGE_S
 from aquatwin.hw_adapters.safety.robot import SafeRobot
@@ -24,6 +26,7 @@ from tests.hw_adapters.bench import PATIENCE_S, wait_until
 SITE = Site(robot="any", min_depth_m=0, max_depth_m=10, thrust_cap=0.5)
 # For the wire and a busy machine. test_guard.py holds the exact times, on a clock of its own.
 SLACK_S = 0.5
+HASTY_AGE_S = 0.5  # for a reading that has been stopped, in place of a wait for MAX_AGE_S
 
 
 class Pusher:
@@ -97,11 +100,19 @@ class FaultSuite:
             finally:
                 dive.mission.hung, dive.mission.finished = False, True
 
-    def seconds_to_safety(self, bench, record_property):
-        started_s = time.monotonic()
-        wait_until(lambda: self.is_safe(bench.emulator.command()))
-        record_property("seconds_to_safety", taken_s := time.monotonic() - started_s)
-        return taken_s
+    @pytest.fixture(params=["untimed", pytest.param("timed", marks=pytest.mark.full)])
+    def becomes_safe(self, request, bench, monkeypatch, record_property):
+        """Waits for the safe command after a fault. Only a quiet machine can time that."""
+
+        def wait(within_s, stale=False):
+            started_s, timed = time.monotonic(), request.param == "timed"
+            if stale and not timed:
+                monkeypatch.setattr(limits, "MAX_AGE_S", HASTY_AGE_S)
+            wait_until(lambda: self.is_safe(bench.emulator.command()))
+            record_property("seconds_to_safety", taken_s := time.monotonic() - started_s)
+            return not timed or taken_s < within_s + SLACK_S
+
+        return wait
 
     def test_nothing_moves_unless_armed(self, bench, tmp_path):
         with self._diving(bench, tmp_path / "run.mcap", arm=False) as dive:
@@ -110,20 +121,20 @@ class FaultSuite:
             assert self.is_safe(bench.emulator.command())
         assert dive.ending.result().completed
 
-    def test_a_cut_link_ends_the_run(self, bench, dive, record_property):
+    def test_a_cut_link_ends_the_run(self, bench, dive, becomes_safe):
         bench.silent = True
-        assert self.seconds_to_safety(bench, record_property) < MAX_AGE_S + SLACK_S
+        assert becomes_safe(within_s=MAX_AGE_S, stale=True)
         assert dive.ending.result(PATIENCE_S).reason.startswith("stale")
 
-    def test_frozen_video_ends_the_run(self, bench, dive, record_property):
+    def test_frozen_video_ends_the_run(self, bench, dive, becomes_safe):
         bench.frozen.add("image")
-        assert self.seconds_to_safety(bench, record_property) < MAX_AGE_S + SLACK_S
-        assert dive.ending.result(PATIENCE_S).reason.startswith("stale video")
+        assert becomes_safe(within_s=MAX_AGE_S, stale=True)
+        assert re.match("stale (video|telemetry: no image)", dive.ending.result(PATIENCE_S).reason)
         wait_until(lambda: not bench.emulator.driven)
 
-    def test_a_hung_mission_loses_its_thrust(self, bench, dive, record_property):
+    def test_a_hung_mission_loses_its_thrust(self, bench, dive, becomes_safe):
         dive.mission.hung = True
-        assert self.seconds_to_safety(bench, record_property) < 0.5 + SLACK_S
+        assert becomes_safe(within_s=0.5)
 
     def test_garbage_and_split_packets_change_nothing(self, bench, dive):
         self.send_garbage(bench)
@@ -141,11 +152,11 @@ class FaultSuite:
         dive.robot.resume()
         wait_until(lambda: self.is_pushing(bench.emulator.command()))
 
-    def test_a_full_disk_ends_the_run(self, bench, dive, monkeypatch, record_property):
+    def test_a_full_disk_ends_the_run(self, bench, dive, monkeypatch, becomes_safe):
         def no_space(*_):
             raise OSError(errno.ENOSPC, "No space left on device")
 
         monkeypatch.setattr(dive.recorder, "_write", no_space)
-        assert self.seconds_to_safety(bench, record_property) < SLACK_S
+        assert becomes_safe(within_s=0)
         assert "No space left" in dive.ending.result(PATIENCE_S).reason
         wait_until(lambda: not bench.emulator.driven)

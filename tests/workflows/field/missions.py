@@ -25,11 +25,10 @@ def emulating(folder, device, scenario, *options):
             emulator.terminate()
 
 
-def through_emulator(folder, device, scenario, *changes):
+def through_emulator(folder, device, scenario):
     """The summaries of the client and of the emulator."""
-    settings = [f"--set={change}" for change in changes]
-    with emulating(folder / "twin", device, scenario, "--once", *settings) as (emulator, robot):
-        client = [*AQUATWIN, "run", scenario, *settings, *robot, "--arm", "--out", folder / "run"]
+    with emulating(folder / "twin", device, scenario, "--once") as (emulator, robot):
+        client = [*AQUATWIN, "run", scenario, *robot, "--arm", "--out", folder / "run"]
         subprocess.run(client, stdin=subprocess.DEVNULL, check=False)
         emulator.wait(PATIENCE_S)
     return summary_in(folder / "run"), summary_in(folder / "twin")

@@ -27,8 +27,9 @@ class Miswired:
     [("blueye", {"sway": -1, "yaw": 0}), ("bluerov2-heavy", {"surge": -1, "heave": -1})],
 )
 def test_pulses_show_a_reversed_or_dead_axis_in_a_current(vehicle, factors):
-    start = {"range_m": 1.0, "yaw_deg": 0}
+    start = {"range_m": 0.6, "yaw_deg": 0}
     changes = {"vehicle": vehicle, "world.start": start, "water.current_m_s": 0.05}
+    changes["sensors.camera"] = {"width": 400, "height": 225}
     scenario = load_scenario("net-approach", overrides=changes)
     with scenario.build_twin() as twin:
         navigator = Navigator(scenario.build_estimator(), scenario.told_camera)

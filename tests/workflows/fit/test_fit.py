@@ -49,7 +49,7 @@ class Pulses:
 def dive(**sensors):
     start = {"range_m": 20, "depth_m": 10}
     changes = {"world.start": start, "water.current_m_s": 0.1, "duration_s": 90}
-    changes["sensors"] = {"camera": {"enabled": False}, **sensors}
+    changes["sensors"] = {"camera": {"enabled": False}, "gyro": {"enabled": False}, **sensors}
     return load_scenario("net-approach", overrides=TRUE_VEHICLE | changes)
 
 

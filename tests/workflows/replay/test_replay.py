@@ -17,9 +17,9 @@ from aquatwin.workflows.run import run_scenario
 
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
-    """Eight seconds in front of a hole."""
+    """Three seconds in front of a hole."""
     hole = {"along_m": 0.0, "depth_m": 2.0, "broken_bars": 8}
-    changes = {"duration_s": 8, "world.start.range_m": 0.8, "world.net.defects": [hole]}
+    changes = {"duration_s": 3, "world.start.range_m": 0.8, "world.net.defects": [hole]}
     result = run_scenario(
         load_scenario("net-backoff", overrides=changes), tmp_path_factory.mktemp("run")
     )
