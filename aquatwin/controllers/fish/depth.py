@@ -6,7 +6,7 @@ Everything here takes a leading batch axis, and a list of gains gives each fish 
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -43,21 +43,20 @@ class DepthGains(Settings):
 
 Numbers: TypeAlias = Floats | float
 GainSets: TypeAlias = DepthGains | Sequence[DepthGains]
+Picked = TypeVar("Picked")
 
 
-def _each(gains: GainSets, name: str) -> Any:
-    if isinstance(gains, DepthGains):
-        return getattr(gains, name)
-    return [getattr(own, name) for own in gains]
+def _each(gains: GainSets, pick: Callable[[DepthGains], Picked]) -> Picked | list[Picked]:
+    return pick(gains) if isinstance(gains, DepthGains) else [pick(own) for own in gains]
 
 
 class DepthCascade:
     """Errors: depth, and its first and second derivative at a fixed set-point. Effort: flow."""
 
     def __init__(self, gains: GainSets) -> None:
-        self._depth = Pid(_each(gains, "depth"))
-        self._sinking = Pid(_each(gains, "sinking"))
-        self._dead_band = np.asarray(_each(gains, "dead_band"))
+        self._depth = Pid(_each(gains, lambda own: own.depth))
+        self._sinking = Pid(_each(gains, lambda own: own.sinking))
+        self._dead_band = np.asarray(_each(gains, lambda own: own.dead_band))
 
     def update(self, errors: Floats, dt_s: float) -> Floats:
         depth_m, speed_m_s, acceleration_m_s2 = errors.T
@@ -70,7 +69,7 @@ class PlainDepthPid:
     """The paper's equation 3, which uses the depth error alone."""
 
     def __init__(self, gains: GainSets) -> None:
-        self._pid = Pid(_each(gains, "plain"))
+        self._pid = Pid(_each(gains, lambda own: own.plain))
 
     def update(self, errors: Floats, dt_s: float) -> Floats:
         return self._pid.update(errors[..., 0], dt_s)[..., None]
@@ -86,9 +85,9 @@ class VerticalEstimator:
     """A Luenberger observer of depth, speed and acceleration, with all three poles together."""
 
     def __init__(self, gains: GainSets) -> None:
-        self._pole_rad_s = np.asarray(_each(gains, "estimator_rad_s"))
-        self._jerk_m_s3 = np.asarray(_each(gains, "jerk_m_s3"))
-        self._fin_damping_per_m = np.asarray(_each(gains, "fin_damping_per_m"))
+        self._pole_rad_s = np.asarray(_each(gains, lambda own: own.estimator_rad_s))
+        self._jerk_m_s3 = np.asarray(_each(gains, lambda own: own.jerk_m_s3))
+        self._fin_damping_per_m = np.asarray(_each(gains, lambda own: own.fin_damping_per_m))
         self.depth_m: Floats = np.full((), np.nan)
         self.speed_m_s: Floats = np.zeros(())
         self.acceleration_m_s2: Floats = np.zeros(())
@@ -124,7 +123,7 @@ class DepthLoop:
     def __init__(self, gains: GainSets, controller: Controller | None = None) -> None:
         self.estimate = VerticalEstimator(gains)
         self._controller = controller or DepthCascade(gains)
-        self._friction = np.asarray(_each(gains, "friction"))
+        self._friction = np.asarray(_each(gains, lambda own: own.friction))
         self._flow: Floats = np.zeros(())
 
     def update(
