@@ -20,14 +20,15 @@ FONT, FONT_SCALE = cv2.FONT_HERSHEY_SIMPLEX, 0.45
 def draw_box(canvas: Image, box: Box, colour: Colour, label: str = "", line_px: int = 2) -> None:
     left, top = round(box.x0) - BOX_MARGIN_PX, round(box.y0) - BOX_MARGIN_PX
     right, bottom = round(box.x1) + BOX_MARGIN_PX, round(box.y1) + BOX_MARGIN_PX
-    # A dark edge lets the line show on any water.
-    cv2.rectangle(canvas, (left, top), (right, bottom), DARK, line_px + 2)
+    # An edge in contrast lets the line show on any water, and from a black-and-white printer.
+    contrast = WHITE if colour == RED else DARK
+    cv2.rectangle(canvas, (left, top), (right, bottom), contrast, line_px + 2 * (line_px // 2))
     cv2.rectangle(canvas, (left, top), (right, bottom), colour, line_px)
     if label:
         width = text_width(label) + 10
         left, top = max(min(left, canvas.shape[1] - width), 0), max(top - 18, 0)
         cv2.rectangle(canvas, (left, top), (left + width, top + 18), colour, -1)
-        write_text(canvas, label, left + 5, top + 14, WHITE if colour == RED else DARK)
+        write_text(canvas, label, left + 5, top + 14, contrast)
 
 
 def text_width(text: str) -> int:

@@ -111,7 +111,7 @@ def _page(scenario: Scenario, run: RecordedRun, summary: Summary, assessment: As
 
 def _origin(run: RecordedRun, seed: int) -> str:
     if run.truth:
-        return f"Simulated, with seed {seed}."
+        return f"Simulated, with seed\N{NO-BREAK SPACE}{seed}."
     started = run.recording.started if run.recording else None
     return f"A field run on {day(started)} at {started:%H:%M}." if started else "A field run."
 
