@@ -28,5 +28,6 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{error.name} is not installed: in the AquaTwin folder, run pip install '.[{extra}]'"
+            f"{error.name} is not installed: install AquaTwin again with its extra, "
+            f"as pip install '.[{extra}]' does in a clone"
         ) from error
