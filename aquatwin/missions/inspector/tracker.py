@@ -43,10 +43,7 @@ def pen_misfit(pen: PenLayout, one: NetPlace, other: NetPlace, elapsed_s: float)
     """Below 1, two places that were seen this long apart may be one."""
     lap_m = max(LATER_LAP_M, LATER_LAP_TURNS * pen.circumference_m)
     along_m = lap_m if abs(elapsed_s) > LAP_S else LATER_PASS_M
-    return math.hypot(
-        pen.offset_m(one.along_m, other.along_m) / along_m,
-        (one.depth_m - other.depth_m) / LATER_PASS_M,
-    )
+    return pen.misfit(one, other, along_m, LATER_PASS_M)
 
 
 @dataclass(eq=False)

@@ -77,13 +77,11 @@ def _distance(before: Entry, after: Entry, alignment: Alignment) -> float:
     if before.place is None or after.place is None:
         return math.inf
     place = alignment.carry(before.place)
-    across_m = alignment.target.offset_m(after.place.along_m, place.along_m)
-    down_m = after.place.depth_m - place.depth_m
     errors_m = place_error_m(before), place_error_m(after)
     radius_m = max(_radius_m(before), _radius_m(after))
     reach_across_m = sum(errors_m) + radius_m + alignment.doubt_m
     reach_down_m = sum(depth_error_m(error_m, place) for error_m in errors_m) + radius_m
-    return math.hypot(across_m / reach_across_m, down_m / reach_down_m)
+    return alignment.target.misfit(after.place, place, reach_across_m, reach_down_m)
 
 
 def _radius_m(entry: Entry) -> float:

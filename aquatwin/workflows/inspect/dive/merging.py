@@ -1,7 +1,10 @@
-"""Telling which finds, from different passes or files, are one defect."""
+"""Telling which finds, from different passes or files, are one defect.
+
+The inspector's tracker does this as it goes, for a vehicle that flies even lanes. A pilot's way is
+known only once the log has been matched, and drifts most where the pictures lost it.
+"""
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -59,5 +62,4 @@ def _misfit(one: Find, other: Find, pen: PenLayout) -> float:
         return _APART
     error_m = max(a.place_error_m or 0.0, b.place_error_m or 0.0)
     reach_m = SAME_PLACE_M + min(abs(one.drift_m - other.drift_m), error_m)
-    along_m = pen.offset_m(a.place.along_m, b.place.along_m)
-    return math.hypot(along_m / reach_m, (a.place.depth_m - b.place.depth_m) / SAME_PLACE_M)
+    return pen.misfit(a.place, b.place, reach_m, SAME_PLACE_M)
