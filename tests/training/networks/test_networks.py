@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 import torch
@@ -15,6 +17,7 @@ from aquatwin.training.networks.convolutions import PConv
 from aquatwin.training.networks.detector import DetectorNetwork
 
 CLASS_COUNTS = {"fishway": 26, "baseline-n": 26, "pwsl": 10, "baseline-s": 10}
+PUBLISHED = {"baseline-n": (3.0, 8.2), "baseline-s": (9.1, 24.1)}  # M parameters, GFLOPs
 IMAGE = np.random.default_rng(0).integers(0, 256, (96, 160, 3), dtype=np.uint8)
 BATCH = torch.from_numpy(IMAGE).permute(2, 0, 1)[None] / 255
 
@@ -40,16 +43,19 @@ def lived_in(architecture, class_count):
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
-    """For each architecture: its file, and what the unfused network made of the test image."""
-    models = {}
-    for name, count in CLASS_COUNTS.items():
+    """For an architecture: its file, and what the unfused network made of the test image."""
+
+    @cache
+    def export(name):
+        count = CLASS_COUNTS[name]
         network = lived_in(ARCHITECTURES[name], count)
         unfused = network(BATCH)[0].detach().numpy()
         info = ModelInfo(task="detect", classes=tuple(map(str, range(count))), size_px=160)
         path = tmp_path_factory.mktemp(name) / "model.onnx"
         ModelWriter(network.eval(), info).write(path)
-        models[name] = path, unfused
-    return models
+        return path, unfused
+
+    return export
 
 
 @pytest.mark.parametrize(
@@ -82,21 +88,28 @@ def test_attention_gates_a_group_of_channels_alike_and_apart_from_the_others():
     ("name", "params_m", "gflops"), [("fishway", 2.34, 6.2), ("pwsl", 7.31, 21.0)]
 )
 def test_the_papers_networks_are_within_their_budgets(exported, name, params_m, gflops):
-    measured = measure_complexity(exported[name][0])
+    measured = measure_complexity(exported(name)[0])
     assert 0.85 * params_m < measured.params_m <= params_m
     assert 0.85 * gflops < measured.gflops <= gflops
 
 
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_the_baselines_have_their_published_parameter_counts(name):
+    network = DetectorNetwork(ARCHITECTURES[name], CLASS_COUNTS[name])
+    assert parameter_count(network) / 1e6 == pytest.approx(PUBLISHED[name][0], rel=0.015)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_the_baselines_files_have_their_published_sizes(exported, name):
+    assert measure_complexity(exported(name)[0]) == pytest.approx(PUBLISHED[name], rel=0.015)
+
+
 @pytest.mark.parametrize(
-    ("name", "published"), [("baseline-n", (3.0, 8.2)), ("baseline-s", (9.1, 24.1))]
+    "name", ["fishway", "pwsl", *(pytest.param(x, marks=pytest.mark.full) for x in PUBLISHED)]
 )
-def test_the_baselines_have_their_published_sizes(exported, name, published):
-    assert measure_complexity(exported[name][0]) == pytest.approx(published, rel=0.015)
-
-
-@pytest.mark.parametrize("name", CLASS_COUNTS)
 def test_the_float16_file_agrees_with_the_unfused_network(exported, name):
-    path, unfused = exported[name]
+    path, unfused = exported(name)
     rows = OnnxModel(path).run(IMAGE)
     assert rows[:4] == pytest.approx(unfused[:4], abs=0.5)
     assert rows[4:] == pytest.approx(unfused[4:], rel=0.02)
@@ -122,7 +135,7 @@ def test_a_trained_detector_gains_the_imagenet_branch_and_loses_nothing():
 
 
 def test_training_can_start_from_an_exported_file(exported):
-    path, unfused = exported["fishway"]
+    path, unfused = exported("fishway")
     network = DetectorNetwork(ARCHITECTURES["fishway"], class_count=2).eval()
     load_matching(network, read_weights(path), path)
     assert network(BATCH)[0, :4].detach().numpy() == pytest.approx(unfused[:4], abs=0.5)
@@ -131,4 +144,4 @@ def test_training_can_start_from_an_exported_file(exported):
 def test_a_start_of_another_architecture_is_refused(exported):
     network = DetectorNetwork(ARCHITECTURES["fishway"], class_count=2)
     with pytest.raises(InputError, match="another architecture"):
-        load_matching(network, read_weights(exported["pwsl"][0]), "pwsl.onnx")
+        load_matching(network, read_weights(exported("pwsl")[0]), "pwsl.onnx")

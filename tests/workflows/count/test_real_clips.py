@@ -8,7 +8,7 @@ from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.workflows.count.start import CountOptions, count_clips
 
 ROWS = 9
-QUICK_ROWS = (0, 3, 4)  # two carp, a snake, and a salmon that passes waving weed
+QUICK_ROWS = (1, 3, 4)  # a pumpkinseed, a snake, and a salmon that passes waving weed
 
 
 def mirror(path, folder):

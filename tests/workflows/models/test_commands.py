@@ -17,7 +17,7 @@ from aquatwin.workflows.models.job import TrainingJob
 from aquatwin.workflows.models.train import train
 
 COLOURS = {"<red>": (230, 30, 30), "=blue": (30, 30, 230)}  # names that pages and CSVs must escape
-STEPS_PER_EPOCH = 4
+STEPS_PER_EPOCH = 10
 
 
 def square(rng, label):
@@ -49,7 +49,7 @@ def squares(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(squares, tmp_path_factory):
-    return train(job(squares, epochs=15), tmp_path_factory.mktemp("trained")).folder
+    return train(job(squares, epochs=4), tmp_path_factory.mktemp("trained")).folder
 
 
 def test_a_detector_learns_coloured_squares_from_scratch(trained):
@@ -68,7 +68,7 @@ def test_eval_repeats_the_validation_score_and_breaks_it_down(cli, squares, trai
 
 def test_eval_leaves_out_images_that_were_trained_on(cli, squares, trained, tmp_path):
     done = cli("eval", trained, squares, "--split", "all", "--out", "eval")
-    assert "trained on left out: 32" in done.err
+    assert f"trained on left out: {8 * STEPS_PER_EPOCH}" in done.err
     assert summary(tmp_path / "eval")["metrics"]["images"] == 8
 
 
