@@ -26,9 +26,7 @@ from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.reporting.wording import spelt_out
 
 OUT = Path(__file__).parents[1] / "docs" / "images" / "twin.jpg"
-CHROMIUM = (
-    "chromium --headless --no-sandbox --disable-background-networking --window-size=1600,1200"
-)
+CHROMIUM = ("chromium", "--headless", "--no-sandbox", "--disable-background-networking")
 STYLE = """<style>
 body { display: grid; grid-template: 500px 420px / 1fr 1fr; gap: 10px; height: 930px; margin: 0; }
 figure { position: relative; margin: 0; overflow: hidden; border-radius: 12px; }
