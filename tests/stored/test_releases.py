@@ -19,6 +19,8 @@ from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.report import rebuild
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 ARCHIVES = sorted(Path(__file__).parent.glob("*.zip"))
 
 

@@ -8,12 +8,15 @@ from itertools import pairwise
 import pytest
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.fish import WaterSample
+from aquatwin.core.fish import SpeciesSighting, WaterSample
+from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.fish.scoring import score
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import run_loop
 from aquatwin.workflows.run import run_scenario
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 SUBMERGED = {"world.start.depth_m": 0.5}
 ONE_STEP = SUBMERGED | {"mission.route.legs": [{"duration_s": 120, "depth_m": 1.5}], "events": []}
@@ -128,6 +131,15 @@ def test_a_report_from_the_sea_says_that_the_probe_saturated(tmp_path):
         assert {row["tds_ppm"] for row in csv.DictReader(file)} == {""}
 
 
+def test_the_shipped_model_names_the_species_of_the_school(tmp_path):
+    scenario = load_scenario(
+        "fish-habitat", overrides={"world.start.depth_m": 0.8, "duration_s": 8}
+    )
+    run_scenario(scenario, tmp_path)
+    (sighting,) = RecordedRun.read(Recording(tmp_path / "run.mcap")).found(SpeciesSighting)
+    assert sighting.species == scenario.world.pond.school.species
+
+
 def test_a_users_detector_and_table_decide_the_habitats_verdict(tmp_path):
     (tmp_path / "carp.py").write_text(
         "from aquatwin.core.detection import Box, Detection\n"
@@ -149,7 +161,7 @@ def test_a_users_detector_and_table_decide_the_habitats_verdict(tmp_path):
     )
     result = run_scenario(tmp_path / "mine.toml", tmp_path / "run")
     assert result.summary.passed
-    assert "does not suit Common carp" in result.banner.detail
+    assert "Common carp: the water does not suit" in result.banner.detail
 
 
 def test_a_users_own_plan_gets_the_pilot_and_the_way_back_up(tmp_path):

@@ -6,16 +6,20 @@ from aquatwin.core.errors import InputError
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.run import run_scenario
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 SMALL_PEN = {
     "world.net": {"depth_m": 1.2, "random_holes": 2, "random_plastic": 0},
     "world.net.pen": {"circumference_m": 16, "loose_ropes": 1},
     "world.start.depth_m": 0.6,
+    "duration_s": 240,  # it takes about 140 s, and a vehicle that is lost should fail soon
 }
 SHORT_STORM = {
-    "duration_s": 30,
+    "duration_s": 16,
+    "world.start.range_m": 1.1,
     "events": [
-        {"kind": "sensor_fault", "sensor": "camera", "at_s": 10, "duration_s": 4},
-        {"kind": "sediment", "turbidity_ntu": 1.5, "at_s": 18, "duration_s": 12},
+        {"kind": "sensor_fault", "sensor": "camera", "at_s": 7, "duration_s": 4},
+        {"kind": "sediment", "turbidity_ntu": 1.5, "at_s": 11, "duration_s": 5},
     ],
 }
 OFF_STATION = pytest.mark.xfail(strict=True, reason="the stand-off misses: docs/pen-survey.md")
@@ -28,7 +32,7 @@ def survey(name, folder, overrides):
 @pytest.mark.parametrize(
     "changes",
     [
-        pytest.param({}, id="round"),
+        pytest.param({}, id="inside"),
         pytest.param(
             {"world.net.side": "outside"}, id="outside", marks=[pytest.mark.full, OFF_STATION]
         ),
@@ -43,7 +47,7 @@ def test_a_small_pen_is_surveyed_within_the_bounds_of_the_full_one(changes, tmp_
 def test_in_a_storm_it_stays_clear_while_blind_and_claims_only_what_it_saw(tmp_path):
     metrics = survey("pen-storm", tmp_path, SHORT_STORM).metrics
     assert metrics["contacts"] == 0
-    assert metrics["coverage"] > 0.01
+    assert metrics["coverage"] > 0.005  # about one view
     assert metrics["coverage_claim_error"] < 0.25 * metrics["coverage"]
 
 

@@ -12,6 +12,8 @@ from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.run import run_scenario
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 EXAMPLES = Path(__file__).parents[3] / "examples"
 SHORT_SWEEP = {
     "mission.sweep": {"width_m": 2.4, "top_m": 1.0, "bottom_m": 2.2},
@@ -21,34 +23,35 @@ SHORT_SWEEP = {
 }
 
 
-def passes(source, folder, **overrides):
-    summary = run_scenario(load_scenario(source, overrides=overrides), folder).summary
-    assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
-    return summary
+def run(source, folder, **overrides):
+    return run_scenario(load_scenario(source, overrides=overrides), folder).summary
 
 
 @pytest.mark.parametrize(
     ("name", "vehicle", "duration_s"),
     [
-        ("net-approach", "bluerov2-heavy", 30),
+        ("net-approach", "bluerov2-heavy", 25),
         ("net-backoff", "blueye", 12),
-        ("net-gradient", "bluerov2-heavy", 28),
-        ("net-gradient-close", "blueye", 12),
+        ("net-gradient", "bluerov2-heavy", 22),
+        ("net-gradient-close", "blueye", 10),
         ("net-cnn", "blueye", 19),
-        ("net-cnn-close", "bluerov2-heavy", 19),
+        ("net-cnn-close", "bluerov2-heavy", 9),
     ],
 )
 def test_the_vehicle_settles_in_front_of_the_net(name, vehicle, duration_s, tmp_path):
-    passes(name, tmp_path, vehicle=vehicle, duration_s=duration_s)
+    summary = run(name, tmp_path, vehicle=vehicle, duration_s=duration_s)
+    assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
 
 
 def test_an_estimator_and_a_controller_from_outside_the_package_run_a_scenario(tmp_path):
-    passes(EXAMPLES / "own_code.toml", tmp_path, duration_s=15)
+    summary = run(EXAMPLES / "own_code.toml", tmp_path, duration_s=9)
+    assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
 
 
 def test_a_sweep_reports_each_defect_once_and_its_report_can_be_rebuilt(cli, tmp_path):
     folder = tmp_path / "sweep"
-    assert passes("net-inspection", folder, **SHORT_SWEEP).verdict == "defects"
+    summary = run("net-inspection", folder, **SHORT_SWEEP)
+    assert (summary.passed, summary.verdict) == (True, "defects"), (summary.aborted, summary.missed)
     with (folder / "defects.csv").open(encoding="utf-8") as file:
         assert sorted(row["kind"] for row in csv.DictReader(file)) == ["hole", "hole", "plastic"]
     before = {name: (folder / name).read_bytes() for name in ("summary.json", "frames.csv")}
@@ -75,7 +78,7 @@ def test_a_run_too_short_to_settle_misses_its_expectations_and_exits_1(cli):
 
 def test_a_run_with_a_dead_camera_is_inconclusive_and_unfinished(tmp_path):
     changes = {"sensors.camera.enabled": False, "duration_s": 1, "expect": "none"}
-    summary = run_scenario(load_scenario("net-inspection", overrides=changes), tmp_path).summary
+    summary = run("net-inspection", tmp_path, **changes)
     assert (summary.verdict, summary.judged_share) == ("inconclusive", 0)
     assert "ran out" in summary.aborted
 
