@@ -9,9 +9,10 @@ The two numbers choose the hole to show, and the moment in the fishway.
 import math
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+import typer
 
 from aquatwin.core.fish import SpeciesSighting
 from aquatwin.core.net import NetView, standing_defects
@@ -84,4 +85,4 @@ def main(pen: Path, habitat: Path, culvert: Path, hole_number: int, culvert_s: f
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:4]), int(sys.argv[4]), float(sys.argv[5]))
+    typer.run(main)

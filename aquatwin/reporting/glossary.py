@@ -98,9 +98,10 @@ class Term(NamedTuple):
     scale: float  # from the name's own unit to that one
 
     def figure(self, value: float | None, digits: int = DIGITS) -> str:
+        """What is all but zero is given as zero, and not with an exponent."""
         if value is None or not math.isfinite(value):
             return readable(value)
-        return readable(value * self.scale, digits) + self.unit
+        return readable(round(value * self.scale, digits + 1), digits) + self.unit
 
 
 def term(name: str) -> Term:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
@@ -107,11 +108,17 @@ def time_series(
             axes.update_datalim(np.column_stack([x, np.zeros_like(x)]), updatey=False)
         axes.set(xlabel=x_label, ylabel=y_label)
         axes.yaxis.set_inverted(downward)
-        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+        if all(np.asarray(line.x).dtype.kind == "i" for line in lines):
+            whole_ticks(axes.xaxis)
         if len(lines) > 1:
             figure.legend(loc="outside upper left", ncols=min(len(lines), 4))
 
     return plot(title, draw, caption=caption)
+
+
+def whole_ticks(axis: Axis) -> None:
+    """For an axis that counts."""
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
 
 
 def thinned(x: Floats, y: Floats) -> tuple[Floats, Floats]:

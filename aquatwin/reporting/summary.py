@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -59,11 +59,12 @@ class Expectation(BaseModel):
     @property
     def bounds(self) -> str:
         """In the metric's own unit, as a scenario gives them."""
-        return self._bounds("{:g}".format)
+        return self._bounds(1, "")
 
     @property
     def bounds_in_words(self) -> str:
-        return self._bounds(term(self.metric).figure)
+        _, unit, scale = term(self.metric)
+        return self._bounds(scale, unit)
 
     @property
     def value_in_words(self) -> str:
@@ -74,9 +75,11 @@ class Expectation(BaseModel):
             "no value" if self.value is None else term(self.metric).figure(self.value, DIGITS + 1)
         )
 
-    def _bounds(self, written: Callable[[float], str]) -> str:
+    def _bounds(self, scale: float, unit: str) -> str:
         limits = {"at least": self.at_least, "at most": self.at_most}
-        return ", ".join(f"{word} {written(x)}" for word, x in limits.items() if x is not None)
+        return ", ".join(
+            f"{word} {x * scale:g}{unit}" for word, x in limits.items() if x is not None
+        )
 
 
 class ModelUsed(BaseModel):

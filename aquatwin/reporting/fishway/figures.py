@@ -1,20 +1,24 @@
 """The plots of a count. Upstream is drawn up, downstream down, and a gap is a grey band."""
 
 from collections.abc import Sequence
+from datetime import UTC
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from aquatwin.core.passages import DIRECTIONS
 from aquatwin.reporting.blocks import Plot
 from aquatwin.reporting.fishway.clock import HOUR_S
 from aquatwin.reporting.fishway.count import Count, Period, Tally
-from aquatwin.reporting.plots import AMBER, BLUE, GREY, plot
+from aquatwin.reporting.plots import AMBER, BLUE, GREY, plot, whole_ticks
+from aquatwin.reporting.wording import clock
 
+DAY_S = 24 * HOUR_S
 SHORT_HOURS = 4  # a count this short is drawn fish by fish
+MIN_SPAN_S = 3  # so that the ticks are whole seconds
 RECENT_HOURS = 7 * 24
 LEAST_REACH = 1  # in fish, up and down: a count that goes only one way still shows both
 
@@ -35,7 +39,7 @@ def _running_totals(count: Count) -> Plot:
         first_s, last_s = count.span_s
         for direction, sign, colour in zip(DIRECTIONS, (1, -1), (BLUE, AMBER), strict=True):
             times_s = [entry.time_s for entry in count.entries if entry.direction == direction]
-            edges = _positions([first_s, *times_s, last_s], count)
+            edges = _days([first_s, *times_s, last_s])
             totals = sign * np.arange(len(times_s) + 1)
             axes.stairs(
                 totals,
@@ -45,7 +49,7 @@ def _running_totals(count: Count) -> Plot:
                 linewidth=1.6,
                 label=direction.capitalize(),
             )
-        _time_axis(axes, count, first_s, max(last_s, first_s + 1))
+        _time_axis(axes, count, first_s, max(last_s, first_s + MIN_SPAN_S))
         _label(figure, axes, "Fish so far")
 
     return plot("As they passed", draw)
@@ -55,7 +59,7 @@ def _over_time(title: str, periods: Sequence[Period], count: Count) -> Plot:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         edges_s = [period.start_s for period in periods] + [periods[-1].end_s]
-        _bars(axes, _positions(edges_s, count), [Tally.of(period.entries) for period in periods])
+        _bars(axes, _days(edges_s), [Tally.of(period.entries) for period in periods])
         _time_axis(axes, count, edges_s[0], edges_s[-1])
         _label(figure, axes, "Fish")
 
@@ -84,26 +88,29 @@ def _bars(axes: Axes, edges: ArrayLike, tallies: ArrayLike) -> None:
     axes.stairs(-down, edges, fill=True, color=AMBER, label="Downstream")
 
 
-def _positions(times_s: Sequence[float], count: Count) -> list[float]:
-    """Along the axis: days since 1970, or minutes where the date is unknown."""
-    return [time_s / (24 * HOUR_S if count.clock.zone else 60) for time_s in times_s]
+def _days(times_s: Sequence[float]) -> list[float]:
+    """As Matplotlib counts time."""
+    return [time_s / DAY_S for time_s in times_s]
 
 
 def _time_axis(axes: Axes, count: Count, first_s: float, last_s: float) -> None:
-    ends = [_positions(gap[:2], count) for gap in count.gaps if gap.end_s > first_s]
+    ends = [_days(gap[:2]) for gap in count.gaps if gap.end_s > first_s]
     if ends:
         bands = [(start, end - start) for start, end in ends]
         shade = axes.broken_barh(bands, (0, 1), transform=axes.get_xaxis_transform(), zorder=0)
         shade.set(color=GREY, alpha=0.25, linewidth=0, label="Camera down or blind")
-    axes.set_xlim(*_positions((first_s, last_s), count))
+    axes.set_xlim(*_days((first_s, last_s)))
     if zone := count.clock.zone:
         axes.xaxis_date(zone)
     else:
-        axes.set_xlabel("Minutes from the start")
+        ticks = AutoDateLocator(UTC, minticks=2, maxticks=9)  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(ticks)
+        axes.xaxis.set_major_formatter(lambda days, _: clock(round(days * DAY_S)))
+        axes.set_xlabel("Time from the start")
 
 
 def _label(figure: Figure, axes: Axes, y_label: str) -> None:
-    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    whole_ticks(axes.yaxis)
     axes.yaxis.set_major_formatter(lambda fish, _: f"{abs(fish):g}")
     axes.set_ylabel(y_label)
     axes.axhline(0, color=GREY, linewidth=0.8)

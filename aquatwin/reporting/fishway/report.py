@@ -26,7 +26,7 @@ from aquatwin.reporting.fishway.tables import PASSAGES_FILE, tally_cells, write_
 from aquatwin.reporting.wording import length, spelt_out
 
 MAX_PICTURES = 24
-MAX_ROWS = 48  # of hours or gaps. The CSV files have them all
+MAX_HOURS, MAX_GAPS = 24, 48  # in a table. The CSV files have them all
 _TALLY = ("Upstream", "Downstream", "Net upstream")
 
 
@@ -83,10 +83,10 @@ def _totals(count: Count) -> list[Block]:
     hours = [(clock.spoken(hour.start_s), *_cells(hour)) for hour in count.hours if hour.entries]
     blocks: list[Block] = [Facts([*facts, Fact("Observed", length(count.observed_s))])]
     blocks += [*figures(count), Table(("Species", *_TALLY), species, "By species")]
-    # A single day or hour would only repeat the totals.
+    # A single day or hour would only repeat the totals, and many hours are better read as a plot.
     if len(days) > 1:
         blocks.append(Table(("Date", *_TALLY, "Observed"), days, "By day"))
-    if len(count.hours) > 1 and len(hours) <= MAX_ROWS:
+    if len(count.hours) > 1 and len(hours) <= MAX_HOURS:
         blocks.append(Table(("From", *_TALLY, "Observed"), hours, "The hours in which fish passed"))
     return blocks
 
@@ -98,7 +98,7 @@ def _cells(period: Period) -> tuple[Cell, ...]:
 def _gaps(count: Count) -> list[Block]:
     if not count.gaps and not count.problems:
         return []
-    longest = sorted(count.gaps, key=lambda gap: gap.start_s - gap.end_s)[:MAX_ROWS]
+    longest = sorted(count.gaps, key=lambda gap: gap.start_s - gap.end_s)[:MAX_GAPS]
     rows = [
         (count.clock.spoken(start_s), count.clock.spoken(end_s), length(end_s - start_s), state)
         for start_s, end_s, state, _ in sorted(longest)

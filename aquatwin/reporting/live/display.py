@@ -69,7 +69,7 @@ class Display:
 
 def _rows(values: Mapping[str, object]) -> dict[str, str]:
     """A group with no unit of its own, such as a gait or an attitude, is spread out."""
-    rows = {}
+    rows: dict[str, str] = {}
     for name, value in values.items():
         quantity = term(name)
         if hasattr(value, "_asdict") and not quantity.unit:

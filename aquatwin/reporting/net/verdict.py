@@ -124,7 +124,8 @@ def verdict_banner(verdict: Verdict) -> Banner:
         return Banner("bad", f"{found} found", detail)
     if verdict.word == "inconclusive":
         return Banner("warning", "Inconclusive", f"The net cannot be called clear. {detail}")
-    tone: Tone = "warning" if verdict.damaged_files or verdict.doubts else "good"
+    glimpsed = verdict.subject == "footage" and (verdict.picture_share or 1.0) < MIN_FOOTAGE_SHARE
+    tone: Tone = "warning" if verdict.damaged_files or verdict.doubts or glimpsed else "good"
     return Banner(tone, "No defects found", detail)
 
 

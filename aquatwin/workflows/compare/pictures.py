@@ -38,7 +38,8 @@ class Album:
         if place is None or (nearest := self._survey.frame_near(place)) is None:
             return Picture("", self._title, f"{found}No frame lies near this place.")
         source, frame = nearest
-        caption = f"{found}The nearest frame, at {clock(frame.time_s)} in {source}."
+        where = f" in {source}" if len(self._survey.sources) > 1 else ""
+        caption = f"{found}The nearest frame, at {clock(frame.time_s)}{where}."
         with suppress(InputError):
             for image in self._images(source, frame):
                 return Picture.of(shrunk(image, VIDEO_SIDE_PX), self._title, caption)

@@ -15,6 +15,7 @@ from aquatwin.reporting.blocks import (
     Badge,
     Banner,
     Block,
+    Content,
     Fact,
     Facts,
     Pair,
@@ -140,7 +141,7 @@ def _banner(comparison: Comparison) -> Banner:
 
 
 def _listed(comparison: Comparison) -> list[Block]:
-    rows = [
+    rows: list[Sequence[Content]] = [
         (
             shown.id,
             Badge(fate, TONES[fate]),
@@ -152,7 +153,19 @@ def _listed(comparison: Comparison) -> list[Block]:
         )
         for fate, shown, before, after, remark in comparison.changes[:MAX_LISTED]
     ]
-    columns = ("No.", "Change", "What", "Before", "After", "Bearing", "Depth", "Within", "Remark")
+    columns: Sequence[str] = (
+        "No.",
+        "Change",
+        "What",
+        "Before",
+        "After",
+        "Bearing",
+        "Depth",
+        "Within",
+        "Remark",
+    )
+    if not any(change.remark for change in comparison.changes):
+        columns, rows = columns[:-1], [row[:-1] for row in rows]
     numbers = Aside(
         "Numbers are those of the later survey. Defects that it lacks come after its own."
     )

@@ -102,9 +102,10 @@ def _banner(fit: Fit, on_check: Comparison | None) -> Banner:
 
 
 def _error_facts(comparison: Comparison) -> Facts:
+    log = comparison.motion.path.name
     return Facts(
         [
-            Fact(f"Error in {axis} speed", f"{after:.3f} m/s", f"was {before:.3f} m/s")
+            Fact(f"Error in {axis} speed", f"{after:.3f} m/s", f"was {before:.3f}, on {log}")
             for axis, (before, after) in comparison.rmse_m_s().items()
         ]
     )

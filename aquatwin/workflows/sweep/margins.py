@@ -1,6 +1,7 @@
 """The plot of a sweep: each case's figures beside their bounds."""
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 
 from aquatwin.reporting.blocks import Plot
 from aquatwin.reporting.glossary import term
-from aquatwin.reporting.plots import BLUE, INK, RED, plot
+from aquatwin.reporting.plots import BLUE, INK, RED, plot, whole_ticks
 from aquatwin.reporting.summary import Expectation
 
 Scores: TypeAlias = Sequence[tuple[float, Expectation]]
@@ -17,6 +18,7 @@ Scores: TypeAlias = Sequence[tuple[float, Expectation]]
 
 COLUMNS = 3
 PANEL_HEIGHT_IN = 2.1
+TITLE_LETTERS = 30  # across a panel
 MARKS = {"met": ("o", BLUE), "missed": ("X", RED)}
 
 
@@ -24,9 +26,13 @@ def margins_plot(key: str, scores: Mapping[str, Scores]) -> Plot:
     rows, columns = math.ceil(len(scores) / COLUMNS), min(len(scores), COLUMNS)
 
     def draw(figure: Figure) -> None:
-        for number, (metric, own) in enumerate(scores.items(), 1):
-            axes = figure.add_subplot(rows, columns, number, xlabel=key, xmargin=0.06)
+        panels = figure.subplots(rows, columns, sharex=True, squeeze=False).ravel()
+        for axes, (metric, own) in zip(panels, scores.items(), strict=False):
+            axes.set(xlabel=key, xmargin=0.06)
+            axes.tick_params(labelbottom=True)
             _draw_metric(axes, metric, own)
+        for axes in panels[len(scores) :]:
+            axes.remove()
 
     caption = "Each mark is a case, and a cross is a miss. The dashed lines are the bounds."
     return plot("How near the bounds", draw, rows * PANEL_HEIGHT_IN, caption)
@@ -34,8 +40,10 @@ def margins_plot(key: str, scores: Mapping[str, Scores]) -> Plot:
 
 def _draw_metric(axes: Axes, metric: str, scores: Scores) -> None:
     words, unit, scale = term(metric)
-    axes.set_title(words, fontsize="medium", loc="left")
-    axes.set_ylabel(unit.strip())
+    title = f"{words} ({unit.strip()})" if unit else words
+    axes.set_title(textwrap.fill(title, TITLE_LETTERS), fontsize="medium", loc="left")
+    if not unit and all(e.value == round(e.value) for _, e in scores if e.value):
+        whole_ticks(axes.yaxis)
     for status, (marker, colour) in MARKS.items():
         cases = [
             (x, e.value * scale) for x, e in scores if e.status == status and e.value is not None

@@ -201,5 +201,6 @@ def _banner(summary: SweepSummary) -> Banner:
     details = list(summary.limits) if len(summary.limits) <= MAX_LIMITS_IN_BANNER else []
     if summary.aborted:
         details += [f"{summary.aborted.capitalize()}. Repeat the command to try just those."]
-    tone: Tone = "good" if summary.passed else "bad" if summary.aborted else "warning"
+    some_pass = summary.metrics["passed"] and not summary.aborted
+    tone: Tone = "good" if summary.passed else "warning" if some_pass else "bad"
     return Banner(tone, headline, " ".join(details))

@@ -67,7 +67,8 @@ def test_no_defects_never_means_saw_nothing(survey, word, share):
 def test_a_clear_verdict_says_when_it_rests_on_a_small_part_of_each_frame():
     survey = NetSurvey()
     survey.add("dive.mp4", 0, [view(0.0, judged_share=0.27)])
-    assert "only 27% of a typical frame" in verdict_banner(judge(survey)).detail
+    banner = verdict_banner(judge(survey))
+    assert (banner.tone, "only 27% of a typical frame" in banner.detail) == ("warning", True)
 
 
 def test_a_defect_is_reported_however_little_was_judged():

@@ -23,9 +23,9 @@ from aquatwin.reporting.net.wording import COMPASS_POINTS
 FOULING_COLOURS = LinearSegmentedColormap.from_list("fouling", ["#e3f1f6", "#8fc09a", "#23512f"])
 PLAIN_COLOUR = "#ececec"  # seen, with no figure for its fouling
 UNSEEN_STYLE: dict[str, Any] = {
-    "facecolor": "#f8d58c",
-    "edgecolor": "#c07f0c",
-    "hatch": "/////",
+    "facecolor": "#fbe5b6",
+    "edgecolor": "#cf9226",
+    "hatch": "////",
     "linewidth": 0,
 }
 WORST_FOULING = 0.6  # the darkest shade: a net this blocked is long overdue for cleaning
