@@ -89,11 +89,12 @@ def count_clips(
     dated = any(stated) or bool(options.start) or bool(earlier.site and earlier.site.zone)
     undated_end_s = max((clip.end_s for clip in earlier.clips), default=0.0)
     clips = schedule(footage, earlier.clips, _start_s(options, zone) if dated else undated_end_s)
+    new = {clip.record for clip in clips}.difference(earlier.clips)
 
     def count(watch: Watch) -> None:
-        if earlier.clips and (skipped := len(footage) - len(clips)):
+        if earlier.clips and (known := len(footage) - len(new)):
             announce(
-                f"note: {out} has {skipped} of these {len(footage)} clips already; "
+                f"note: {out} has {known} of these {len(footage)} clips already; "
                 "to count them with another model, or to export them, give a new --out"
             )
         ClipCounting(watch, options.max_pause_h * HOUR_S).run(clips, progress)

@@ -76,7 +76,7 @@ def test_a_fish_that_takes_three_clips_to_pass_counts_once_and_the_pauses_are_ob
 def test_the_rest_of_a_passage_may_come_with_the_next_command(count):
     count(film(NOON, empty(1) + swim(1.2, 0.5)))
     film("clips/2025-08-14_12-00-20.mp4", swim(0.5, -0.2) + empty(1))
-    count("clips")
+    assert "has 1 of these 2 clips already" in count("clips").err
     assert metrics() == (1, 0)
 
 
