@@ -1,6 +1,7 @@
 """The notebooks are plain Python, so their cells run here, with no Jupyter."""
 
 import json
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,22 +20,22 @@ def code_cells(path):
 
 
 @pytest.fixture
-def execute(monkeypatch, tmp_path):
-    """Runs a notebook in an empty folder, saves its figures there, and gives its variables."""
+def execute(monkeypatch, tmp_path, undrawn):
+    """Runs a notebook in an empty folder, and gives its variables.
 
-    def show():
-        plt.savefig(tmp_path / f"figure-{len(list(tmp_path.glob('*.png')))}.png")
-        plt.close()
+    Keywords replace the values in its cell that is tagged "parameters".
+    """
 
-    def run(name, real_data=REAL_DATA):
-        monkeypatch.setenv("REAL_DATA", str(real_data))
+    def run(name, **parameters):
         variables = {}
         for number, cell in enumerate(code_cells(NOTEBOOKS / f"{name}.ipynb"), start=1):
             exec(compile("".join(cell["source"]), f"{name}, cell {number}", "exec"), variables)
+            if "parameters" in cell["metadata"].get("tags", ()):
+                variables |= parameters
         return SimpleNamespace(**variables)
 
     plt.switch_backend("agg")
-    monkeypatch.setattr(plt, "show", show)
+    monkeypatch.setattr(plt, "show", plt.close)
     monkeypatch.chdir(tmp_path)
     return run
 
@@ -66,13 +67,30 @@ def test_tuned_weights_hold_a_depth_better_than_depth_alone(execute):
     assert rewards["Tuned"] > 2 * rewards["Depth alone"]
 
 
-def test_training_gives_a_fish_detector_and_uses_real_frames_where_there_are_any(execute):
-    notebook = execute("4-training")
+def widest_box(labels):
+    return max(map(float, labels.read_text().split()[3::5]), default=0), labels.name
+
+
+def few_deepfish(folder):
+    """Seven frames with large fish, or no folder where the set is absent."""
+    whole = REAL_DATA / "deepfish"
+    for split, count in {"train": 5, "valid": 2}.items():
+        for label in sorted(whole.glob(f"labels/{split}/*"), key=widest_box)[-count:]:
+            for path in (whole / "data.yaml", *whole.glob(f"*/{split}/{label.stem}.*")):
+                copy = folder / path.relative_to(whole)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+    return folder
+
+
+def test_a_little_training_keeps_what_the_fish_detector_knew(execute, tmp_path):
+    notebook = execute("4-training", REAL_LABELS=few_deepfish(tmp_path / "few"), RENDERED_FRAMES=6)
     assert notebook.detector.classes == ("fish",)
     assert ("Real" in notebook.data) == REAL_DATA.is_dir()
+    assert notebook.after > notebook.before / 2 > 0
 
 
 @pytest.mark.full
 def test_training_without_real_frames_says_so(execute, tmp_path, capsys):
-    assert execute("4-training", tmp_path / "absent").result.summary.passed
+    assert list(execute("4-training", REAL_LABELS=tmp_path / "absent").data) == ["Rendered"]
     assert "no real frames" in capsys.readouterr().out
