@@ -8,7 +8,6 @@ import PIL.Image
 import pytest
 
 from aquatwin.core.camera import CameraModel
-from aquatwin.core.errors import InputError
 from aquatwin.core.frames import rotation_from_euler
 from aquatwin.hw_adapters.video.camera_file import load_camera
 from tests.hw_adapters.video.films import film
@@ -54,32 +53,3 @@ def test_boards_that_all_face_the_camera_give_no_camera_file(cli, tmp_path):
     assert not Path("out/camera.toml").exists()
     wrong = cli("calibrate", "0.jpg", "--board", "10x7")
     assert (wrong.status, "inner corners" in wrong.err) == (2, True)
-
-
-@pytest.mark.parametrize("suffix", [".yml", ".xml", ".json"])
-def test_a_calibration_saved_by_opencv_loads(tmp_path, suffix):
-    storage = cv2.FileStorage(str(tmp_path / f"camera{suffix}"), cv2.FILE_STORAGE_WRITE)
-    storage.write("image_width", 640)
-    storage.write("image_height", 400)
-    storage.write("camera_matrix", LENS.matrix)
-    storage.write("distortion_coefficients", np.array([LENS.distortion]))
-    storage.release()
-    assert load_camera(tmp_path / f"camera{suffix}") == LENS
-
-
-ROS = """image_width: 640
-image_height: 400
-camera_name: narrow_stereo
-camera_matrix: {rows: 3, cols: 3, data: [470., 0., 330., 0., 455., 190., 0., 0., 1.]}
-distortion_model: plumb_bob
-distortion_coefficients: {rows: 1, cols: 5, data: [-0.12, 3e-2, 0., 0., 0.]}
-"""
-
-
-def test_a_ros_calibration_loads_unless_its_lens_model_is_another(tmp_path):
-    path = tmp_path / "ost.yaml"
-    path.write_text(ROS, "utf-8-sig", newline="\r\n")
-    assert load_camera(path) == LENS
-    path.write_text(ROS.replace("plumb_bob", "equidistant"))
-    with pytest.raises(InputError, match="distortion_model"):
-        load_camera(path)

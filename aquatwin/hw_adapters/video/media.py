@@ -20,7 +20,7 @@ VIDEO_SUFFIXES = frozenset(
 )
 # Hidden files, and where Windows and network drives keep thumbnails, snapshots and deleted files.
 _SYSTEM_PREFIXES = (
-    *(".", "$", "System Volume Information"),
+    *(".", "$", "System Volume Information", "lost+found"),
     *("@eaDir", "#recycle", "#snapshot"),  # Synology
     *("@Recycle", "@Recently-Snapshot"),  # QNAP
 )

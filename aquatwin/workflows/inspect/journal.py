@@ -122,6 +122,7 @@ class Journal:
         if self.complete and self.bookmark.no_map is None:
             self.bookmark.reported = True
             self.save(watcher=None)
+            self._database.execute("VACUUM")  # or the file stays as large as the largest watcher
 
     def resume(self) -> Watcher | None:
         """The watcher of the video in hand. If other code saved it, that video is begun again."""

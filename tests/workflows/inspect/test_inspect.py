@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -35,6 +36,8 @@ HOLE = Box(260, 120, 320, 180)
 OPTIONS = InspectOptions(mesh_mm=25, hfov_deg=60)
 RANGE_M = WIDTH / 2 / math.tan(math.radians(30)) * 0.025 / MESH_PX
 TABLES = ("frames.csv", "defects.csv", "unjudged.csv")
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def net(torn, left=0):
@@ -211,10 +214,23 @@ start.inspect_footage([Path(sys.argv[1])], options, Path(sys.argv[2]), progress=
 """
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_after_kill_9_the_report_can_be_made_and_the_work_resumed(cli, dive, whole, tmp_path):
-    killed = subprocess.run([sys.executable, "-c", KILLED, dive, tmp_path], check=False)
+def kill_9(dive, folder):
+    if os.name != "posix":
+        pytest.skip("needs SIGKILL")
+    killed = subprocess.run([sys.executable, "-c", KILLED, dive, folder], check=False)
     assert killed.returncode == -signal.SIGKILL
+
+
+def raise_an_error(dive, folder):
+    with mock.patch.object(analysis, "SAVE_EVERY_S", 0), pytest.raises(ZeroDivisionError):
+        inspect_footage([dive], OPTIONS, folder, progress=after(8, lambda: 1 / 0))
+
+
+@pytest.mark.parametrize("crash", [raise_an_error, pytest.param(kill_9, marks=pytest.mark.full)])
+def test_after_a_crash_the_report_can_be_made_and_the_work_resumed(
+    cli, dive, whole, tmp_path, crash
+):
+    crash(dive, tmp_path)
     assert "stopped early" in cli("report", tmp_path).out
     assert len(rows(tmp_path / "frames.csv")) == 7
     inspect_footage([dive], OPTIONS, tmp_path)
@@ -261,6 +277,11 @@ def test_a_report_is_rebuilt_after_the_footage_has_gone(cli, tmp_path):
     assert cli("report", folder).out.startswith("1 hole found")
     assert tables(folder) == before
     assert "data:image/jpeg" in (folder / "report.html").read_text("utf-8")
+
+
+def test_the_path_of_a_report_stands_for_its_folder(cli, tmp_path):
+    printed = cli("inspect", photo(tmp_path / "n.png", net(torn=True)), "--model", "none").out
+    assert cli("report", printed.split("Report: ")[1].strip()).out == printed
 
 
 def test_a_detector_sees_two_frames_a_second_and_its_plastic_is_one_defect(dive, tmp_path):

@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -43,6 +44,8 @@ LONG = {
 CAMERA_OPTIONS = "--mesh-mm", OPTIONS.mesh_mm, "--hfov-deg", OPTIONS.hfov_deg, "--model", "none"
 PEN_OPTIONS = "--pen-diameter-m", 20 / math.pi, "--pen-depth-m", 5, "--side", "inside"
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 
 class Files(NamedTuple):
     videos: list
@@ -58,9 +61,10 @@ def files(tmp_path_factory):
     videos, log = SHORT.write_videos(folder), SHORT.write_log(folder / "log.csv", short_log())
     job = videos, OPTIONS, folder / "out"
     wrong = Dive(log, PEN, [-10.0])
-    inspect_footage(*job, model=None, dive=wrong, progress=after(20, ctrl_c))
-    with pytest.raises(InputError) as refusal:
-        inspect_footage(*job, model=None, dive=wrong)
+    with mock.patch("matplotlib.figure.Figure.savefig"):  # as `undrawn` does for a test
+        inspect_footage(*job, model=None, dive=wrong, progress=after(20, ctrl_c))
+        with pytest.raises(InputError) as refusal:
+            inspect_footage(*job, model=None, dive=wrong)
     return Files(videos, log, folder / "out", str(refusal.value))
 
 
