@@ -36,3 +36,10 @@ def test_a_short_run_counts_its_fish_and_a_rebuilt_report_agrees(tmp_path):
     assert min(metrics["precision"], metrics["recall"], metrics["species_right"]) >= 0.8
     assert len(list(tmp_path.glob("passages/*.jpg"))) == metrics["upstream"] + metrics["downstream"]
     assert rebuild(tmp_path).summary.metrics == metrics
+
+
+def test_a_short_run_in_silt_counts_fish_that_did_pass(tmp_path, undrawn):
+    scenario = load_scenario("fishway-turbid", overrides={"duration_s": 15})
+    metrics = run_scenario(scenario, tmp_path).summary.metrics
+    assert metrics["passages"] >= 3
+    assert min(metrics["precision"], metrics["recall"]) >= 0.8

@@ -1,0 +1,44 @@
+import math
+
+import pytest
+
+from aquatwin.core.net import NetPlace
+from aquatwin.missions.pen.aim import BOTTOM_CLEARANCE_M, SHALLOWEST_M, TURN_LAG_S, Aim
+from aquatwin.missions.pen.place.locator import PenFix
+from tests.missions.pen.conftest import PEN
+
+
+def settled(wanted_depth_m, depth_m, slope_deg=0.0, speed_m_s=0.0, pen=PEN):
+    """The aim after 20 s, from 1 m off a wall, at a depth that the vehicle does not leave."""
+    aim = Aim(pen)
+    for tick in range(200):
+        along_m = speed_m_s * tick / 10
+        fix = PenFix(NetPlace(along_m, depth_m), 0.1, 0.0, math.radians(slope_deg), depth_m)
+        aim.point_at(NetPlace(along_m, wanted_depth_m), fix, range_m=1.0, dt_s=0.1)
+    return aim
+
+
+def test_the_top_of_the_wall_is_looked_up_at_from_under_the_waves():
+    aim = settled(wanted_depth_m=0.1, depth_m=SHALLOWEST_M)
+    assert aim.depth_to_hold_m(SHALLOWEST_M) == SHALLOWEST_M
+    assert aim.tilt_rad == pytest.approx(math.atan(SHALLOWEST_M - 0.1))
+    assert aim.reached(NetPlace(0.0, SHALLOWEST_M)) == pytest.approx((0.0, 0.1))
+
+
+@pytest.mark.parametrize(("side", "depth_m"), [("inside", 5 - BOTTOM_CLEARANCE_M), ("outside", 5)])
+def test_only_inside_a_pen_does_the_bottom_keep_the_vehicle_off_the_walls_foot(side, depth_m):
+    aim = settled(wanted_depth_m=5.0, depth_m=4.5, pen=PEN.model_copy(update={"side": side}))
+    assert aim.depth_to_hold_m(4.5) == pytest.approx(depth_m)
+
+
+def test_a_leaning_wall_is_faced_squarely_and_a_flatter_one_is_ducked_under_slowly():
+    leaning, flatter = settled(2.0, 2.0, slope_deg=25), settled(2.0, 2.0, slope_deg=45)
+    assert leaning.tilt_rad == pytest.approx(math.radians(25))
+    assert (leaning.depth_to_hold_m(2.0), leaning.pace) == (2.0, 1.0)
+    assert flatter.depth_to_hold_m(2.0) > 2.1
+    assert flatter.pace < 0.5
+
+
+def test_the_heading_leads_by_as_much_as_the_wall_turns_while_the_heading_loop_lags():
+    turn_rad_s = math.tau * 0.3 / PEN.circumference_m
+    assert settled(2.0, 2.0, speed_m_s=0.3).lead_rad == pytest.approx(TURN_LAG_S * turn_rad_s)
