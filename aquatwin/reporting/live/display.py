@@ -18,6 +18,7 @@ from aquatwin.reporting.wording import UNKNOWN
 
 BOXES_LAST_S = 0.6  # a little longer than between two detector results
 STALE_S = 1.0
+SLOW_STALE_S = {"temperature_c": 5.0, "tds": 5.0}  # these probes answer about once a second
 _NOT_LISTED = ("time_s", "detections", "log", "overruled")
 
 
@@ -84,7 +85,7 @@ def _sensors(observation: Observation) -> dict[str, str]:
     for name, reading in vars(observation).items():
         if name in _NOT_LISTED or reading is None:
             continue
-        if (age_s := observation.time_s - reading.time_s) > STALE_S:
+        if (age_s := observation.time_s - reading.time_s) > SLOW_STALE_S.get(name, STALE_S):
             rows[term(name).words] = f"silent for {age_s:.0f} s"
         else:
             rows |= _rows({name: f"{age_s:.2f} s old" if name == "image" else reading.value})
@@ -99,4 +100,6 @@ def _text(quantity: Term, value: object) -> str:
         return UNKNOWN
     if isinstance(value, float):
         return f"{value * quantity.scale:z.{2 if quantity.scale == 1 else 0}f}{quantity.unit}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return str(value)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from aquatwin.reporting.blocks import Plot
 from aquatwin.reporting.glossary import term
-from aquatwin.reporting.plots import BLUE, INK, RED, plot, whole_ticks
+from aquatwin.reporting.plots import BLUE, GREY, INK, RED, plot, whole_ticks
 from aquatwin.reporting.summary import Expectation
 
 Scores: TypeAlias = Sequence[tuple[float, Expectation]]
@@ -28,11 +28,12 @@ def margins_plot(key: str, scores: Mapping[str, Scores]) -> Plot:
     def draw(figure: Figure) -> None:
         panels = figure.subplots(rows, columns, sharex=True, squeeze=False).ravel()
         for axes, (metric, own) in zip(panels, scores.items(), strict=False):
-            axes.set(xlabel=key, xmargin=0.06)
+            axes.set_xmargin(0.06)
             axes.tick_params(labelbottom=True)
             _draw_metric(axes, metric, own)
         for axes in panels[len(scores) :]:
             axes.remove()
+        figure.supxlabel(key, color=GREY, fontsize="medium")
 
     caption = "Each mark is a case, and a cross is a miss. The dashed lines are the bounds."
     return plot("How near the bounds", draw, rows * PANEL_HEIGHT_IN, caption)

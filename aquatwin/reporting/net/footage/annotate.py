@@ -61,7 +61,7 @@ def close_up(image: Image, box: Box, colour: Colour = RED) -> Image:
     scale = min(CLOSE_UP_SIZE_PX[0] / across, CLOSE_UP_SIZE_PX[1] / down)
     crop = image[top : top + down, left : left + across].copy()
     canvas = resized(crop, math.ceil(across * scale), math.ceil(down * scale))
-    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), colour, line_px=4)
+    draw_box(canvas, Box(*(np.subtract(box, (left, top, left, top)) * scale)), colour, line_px=5)
     return canvas
 
 

@@ -17,7 +17,7 @@ from aquatwin.reporting.wording import clock, length, percent
 
 TIMELINE_COLUMNS = 480  # two pixels each: anything finer would not show
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
-MIN_MARK_GAP = 0.04  # of the timeline: the width of a mark's number on paper
+MIN_MARK_GAP = 0.028  # of the timeline: the width of a mark's number on paper
 MAX_TICKS = 6  # as many as fit on a phone
 MINUTES_FROM_S = 600
 
