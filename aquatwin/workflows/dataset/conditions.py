@@ -82,7 +82,7 @@ def random_camera(usual: CameraSettings, rng: np.random.Generator) -> CameraSett
 
 def half_view_of(camera: CameraSettings) -> Floats:
     """The tangents of half the field, across and down."""
-    return np.array([camera.width, camera.height]) / camera.model.fx / 2
+    return np.divide([camera.width, camera.height], 2 * camera.model.fx)
 
 
 def random_view(pose: Pose, water: Water, speed_m_s: float, rng: np.random.Generator) -> View:

@@ -29,7 +29,7 @@ def test_a_true_passage_is_a_fish_that_leaves_by_the_other_side(upstream):
     assert kinds == {None, "upstream", "downstream"}
 
 
-def test_a_short_run_counts_its_fish_and_a_rebuilt_report_agrees(tmp_path):
+def test_a_short_run_counts_its_fish_and_a_rebuilt_report_agrees(tmp_path, undrawn):
     scenario = load_scenario("fishway", overrides={"duration_s": 20})
     metrics = run_scenario(scenario, tmp_path).summary.metrics
     assert metrics["passages"] >= 3

@@ -17,7 +17,9 @@ from aquatwin.workflows.models.job import TrainingJob
 from aquatwin.workflows.models.train import train
 
 COLOURS = {"<red>": (230, 30, 30), "=blue": (30, 30, 230)}  # names that pages and CSVs must escape
-STEPS_PER_EPOCH = 10
+STEPS_PER_EPOCH = 9
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def square(rng, label):
