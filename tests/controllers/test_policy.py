@@ -73,6 +73,7 @@ def test_another_environments_policy_is_refused_with_the_sizes_that_are_needed(t
         Policy(linear_policy(tmp_path / "net.onnx", np.zeros((24, 4))), FISH_DEPTH)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_policy_drives_the_fishs_syringes_and_is_named_in_the_summary(cli, tmp_path):
     linear_policy(tmp_path / "sink.onnx", np.zeros((14, 1)), bias=0.56)
     changes = ("mission.controller=sink.onnx", "duration_s=3", "world.start.depth_m=1")

@@ -131,7 +131,6 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=100)
 @given(st.sampled_from([*KEYS, "description", "kind", "mission.params"]), VALUES)
 def test_any_value_is_either_refused_or_survives_being_stored(key, value):
     try:

@@ -21,7 +21,8 @@ from aquatwin.hw_adapters.safety.limits import clamped, staleness
 from aquatwin.hw_adapters.site import Site
 
 SUPERVISION_PERIOD_S = 0.04
-TICK_SLACK = 0.25  # of a period, either way, within which a tick waits for a frame
+TICK_S = 0.1
+TICK_SLACK = 0.25  # of that, either way, within which a tick waits for a frame
 FIRST_READINGS_S = 15.0  # a Blueye that has just started takes 6 s to answer
 # Ctrl-C, and the keys that would freeze or kill the guard with the last thrust still on.
 _KEYBOARD_SIGNALS = ("SIGINT", "SIGTSTP", "SIGQUIT", "SIGBREAK")
@@ -39,7 +40,6 @@ class SafeRobot:
         site: Site | None = None,
         *,
         arm: bool = False,
-        rate_hz: float = 10.0,
         camera: CameraModel | None = None,
     ) -> None:
         if arm and site is None:
@@ -47,7 +47,6 @@ class SafeRobot:
         self._link, self.site = link, site
         self._guard = Guard(link, site if arm else None)
         self._camera = camera
-        self._period_s = 1 / rate_hz
         self._interrupted = False
 
     def __enter__(self) -> Self:
@@ -103,8 +102,8 @@ class SafeRobot:
 
     def _await_tick(self) -> None:
         """Ticks follow the device's readings: one that waits adds delay to control."""
-        due_s = self._beat_s + (1 - TICK_SLACK) * self._period_s
-        patience_s = (1 + TICK_SLACK) * self._period_s
+        due_s = self._beat_s + (1 - TICK_SLACK) * TICK_S
+        patience_s = (1 + TICK_SLACK) * TICK_S
         happens(lambda: _beat_s(self._link.state().readings) > due_s, patience_s)
 
     def _connect(self) -> None:

@@ -40,6 +40,7 @@ def drive(scenario, site_file):
     return url
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_client_drives_the_twin_over_the_wire_and_only_the_twin_scores_it(cli):
     Path("mine.toml").write_text(TURNED_RIGHT_AND_FAR)
     Path("rov.toml").write_text(cli("show", "blueye").out)

@@ -31,5 +31,6 @@ def test_the_recording_holds_the_thrust_that_the_site_let_through(dive):
     assert {tick.step.command.surge for tick in ticks} == {-CAP}
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_field_run_replays_exactly(dive, tmp_path):
     assert replay(dive, tmp_path).summary.metrics["command_max"] < 1e-9

@@ -65,6 +65,7 @@ def assert_recovered(summary, names):
     assert found == pytest.approx({name: TRUE_VALUES[name] for name in names}, rel=0.05)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_simulated_dive_with_a_dvl_gives_back_its_vehicle_for_scenarios_to_use(tmp_path):
     log = recorded(tmp_path, dive(dvl={"enabled": True}), Pulses())
     result = fit(log, ROV, tmp_path / "fit")
@@ -75,6 +76,7 @@ def test_a_simulated_dive_with_a_dvl_gives_back_its_vehicle_for_scenarios_to_use
     assert vehicle.hull.volume_m3 == pytest.approx(0.0134, rel=0.002)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_with_no_dvl_the_cameras_way_over_the_net_serves(tmp_path):
     scenario = dive()
     twin = scenario.build_twin()
@@ -83,6 +85,7 @@ def test_with_no_dvl_the_cameras_way_over_the_net_serves(tmp_path):
     assert_recovered(fit(tmp_path, ROV, tmp_path / "fit").summary, TRUE_VALUES)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_tlog_gives_heave_and_names_the_axes_that_it_does_not_measure(tmp_path):
     mavlink = pytest.importorskip("pymavlink.dialects.v20.ardupilotmega")
     from aquatwin.hw_adapters.ardusub.sticks import Sticks
@@ -138,6 +141,7 @@ def tank_lines(surge_of=lambda time_s, stick: stick * (1 - np.exp(-(time_s % 4))
     return lines
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_spreadsheets_copy_gives_the_same_fit(tmp_path):
     header, *rows = tank_lines()
     european = [line.replace(",", ";").replace(".", ",") for line in (header.upper(), "", *rows)]

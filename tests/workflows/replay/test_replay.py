@@ -31,6 +31,7 @@ def metrics():
     return json.loads(Path("again/summary.json").read_text())["metrics"]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_an_unchanged_mission_gives_the_same_defects_and_commands(cli, recorded):
     assert cli("replay", recorded, "--out", "again").status == 0
     assert metrics()["command_rms"] < 0.02

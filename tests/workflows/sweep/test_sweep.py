@@ -67,6 +67,7 @@ def table(folder):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_case_equals_a_run_needs_no_shared_disk_and_survives_anothers_crash(scenario, tmp_path):
     alone = run_scenario(scenario, tmp_path / "alone").summary
     plan = plan_sweep(scenario, {FLOW: [9, 1]})
@@ -90,6 +91,7 @@ def test_the_limits_say_where_each_setting_stops_working(cli, tmp_path, runs):
 
 
 @pytest.mark.parametrize("folder", ["s", None])
+@pytest.mark.usefixtures("undrawn")
 def test_an_interrupted_sweep_goes_on_where_it_stopped(tmp_path, monkeypatch, runs, folder):
     def interrupt(done, total):
         if done == 2:
@@ -106,6 +108,7 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(tmp_path, monkeypatch, ru
     assert (second.folder, len(runs), second.summary.passed) == (first.folder, left, True)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_case_that_a_power_cut_left_empty_runs_again(tmp_path, runs):
     plan = plan_sweep("net-approach", {"water.current_m_s": [0, 0.1]})
     sweep(plan, tmp_path)
@@ -124,6 +127,7 @@ def test_a_change_to_the_vehicle_holds_for_each_vehicle_that_is_swept():
     assert tables[0]["hull"] != tables[1]["hull"]
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_earlier_results_are_never_overwritten(tmp_path, runs):
     plans = [plan_sweep("net-approach", {"water.current_m_s": [x]}) for x in (0, 0.1)]
     sweep(plans[0], tmp_path)

@@ -42,6 +42,7 @@ def test_bad_gains_are_bettered_and_written_for_run(cli, tmp_path, brief):
     assert tuned.mission.gains.surge.kp < 3
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_result_that_is_no_better_says_so_and_keeps_the_starting_gains(
     cli, tmp_path, brief, monkeypatch
 ):
@@ -57,6 +58,7 @@ def test_a_result_that_is_no_better_says_so_and_keeps_the_starting_gains(
     assert (result.status, summary["metrics"]["confirmed_runs"]) == (1, 0)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_ctrl_c_keeps_the_gains_so_far(tmp_path, brief):
     def interrupt(*_):
         signal.raise_signal(signal.SIGINT)
