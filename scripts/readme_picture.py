@@ -17,7 +17,8 @@ import typer
 from aquatwin.core.fish import SpeciesSighting
 from aquatwin.core.net import NetView, standing_defects
 from aquatwin.core.numerics.images import resized
-from aquatwin.hw_adapters.video.stills import encode_jpeg, read_still
+from aquatwin.hw_adapters.video.jpeg import encode_jpeg
+from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.labels.dataset import scaled
 from aquatwin.reporting.blocks import Picture
 from aquatwin.reporting.drawing import GREEN, RED, draw_box

@@ -18,7 +18,7 @@ from aquatwin.core.frames import (
 from aquatwin.core.observation import Attitude, BodyVector, Observation
 from aquatwin.hw_adapters.ros2 import messages as ros
 from aquatwin.hw_adapters.ros2.scale import FullScale
-from aquatwin.hw_adapters.video.stills import decode_picture, encode_jpeg
+from aquatwin.hw_adapters.video.jpeg import decode_picture, encode_jpeg
 
 
 class Topic(NamedTuple):

@@ -1,9 +1,8 @@
-"""Single pictures."""
+"""Reading picture files."""
 
 import warnings
 from pathlib import Path
 
-import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
@@ -66,17 +65,3 @@ def _as_8_bit(grey: PIL.Image.Image) -> Image:
     whites = (1, *(2**bits - 1 for bits in SENSOR_BITS))
     white = next((white for white in whites if brightest <= white), brightest)
     return np.asarray(np.rint(levels * (255 / white)), dtype=np.uint8)
-
-
-def encode_jpeg(image: Image, quality: int = 85) -> bytes:
-    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
-def decode_picture(data: bytes) -> Image | None:
-    """A JPEG or PNG that came in a message; None if it is neither.
-
-    A camera's frame needs none of a file's checks and conversions, so OpenCV decodes it directly.
-    """
-    picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB) if data else None
-    return None if picture is None else np.asarray(picture, np.uint8)

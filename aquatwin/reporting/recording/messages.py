@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.observation import BodyVector, Observation
-from aquatwin.hw_adapters.video.stills import decode_picture, encode_jpeg
+from aquatwin.hw_adapters.video.jpeg import decode_picture, encode_jpeg
 
 FORMAT = 1
 NANOSECONDS = 1_000_000_000
