@@ -17,7 +17,7 @@ import typer
 from aquatwin.core.fish import SpeciesSighting
 from aquatwin.core.net import NetView, standing_defects
 from aquatwin.core.numerics.images import resized
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
+from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.labels.dataset import scaled
 from aquatwin.reporting.blocks import Picture

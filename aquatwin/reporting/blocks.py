@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.numerics.images import shrunk
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
+from aquatwin.core.storage.jpeg import encode_jpeg
 
 Tone = Literal["good", "bad", "warning"]
 

@@ -1,11 +1,14 @@
 """The one loop that runs every mission on every robot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from aquatwin.core.errors import RobotFault
 from aquatwin.core.numerics.images import opencv_on_one_thread
+from aquatwin.core.observation import Observation
 from aquatwin.core.protocols import Mission, Robot, Twin
 from aquatwin.core.step import Ending, Tick
+from aquatwin.core.storage.jpeg import JpegFrame
 from aquatwin.scenarios.detector_worker import DetectorWorker
 
 Listener = Callable[[Tick], None]
@@ -23,10 +26,11 @@ def run_loop(
 ) -> Ending:
     """Observe, decide and act until the mission ends, time is up or something goes wrong."""
     truth = robot.truth if isinstance(robot, Twin) else dict
+    observations = _as_recorded(robot)
     try:
         with opencv_on_one_thread(), robot:
             while True:
-                observation = robot.observe()
+                observation = next(observations)
                 if detection is not None:
                     observation = detection.exchange(observation)
                 tick = Tick(observation, mission.step(observation), truth())
@@ -45,3 +49,17 @@ def run_loop(
     finally:
         if detection is not None:
             detection.close()
+
+
+def _as_recorded(robot: Robot) -> Iterator[Observation]:
+    """Its observations, with each frame as a recording holds it, so that a replay is exact.
+
+    At the limit of sight, compression decides whether a frame can be read, and that would move a
+    mission's place along the net for good.
+    """
+    frame: JpegFrame | None = None
+    while True:
+        observation = robot.observe()
+        if observation.image and not (frame and frame.time_s == observation.image.time_s):
+            frame = JpegFrame.of(observation.image)
+        yield replace(observation, image=frame) if observation.image else observation

@@ -21,7 +21,6 @@ from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import Listener, run_loop
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
-from aquatwin.workflows.field.faithful import OnRecordedFrames, with_commands_as_sent
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, report_run
 
@@ -58,14 +57,22 @@ def run_scenario(
         Recorder(folder / RECORDING_FILE, models, started) as recorder,
         deferred_interrupt() as interrupted,
     ):
-        record: Listener = recorder
-        if isinstance(robot, SafeRobot):
-            mission, record = OnRecordedFrames(mission), with_commands_as_sent(recorder, robot)
-        ending = run_loop(
-            robot, mission, duration_s, [record, *listeners, between_ticks], detection
-        )
+        hearers = [_as_sent(recorder, robot), *listeners, between_ticks]
+        ending = run_loop(robot, mission, duration_s, hearers, detection)
         recorder.end(ending)
     return _timed_report(folder, ending, started_s)
+
+
+def _as_sent(listener: Listener, robot: Robot) -> Listener:
+    """On a real robot, the listener hears each command after the site's limits."""
+    if not isinstance(robot, SafeRobot):
+        return listener
+
+    def hear(tick: Tick) -> None:
+        step = replace(tick.step, command=robot.limited(tick.step.command))
+        listener(replace(tick, step=step))
+
+    return hear
 
 
 def _timed_report(folder: Path, ending: Ending, started_s: float) -> Result[Summary]:

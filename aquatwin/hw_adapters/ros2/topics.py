@@ -16,9 +16,9 @@ from aquatwin.core.frames import (
     swap_up_and_down,
 )
 from aquatwin.core.observation import Attitude, BodyVector, Observation
+from aquatwin.core.storage.jpeg import decode_picture, encode_jpeg
 from aquatwin.hw_adapters.ros2 import messages as ros
 from aquatwin.hw_adapters.ros2.scale import FullScale
-from aquatwin.hw_adapters.video.jpeg import decode_picture, encode_jpeg
 
 
 class Topic(NamedTuple):

@@ -15,9 +15,9 @@ REACH_PX = 19  # takes in a fish's outline, spots and fins along with its flank
 def netting_detail(grey: Floats32) -> Floats32:
     """A picture's fine detail, faded out round anything that is not netting."""
     cell = CELL_PX, CELL_PX
-    shade = cv2.blur(grey, cell)
+    shade = np.asarray(cv2.blur(grey, cell), np.float32)
     detail = grey - shade
-    strength = cv2.blur(np.abs(detail), cell)
+    strength = np.asarray(cv2.blur(np.abs(detail), cell), np.float32)
     oddness = np.abs(shade - _usual(shade))
     smooth = strength < SMOOTH_SHARE * _usual(strength)
     odd = oddness > ODD_DEVIATIONS * _usual(oddness)

@@ -10,7 +10,7 @@ from aquatwin.core.detection import Box
 from aquatwin.core.numerics.images import resized
 from aquatwin.core.passages import Glimpse, Passage
 from aquatwin.core.storage.files import replacing
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
+from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.reporting.drawing import GREEN, draw_box
 
 WIDTH_PX = 640

@@ -10,7 +10,7 @@ from aquatwin.core.net import Defect, NetView
 from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Tick
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
+from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.reporting.blocks import PICTURE_SIDE_PX
 from aquatwin.reporting.drawing import AMBER, draw_box
 from aquatwin.reporting.glossary import Term, term

@@ -8,13 +8,11 @@ from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 
-from aquatwin.core.arrays import Image
-from aquatwin.core.observation import BodyVector, Observation
-from aquatwin.hw_adapters.video.jpeg import decode_picture, encode_jpeg
+from aquatwin.core.observation import BodyVector, Observation, Reading
+from aquatwin.core.storage.jpeg import JpegFrame
 
 FORMAT = 1
 NANOSECONDS = 1_000_000_000
-JPEG_QUALITY = 90  # keeps twine one pixel wide readable in a replay
 DIAGNOSTICS = "diagnostic_msgs/DiagnosticArray"
 
 READINGS = "/sensors/"  # followed by the name of an Observation field
@@ -29,23 +27,16 @@ Message = dict[str, Any]
 
 @dataclass(frozen=True)
 class Codec:
-    """How one sensor's value is stored."""
+    """How one sensor's readings are stored."""
 
     message_type: str
-    encode: Callable[[Any], Message]
-    decode: Callable[[Any], Any]
+    encode: Callable[[Reading[Any]], Message]
+    decode: Callable[[float, Any], Reading[Any]]  # from a time and a message
     frame_id: str = ""
 
 
 def nanoseconds(time_s: float) -> int:
     return round(time_s * NANOSECONDS)
-
-
-def as_recorded(image: Image) -> Image:
-    """The frame as it is read back from a recording."""
-    stored = decode_picture(encode_jpeg(image, JPEG_QUALITY))
-    assert stored is not None
-    return stored
 
 
 @cache
@@ -75,27 +66,27 @@ def restored(python_type: Any, status: Any) -> Any:
 
 _BODY_VECTOR = Codec(
     "geometry_msgs/Vector3Stamped",
-    lambda vector: {"vector": dict(zip("xyz", map(float, vector), strict=True))},
-    lambda message: BodyVector(message.vector.x, message.vector.y, message.vector.z),
+    lambda reading: {"vector": dict(zip("xyz", map(float, reading.value), strict=True))},
+    lambda time_s, m: Reading(time_s, BodyVector(m.vector.x, m.vector.y, m.vector.z)),
     frame_id="base_link_frd",
 )
 _OWN_TYPES = {
     "image": Codec(
         "sensor_msgs/CompressedImage",
-        lambda image: {"format": "jpeg", "data": encode_jpeg(image, JPEG_QUALITY)},
-        lambda message: decode_picture(message.data),
+        lambda frame: {"format": "jpeg", "data": JpegFrame.of(frame).jpeg},
+        lambda time_s, message: JpegFrame(time_s, bytes(message.data)),
         frame_id="camera_optical",
     ),
     "depth_m": Codec(
         "geometry_msgs/PointStamped",
-        lambda depth_m: {"point": {"x": 0.0, "y": 0.0, "z": float(depth_m)}},
-        lambda message: message.point.z,
+        lambda depth_m: {"point": {"x": 0.0, "y": 0.0, "z": float(depth_m.value)}},
+        lambda time_s, message: Reading(time_s, message.point.z),
         frame_id="map_ned",
     ),
     "temperature_c": Codec(
         "sensor_msgs/Temperature",
-        lambda temperature_c: {"temperature": float(temperature_c), "variance": 0.0},
-        lambda message: message.temperature,
+        lambda temperature_c: {"temperature": float(temperature_c.value), "variance": 0.0},
+        lambda time_s, message: Reading(time_s, message.temperature),
     ),
     "turn_rate_rad_s": _BODY_VECTOR,
     "velocity_m_s": _BODY_VECTOR,
@@ -104,15 +95,16 @@ _OWN_TYPES = {
 
 def _as_diagnostics(sensor: str, optional_reading: Any) -> Codec:
     """For a reading that ROS has no stamped type for."""
-    reading, _ = get_args(optional_reading)
-    (value_type,) = get_args(reading)
+    reading_type, _ = get_args(optional_reading)
+    (value_type,) = get_args(reading_type)
 
-    def encode(value: object) -> Message:
-        plain = adapter(value_type).dump_python(value, mode="json", warnings=False)
+    def encode(reading: Reading[Any]) -> Message:
+        plain = adapter(value_type).dump_python(reading.value, mode="json", warnings=False)
         return {"status": [diagnostic(sensor, {"value": plain})]}
 
-    def decode(message: Any) -> object:
-        return adapter(value_type).validate_python(diagnostic_fields(message.status[0])["value"])
+    def decode(time_s: float, message: Any) -> Reading[Any]:
+        plain = diagnostic_fields(message.status[0])["value"]
+        return Reading(time_s, adapter(value_type).validate_python(plain))
 
     return Codec(DIAGNOSTICS, encode, decode)
 

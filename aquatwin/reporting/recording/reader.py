@@ -55,7 +55,7 @@ class Recording:
         for topic, message, _ in self._messages(lambda topic: images or topic != _IMAGE):
             sensor = topic.removeprefix(messages.READINGS)
             if codec := messages.SENSORS.get(sensor):
-                readings[sensor] = Reading(_stamp_s(message), codec.decode(message))
+                readings[sensor] = codec.decode(_stamp_s(message), message)
                 continue
             parts[topic] = message.status
             if topic == messages.STATUS:
@@ -72,7 +72,7 @@ class Recording:
         _, offset = self._frame_index[stamp]
         stored = (found.message for found in self._messages(_IMAGE.__eq__, offset))
         message = next(message for message in stored if nanoseconds(_stamp_s(message)) == stamp)
-        image: Image = messages.SENSORS["image"].decode(message)
+        image: Image = messages.SENSORS["image"].decode(time_s, message).value
         return image
 
     def ending(self) -> Ending:

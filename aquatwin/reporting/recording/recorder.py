@@ -87,7 +87,7 @@ class Recorder:
                 continue
             self._newest_s[sensor] = reading.time_s
             message = {"header": _header(reading.time_s, codec.frame_id)}
-            message |= codec.encode(reading.value)
+            message |= codec.encode(reading)
             self._write(messages.READINGS + sensor, codec.message_type, message)
 
     def _write_diagnostics(self, topic: str, *statuses: Message) -> None:

@@ -12,11 +12,12 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from aquatwin.core.arrays import Floats, Image
+from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import euler_from_rotation, wrap_angle
 from aquatwin.core.numerics.randomness import stream
-from aquatwin.core.observation import Attitude, BodyVector, Observation, Reading
+from aquatwin.core.observation import Attitude, BodyVector, Observation
 from aquatwin.core.settings import Settings
+from aquatwin.core.storage.jpeg import JpegFrame
 from aquatwin.sim.camera import CameraSettings
 from aquatwin.sim.physics.body import Record, pose_of
 from aquatwin.sim.sensors import Sampling, Sensor
@@ -106,7 +107,7 @@ class Instruments:
         self,
         settings: RovSensors,
         body: Record,
-        photograph: Callable[[], Future[Image]],
+        photograph: Callable[[], Future[JpegFrame]],
         wave_head_m: Callable[[], float],
         seed: int,
     ) -> None:
@@ -141,7 +142,7 @@ class Instruments:
         frame = self._sensors["camera"].read(time_s)
         return Observation(
             time_s,
-            image=None if frame is None else Reading(frame.time_s, frame.value.result()),
+            image=None if frame is None else frame.value.result(),
             depth_m=self._sensors["depth"].read(time_s),
             attitude=self._sensors["attitude"].read(time_s),
             heading_rad=self._sensors["compass"].read(time_s),

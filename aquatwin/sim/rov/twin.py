@@ -9,13 +9,14 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from aquatwin.core.arrays import Floats, Image
+from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import RobotFault
 from aquatwin.core.frames import Pose, euler_from_rotation, rotation_from_euler
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.settings import Settings
-from aquatwin.sim.camera import Renderer, View
+from aquatwin.core.storage.jpeg import JpegFrame
+from aquatwin.sim.camera import Renderer, Scene, View
 from aquatwin.sim.net import Net
 from aquatwin.sim.net.shapes import Shape
 from aquatwin.sim.pen.stock import Onlooker
@@ -195,8 +196,8 @@ class SimulatedRov:
         velocity_m_s: Floats = self._body["velocity_m_s"] + body.rotation @ swing_m_s
         return velocity_m_s
 
-    def _photograph(self) -> Future[Image]:
-        """The frame is drawn on another core while the mission works on the one before."""
+    def _photograph(self) -> Future[JpegFrame]:
+        """The frame is made on another core while the mission works on the one before."""
         body = pose_of(self._body)
         view = View(
             body.camera(self._mount_m, self._tilt_rad),
@@ -207,7 +208,10 @@ class SimulatedRov:
         )
         self._around.advance(self._time_s)
         scene = self._around.scene(Onlooker(self._camera, view.pose, body.position_m))
-        return self._darkroom.submit(self._renderer.render, scene, view)
+        return self._darkroom.submit(self._develop, scene, view)
+
+    def _develop(self, scene: Scene, view: View) -> JpegFrame:
+        return JpegFrame(view.time_s, self._renderer.render(scene, view))
 
 
 def _defects(net: Net) -> dict[str, float]:

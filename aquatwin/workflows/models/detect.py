@@ -14,8 +14,8 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
+from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.core.storage.tables import Cell, write_table
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
 from aquatwin.hw_adapters.video.media import Media, find_media
 from aquatwin.hw_adapters.video.reader import Frame, VideoFile
 from aquatwin.hw_adapters.video.stills import read_still

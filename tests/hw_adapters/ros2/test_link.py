@@ -7,6 +7,7 @@ import pytest
 from cyclonedds.qos import Policy, Qos
 
 from aquatwin.core.errors import InputError, RobotFault
+from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.ros2 import link as link_module
 from aquatwin.hw_adapters.ros2 import messages as ros
@@ -16,7 +17,6 @@ from aquatwin.hw_adapters.ros2.loopback import open_receivers
 from aquatwin.hw_adapters.ros2.node import Node, Peer, configuration, receiving_ports
 from aquatwin.hw_adapters.ros2.pilot import Pilots
 from aquatwin.hw_adapters.ros2.topics import DEPTH, IMAGE, WRENCH
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
 from tests.hw_adapters.bench import STEADY, wait_until
 
 SCALE = "surge_n=100&sway_n=80&heave_n=160"

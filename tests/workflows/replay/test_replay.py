@@ -34,7 +34,7 @@ def metrics():
 @pytest.mark.usefixtures("undrawn")
 def test_an_unchanged_mission_gives_the_same_defects_and_commands(cli, recorded):
     assert cli("replay", recorded, "--out", "again").status == 0
-    assert metrics()["command_rms"] < 0.02
+    assert metrics()["command_max"] == 0
     assert ",hole," in Path("again/defects.csv").read_text()
 
 

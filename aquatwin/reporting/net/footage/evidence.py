@@ -16,7 +16,7 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.storage.files import replacing
-from aquatwin.hw_adapters.video.jpeg import encode_jpeg
+from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
 from aquatwin.reporting.blocks import Picture, Video
