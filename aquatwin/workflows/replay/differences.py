@@ -16,7 +16,7 @@ from aquatwin.core.numerics.statistics import rms
 from aquatwin.core.step import Finding
 from aquatwin.reporting.recording.recorded_run import Columns, RecordedRun
 
-# RMS, as a share of full thrust. In a twin, the mission saw the frames before they were compressed.
+# RMS, as a share of full thrust. Older recordings hold frames compressed after they were seen.
 COMMAND_TOLERANCE = 0.02
 # Two reports are of one defect when they are this close, or, with no place, this close in time.
 SAME_PLACE_M = 0.3

@@ -9,6 +9,8 @@ from aquatwin.reporting.plots import Line, time_series
 from aquatwin.reporting.summary import Summary, expectations_table
 from aquatwin.workflows.replay.differences import COMMAND_TOLERANCE, Channel, Differences
 
+ROUNDING = 1e-6  # time stamps are stored to the nanosecond, which changes a command by less
+
 
 def replay_page(
     source: str, summary: Summary, differences: Differences, findings: Sequence[Block]
@@ -16,7 +18,7 @@ def replay_page(
     blocks: list[Block] = [
         expectations_table(summary),
         Table(("Finding", "Recorded", "Replayed"), differences.changes, "Changed findings"),
-        *(_plot(channel) for channel in differences.channels if channel.difference.any()),
+        *(_plot(channel) for channel in differences.channels if channel.rms > ROUNDING),
     ]
     if findings:
         blocks += [Heading("What the replay found"), *findings]
@@ -30,7 +32,7 @@ def _banner(summary: Summary, differences: Differences) -> Banner:
         detail += f" The replay ended: {after.ending.reason}."
     for channel in differences.channels:
         if channel.rms > COMMAND_TOLERANCE:
-            detail += f" The {channel.name} command differs from {channel.parting_s:.1f} s."
+            detail += f" The {channel.name} command first differs at {channel.parting_s:.1f} s."
     if summary.passed:
         return Banner("good", "Same commands and findings", detail)
     return Banner("warning", "The replay differs", detail)

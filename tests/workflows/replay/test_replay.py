@@ -41,7 +41,7 @@ def test_an_unchanged_mission_gives_the_same_defects_and_commands(cli, recorded)
 def test_a_changed_mission_shows_its_differences(cli, recorded):
     changes = ["--set", "mission.standoff_m=2", "--set", "mission.inspection_rate_hz=0.01"]
     result = cli("replay", recorded / "run.mcap", *changes, "--out", "again")
-    assert (result.status, "The surge command differs from 0." in result.out) == (1, True)
+    assert (result.status, "surge command first differs at 0." in result.out) == (1, True)
     assert metrics()["command_rms"] > 0.05
     assert metrics()["findings_changed"] == 1
 
