@@ -160,7 +160,7 @@ def summary_banner(summary: Summary) -> Banner:
         return Banner("bad", "Stopped early", sentence(summary.aborted))
     if summary.missed:
         missed = "; ".join(term(expectation.metric).words.lower() for expectation in summary.missed)
-        return Banner("bad", "Failed", f"Missed: {missed}.")
+        return Banner("bad", "Failed", f"Out of bounds: {missed}.")
     if not summary.passed:
         return Banner("warning", "Inconclusive", "Too little of the net could be judged.")
     met = sum(expectation.status == "met" for expectation in summary.expectations)

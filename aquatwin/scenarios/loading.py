@@ -136,4 +136,10 @@ def _anchored(table: Mapping[str, Any], folder: Path, skip: Container[str] = _FR
             result[key] = _anchored(value, folder, skip=())
         elif key not in skip and _NAMES_A_FILE.fullmatch(str(value)):
             result[key] = str((folder / Path(value).expanduser()).absolute())
+            if key == "name" and _file_of(value).is_file() and not _file_of(result[key]).is_file():
+                result[key] = str(Path(value).absolute())  # as files stored before 0.3.0 mean it
     return result
+
+
+def _file_of(reference: str) -> Path:
+    return Path(reference.rpartition(":")[0])

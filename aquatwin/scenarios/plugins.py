@@ -4,6 +4,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -68,11 +69,10 @@ class CheckedController:
 
     def update(self, errors: Floats, dt_s: float) -> Floats:
         answer = self.own.update(errors, dt_s)
-        efforts = np.atleast_1d(answer)
-        if efforts.shape != (len(self.axes),) or not np.issubdtype(efforts.dtype, np.number):
-            wanted = ", ".join(self.axes)
-            raise RobotFault(f"{self.reference}: update must return [{wanted}], not {answer!r}")
-        return efforts.astype(float)
+        with suppress(TypeError, ValueError):
+            return np.atleast_1d(answer).astype(float, casting="same_kind").reshape(len(self.axes))
+        wanted = ", ".join(self.axes)
+        raise RobotFault(f"{self.reference}: update must return [{wanted}], not {answer!r}")
 
 
 @dataclass(frozen=True)

@@ -57,13 +57,13 @@ def run_scenario(
         Recorder(folder / RECORDING_FILE, models, started) as recorder,
         deferred_interrupt() as interrupted,
     ):
-        hearers = [_as_sent(recorder, robot), *listeners, between_ticks]
+        hearers = [_hearing_sent_commands(recorder, robot), *listeners, between_ticks]
         ending = run_loop(robot, mission, duration_s, hearers, detection)
         recorder.end(ending)
     return _timed_report(folder, ending, started_s)
 
 
-def _as_sent(listener: Listener, robot: Robot) -> Listener:
+def _hearing_sent_commands(listener: Listener, robot: Robot) -> Listener:
     """On a real robot, the listener hears each command after the site's limits."""
     if not isinstance(robot, SafeRobot):
         return listener

@@ -59,7 +59,9 @@ def summarise(
 def _wrong_ending(ending: Ending, scenario: Scenario) -> str | None:
     expected_abort = scenario.expect_abort
     if ending == TIME_UP and scenario.must_finish:
-        return f"duration_s ({scenario.duration_s:g}) ran out before the mission was done"
+        return (
+            f"the time (duration_s = {scenario.duration_s:g}) ran out with the mission unfinished"
+        )
     if expected_abort is None:
         return None if ending.completed else ending.reason
     if not ending.completed and expected_abort in ending.reason:

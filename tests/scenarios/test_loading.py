@@ -47,6 +47,15 @@ def test_files_are_found_beside_the_scenario_that_names_them(tmp_path, key):
     assert getattr(scenario.mission, key) == f"{tmp_path / 'base' / 'code.py'}:Mine"
 
 
+def test_a_mission_that_an_older_run_names_is_found_in_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "run").mkdir()
+    stored = saved(tmp_path / "run", '[mission]\nname = "code.py:Mine"')
+    for folder in (tmp_path, tmp_path / "run"):  # one beside the scenario comes first
+        saved(folder, "", "code.py")
+        assert load_scenario(stored).mission.name == f"{folder / 'code.py'}:Mine"
+
+
 def test_a_change_to_a_named_vehicle_keeps_the_rest_of_it():
     blueye = load_scenario("net-approach", overrides={"vehicle": "blueye"}).vehicle
     changes = parse_overrides(["vehicle=blueye", "vehicle.hull.mass_kg=9.5"])

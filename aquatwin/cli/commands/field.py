@@ -75,7 +75,8 @@ def emulate(
     with emulate(device, scenario, out, seed=seed, overrides=overrides) as emulation:
         site_file = str(emulation.site_file.absolute())
         typer.echo(shlex.join(["--robot", emulation.emulator.url, "--site", site_file]))
-        client = f"aquatwin run {shlex.quote(scenario)} --arm"
+        settings = [word for change in changes or () for word in ("--set", change)]
+        client = shlex.join(["aquatwin", "run", scenario, *settings, "--arm"])
         typer.echo(f"In another terminal, add that line to: {client}", err=True)
         typer.echo("The twin waits until it is armed. Ctrl-C stops.", err=True)
         for result in emulation.sessions():

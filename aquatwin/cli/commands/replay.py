@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aquatwin.cli.console import finish, progress_bar
-from aquatwin.cli.options import GainsOption, OutOption, SetOption
+from aquatwin.cli.options import GainsOption, OutOption, SetOption, results_folder
 
 app = typer.Typer()
 
@@ -24,5 +24,6 @@ def replay(
 
     overrides = parse_overrides(changes or ())
     with progress_bar("Replaying") as progress:
-        result = replay.replay(folder, out, overrides=overrides, gains=gains, progress=progress)
+        run = results_folder(folder)
+        result = replay.replay(run, out, overrides=overrides, gains=gains, progress=progress)
     finish(result)

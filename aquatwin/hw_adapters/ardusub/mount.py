@@ -13,9 +13,10 @@ _PITCH_AND_YAW = mavlink.MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW
 
 
 class Mount:
-    """The older order takes centidegrees in ArduSub 4.1 and degrees from ArduPilot 4.3 on.
+    """Leaves the camera to the pilot until a mission first asks for a tilt.
 
-    So it gives an angle only to firmware that has refused the newer one, which came with 4.3.
+    MAVLink has two orders for it. The older takes centidegrees in ArduSub 4.1 and degrees from
+    ArduPilot 4.3 on, so only firmware that has refused the newer, which came with 4.3, gets it.
     """
 
     def __init__(self, order: Callable[..., None]) -> None:
@@ -29,6 +30,8 @@ class Mount:
 
     def point(self, tilt_rad: float) -> None:
         now_s, tilt_deg = time.monotonic(), math.degrees(tilt_rad)
+        if self._pointed_s is None and tilt_rad == 0:
+            return
         if self._pointed_s is not None and now_s - self._pointed_s < PERIOD_S:
             return
         self._pointed_s = now_s

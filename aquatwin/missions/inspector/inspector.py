@@ -79,8 +79,8 @@ class NetInspector:
         self, examination: Examination, detections: Detections | None
     ) -> tuple[NetView, list[Defect]]:
         """The quick half of `feed`: join a frame's sightings to those of the frames before."""
-        image, frame, view, sightings, reading, self.survey = examination
-        self._advance(image, frame, reading)
+        self.survey, sightings = examination.survey, list(examination.holes)
+        self._advance(examination.image, examination.frame, examination.reading)
         self.hints = []
         if detections is not None:
             plastic = self._detected("plastic", detections)
@@ -88,7 +88,8 @@ class NetInspector:
             self._tracker.back(sure(self._detected("hole", detections)))
             self.hints = [hint for hint in plastic if not sure([hint])]
         self.sightings = sightings
-        return _with_sightings(view, sightings), self._tracker.update(sightings, frame.time_s)
+        defects = self._tracker.update(sightings, examination.frame.time_s)
+        return _with_sightings(examination.view, sightings), defects
 
     def forget(self, defect_id: int) -> None:
         """Whatever shows in that place from now on must be confirmed afresh."""
@@ -123,10 +124,10 @@ def inspect_still(
     first_id: int = 1,
 ) -> tuple[Finding, ...]:
     """One picture judged alone: its view, then each defect in it."""
-    _, frame, view, sightings, *_ = Examiner(camera, mesh_m).examine(image, 0.0, None)
-    sightings += sure(frame.detected("plastic", detections))
+    seen = Examiner(camera, mesh_m).examine(image, 0.0, None)
+    sightings = seen.holes + sure(seen.frame.detected("plastic", detections))
     defects = (sighting.as_defect(number) for number, sighting in enumerate(sightings, first_id))
-    return _with_sightings(view, sightings), *defects
+    return _with_sightings(seen.view, sightings), *defects
 
 
 def _with_sightings(view: NetView, sightings: Sequence[Sighting]) -> NetView:

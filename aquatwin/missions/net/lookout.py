@@ -1,4 +1,4 @@
-"""Feeds the net inspector during a mission, at its own rate and without holding up control."""
+"""Feeds the net inspector during a mission, at its own rate and on a thread of its own."""
 
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,8 +11,8 @@ from aquatwin.missions.inspector import NetInspector, Viewpoint
 from aquatwin.missions.inspector.examiner import Examination
 from aquatwin.missions.inspector.inspector import Detections
 
-# A frame is searched on another thread, and its findings are taken this much later, however long
-# the search really takes. So a run and its replay have them at the same tick.
+# A frame is searched on another thread, and its findings are taken this much later, or as the next
+# search starts. The mission waits for a slower search, so that a replay has them at the same tick.
 SEARCH_S = 0.2
 _JITTER = 0.9  # what comes after this share of its period is due
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -112,9 +113,9 @@ def _with_added_classes(classes: list[str], images: Iterable[Path]) -> list[str]
     """LabelImg adds new classes to a classes.txt among the labels, and knows of no data.yaml."""
     one_to_a_folder = {image.parent: image for image in images}.values()
     for path in (_label_file(image).with_name(LABELIMG_FILE) for image in one_to_a_folder):
-        listed = _listed_classes(path) if path.is_file() and path.stat().st_size else []
-        if listed[: len(classes)] == classes:
-            classes = listed
+        with suppress(InputError):  # a label that needs an unreadable list is refused later
+            if (listed := _listed_classes(path))[: len(classes)] == classes:
+                classes = listed
     return classes
 
 

@@ -1,8 +1,33 @@
 """Net scenarios whose tables are each valid, but which cannot be flown."""
 
+import math
+
 from aquatwin.core.errors import InputError
 from aquatwin.core.pen import PenLayout
 from aquatwin.scenarios.net.settings import NetMissionSettings, NetWorld
+from aquatwin.sim.rov.vehicle import Vehicle
+
+LONGEST_HULL_M = 10  # a longer side is in centimetres or millimetres
+REACH_HULLS = 3  # a part that is mounted further out is in such a unit too
+
+
+def refuse_an_unlikely_vehicle(name: str, vehicle: Vehicle) -> None:
+    hull = vehicle.hull
+    if max(hull.size_m) > LONGEST_HULL_M:
+        raise InputError(f"{name}: vehicle.hull.size_m: this is too large; give it in metres")
+    places_m = {
+        "hull.buoyancy_centre_m": hull.buoyancy_centre_m,
+        "camera.position_m": vehicle.camera.position_m,
+        **{f"thrusters.{n}.position_m": t.position_m for n, t in enumerate(vehicle.thrusters)},
+    }
+    for key, place_m in places_m.items():
+        if math.hypot(*place_m) > REACH_HULLS * max(hull.size_m):
+            raise InputError(f"{name}: vehicle.{key}: far outside the hull; give it in metres")
+    if hull.buoyancy_centre_m[2] > 0 and not vehicle.autopilot.level:
+        raise InputError(
+            f"{name}: vehicle.hull.buoyancy_centre_m: below the centre of gravity, it would "
+            "capsize the vehicle; the last value counts downward"
+        )
 
 
 def refuse_leaving_the_net(name: str, mission: NetMissionSettings, world: NetWorld) -> None:

@@ -22,6 +22,7 @@ from aquatwin.perception.distance import DistanceEstimator
 from aquatwin.perception.gradient import GradientEstimator
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.scenarios.net.refusals import (
+    refuse_an_unlikely_vehicle,
     refuse_leaving_the_net,
     refuse_surveying_a_flat_net,
     refuse_what_a_survey_cannot_do,
@@ -130,6 +131,7 @@ class NetScenario(Scenario):
         )
 
     def build_twin(self, *, window: bool = False) -> Twin:
+        refuse_an_unlikely_vehicle(self.name, self.vehicle)
         refuse_leaving_the_net(self.name, self.mission, self.world)
         refuse_surveying_a_flat_net(self.name, self.mission, self.world)
         return SimulatedRov(

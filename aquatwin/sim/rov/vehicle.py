@@ -22,8 +22,6 @@ MAX_STEP_S = 0.02  # of the physics: a quarter of a thruster's lag
 TOP_RATE = 3.0  # m/s or rad/s: the strongest current, and a very fast turn
 # Outside these, the mass or the volume is in the wrong unit: no such vehicle could hover.
 LIGHTEST_KG_M3, HEAVIEST_KG_M3 = 500, 2000
-LONGEST_M = 10  # a longer side is in centimetres or millimetres
-REACH = 3  # in hull lengths: a part that is mounted further out is in such a unit too
 
 AXES = ("surge", "sway", "heave", "roll", "pitch", "yaw")
 COMMANDED_AXES, LEVELLED_AXES = [0, 1, 2, 5], [3, 4]
@@ -31,14 +29,13 @@ COMMANDED_AXES, LEVELLED_AXES = [0, 1, 2, 5], [3, 4]
 Triple = tuple[float, float, float]
 PositiveTriple = tuple[PositiveFloat, PositiveFloat, PositiveFloat]
 NonNegativeTriple = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
-Side = Annotated[float, Field(gt=0, le=LONGEST_M)]
 Signal = Annotated[float, Field(ge=-1, le=1)]
 
 
 class Hull(Settings):
     """The body, and what the water does to it."""
 
-    size_m: tuple[Side, Side, Side]
+    size_m: PositiveTriple
     """Length, width and height of the box that can touch a net."""
     mass_kg: PositiveFloat
     """In air."""
@@ -201,27 +198,6 @@ class Vehicle(Settings):
     thrust: Thrust
     autopilot: Autopilot = Autopilot()
     thrusters: tuple[Thruster, ...] = Field(min_length=1, max_length=MAX_THRUSTERS)
-
-    @model_validator(mode="after")
-    def _holds_together(self) -> Self:
-        places_m = {
-            "hull.buoyancy_centre_m": self.hull.buoyancy_centre_m,
-            "camera.position_m": self.camera.position_m,
-            **{f"thrusters.{n}.position_m": t.position_m for n, t in enumerate(self.thrusters)},
-        }
-        for key, place_m in places_m.items():
-            if math.hypot(*place_m) > REACH * max(self.hull.size_m):
-                raise ValueError(f"{key}: this is far outside the hull; give it in metres")
-        return self
-
-    @model_validator(mode="after")
-    def _stays_upright(self) -> Self:
-        if self.hull.buoyancy_centre_m[2] > 0 and not self.autopilot.level:
-            raise ValueError(
-                "hull.buoyancy_centre_m: below the centre of gravity, it would capsize the "
-                "vehicle; the last value counts downward"
-            )
-        return self
 
     @model_validator(mode="after")
     def _can_drive_each_axis(self) -> Self:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import quote, unquote
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
@@ -63,6 +63,7 @@ class Footage(BaseModel, frozen=True):
     is_video: bool
     stamp: tuple[int, int] | None  # size and time of last change
     duration_s: float | None = None
+    filmed: AwareDatetime | None = None  # as a video states it
 
     @property
     def path(self) -> Path:
@@ -93,16 +94,16 @@ def plan_job(
     problems: list[InputError] = []
     named = set(inputs)
     for media in find_media(inputs):
-        duration_s = None
+        video = None
         try:
             # Stills are slow to check, and one good file is enough to start.
             if media.is_video or media.path in named or len(problems) == len(footage):
-                duration_s = _check(media, options)
+                video = _check(media, options)
         except InputError as problem:
             if media.path in named:
                 raise
             problems.append(problem)
-        footage.append(_describe(media, duration_s))
+        footage.append(_describe(media, video))
     if len(problems) == len(footage):
         raise problems[0]
     return Job(
@@ -114,23 +115,24 @@ def plan_job(
     )
 
 
-def _check(media: Media, options: InspectOptions) -> float | None:
-    """Raise InputError if the file cannot be inspected, and give a video's length."""
+def _check(media: Media, options: InspectOptions) -> VideoFile | None:
+    """Raise InputError if the file cannot be inspected. A video is returned."""
     if media.is_video:
         video = VideoFile(media.path)
         options.camera_for(media.path, next(video.frames()).image)
-        return video.duration_s
+        return video
     options.camera_for(media.path, read_still(media.path))
     return None
 
 
-def _describe(media: Media, duration_s: float | None) -> Footage:
+def _describe(media: Media, video: VideoFile | None) -> Footage:
     return Footage(
         name=media.name,
         quoted_path=quote(str(media.path.resolve()), errors="surrogateescape"),
         is_video=media.is_video,
         stamp=_stamp(media.path),
-        duration_s=duration_s,
+        duration_s=video.duration_s if video else None,
+        filmed=video.created.astimezone() if video and video.created else None,
     )
 
 

@@ -93,19 +93,11 @@ def _survey(journal: Journal) -> NetSurvey:
         pen=placement.pen if placement else None,
         finished=journal.complete,
         sought_plastic=bool(journal.job.models),
-        filmed=min(_stated_dates(journal.job), default=None),
+        filmed=min((file.filmed for file in footage if file.filmed), default=None),
     )
     for position, frame_number, findings in journal.frames():
         survey.add(footage[position].name, frame_number, findings)
     return survey
-
-
-def _stated_dates(job: Job) -> Iterator[datetime]:
-    for file in job.footage:
-        if file.is_video and file.unchanged:
-            with suppress(InputError):
-                if (created := VideoFile(file.path).created) is not None:
-                    yield created.astimezone()
 
 
 def fetch_frames(job: Job, name: str, places: Sequence[FramePlace]) -> Iterator[Image]:

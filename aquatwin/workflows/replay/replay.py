@@ -45,7 +45,9 @@ def replay(
     if not len(before.time_s):
         raise InputError(f"{recording.path}: nothing was recorded")
     after = _run_again(scenario, recording, float(before.time_s[-1]), progress)
-    differences = Differences(_as_sent(before, source), _as_sent(after, source))
+    differences = Differences(
+        _within_site_limits(before, source), _within_site_limits(after, source)
+    )
 
     folder = new_results_folder(out, f"replay-{scenario.name}")
     (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
@@ -76,7 +78,7 @@ def _run_again(
     return replace(RecordedRun.from_ticks(ticks, ending), recording=recording)
 
 
-def _as_sent(run: RecordedRun, source: Path) -> RecordedRun:
+def _within_site_limits(run: RecordedRun, source: Path) -> RecordedRun:
     """With its commands held to the limits of the site, if it had one."""
     if not (source / SITE_FILE).is_file():
         return run

@@ -15,6 +15,7 @@ from aquatwin.reporting.summary import Summary
 from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.loading import GAINS_FILE
 from aquatwin.scenarios.loop import INTERRUPTED
+from aquatwin.scenarios.net.refusals import refuse_an_unlikely_vehicle
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
@@ -64,6 +65,8 @@ def _tunable(scenario: Scenario) -> NetScenario | FishScenario:
             f"{scenario.name}: mission.controller: only the built-in controllers can be tuned; "
             "`aquatwin sweep` can vary the parameters of your own"
         )
+    if isinstance(scenario, NetScenario):
+        refuse_an_unlikely_vehicle(scenario.name, scenario.vehicle)
     return scenario
 
 

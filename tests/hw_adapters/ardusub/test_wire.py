@@ -107,6 +107,7 @@ def test_depth_is_minus_altitude_and_angles_are_radians(wired):
 def test_the_camera_is_tilted_in_degrees_and_given_back_to_the_pilot(wired):
     link, vehicle = wired
     vehicle.report(link)
+    link.send(RovCommand())  # which leaves the camera with the pilot
     link.send(RovCommand(camera_tilt_rad=math.radians(30)))
     order = vehicle.next_order(PITCH_AND_YAW)
     assert (order.param1, order.param2) == pytest.approx((30, 0))

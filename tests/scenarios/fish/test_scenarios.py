@@ -200,4 +200,4 @@ def test_an_impossible_scenario_is_refused_with_its_fix(name, change, message):
 
 def test_a_survey_that_runs_out_of_time_is_not_called_done(tmp_path):
     scenario = load_scenario("fish-survey", overrides={"duration_s": 5})
-    assert "duration_s (5) ran out" in run_scenario(scenario, tmp_path).summary.aborted
+    assert "(duration_s = 5) ran out" in run_scenario(scenario, tmp_path).summary.aborted

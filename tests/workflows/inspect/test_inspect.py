@@ -279,6 +279,17 @@ def test_a_report_is_rebuilt_after_the_footage_has_gone(cli, tmp_path):
     assert "data:image/jpeg" in (folder / "report.html").read_text("utf-8")
 
 
+def test_a_survey_keeps_its_date_after_the_footage_has_gone(cli, tmp_path):
+    def date(stream):
+        stream.container.metadata["creation_time"] = "2026-03-15T12:00:00Z"
+
+    footage = film(tmp_path / "a.mp4", [net(torn=False)] * 2, prepare=date)
+    folder = inspect_footage([footage], OPTIONS, tmp_path / "out", model=None).folder
+    footage.unlink()
+    cli("report", folder)
+    assert "March 2026" in (folder / "report.html").read_text("utf-8")
+
+
 def test_the_path_of_a_report_stands_for_its_folder(cli, tmp_path):
     printed = cli("inspect", photo(tmp_path / "n.png", net(torn=True)), "--model", "none").out
     assert cli("report", printed.split("Report: ")[1].strip()).out == printed
