@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from aquatwin.core.detection import Box, Detection
-from aquatwin.core.net import Defect, NetView
+from aquatwin.core.net import Defect, NetView, standing_defects
 from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Tick
@@ -28,7 +28,7 @@ class Display:
     def __init__(self) -> None:
         self._tick: Tick | None = None
         self._boxes: Reading[tuple[Detection, ...]] | None = None
-        self._defects: set[int] = set()
+        self._defects: list[Defect] = []
 
     def __call__(self, tick: Tick) -> None:
         views = [finding for finding in tick.step.findings if isinstance(finding, NetView)]
@@ -36,7 +36,7 @@ class Display:
             self._boxes = Reading(views[-1].time_s, views[-1].sightings)
         elif not self._boxes or not tick.observation.fresh(self._boxes, BOXES_LAST_S):
             self._boxes = tick.observation.detections
-        self._defects.update(found.id for found in tick.step.findings if isinstance(found, Defect))
+        self._defects = standing_defects([*self._defects, *tick.step.findings])
         self._tick = tick
 
     def picture(self) -> bytes | None:
