@@ -35,8 +35,8 @@ def test_the_printed_law_stands_still_when_far_and_pushes_on_when_good():
 
 def test_the_gradient_where_far_turns_good_fixes_the_setpoint():
     _, at_edge_m, nearer_m = ranges_m([("far", 10), ("good", 20), ("good", 40)])
-    assert at_edge_m == pytest.approx(1.25)
-    assert nearer_m == pytest.approx(math.log2(1 + (2**1.25 - 1) / 2))
+    assert at_edge_m == pytest.approx(1.2)
+    assert nearer_m == pytest.approx(math.log2(1 + (2**1.2 - 1) / 2))
 
 
 def test_open_water_is_no_net_whatever_the_classifier_says():
