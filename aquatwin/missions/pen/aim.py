@@ -15,6 +15,9 @@ EDGE_M = 0.25  # aiming this far inside the wall's edge shows it, and leaves net
 SMOOTHING_S = 0.8  # a quick nod or turn would blur the picture
 MAX_TILT_RAD = math.radians(42)
 MAX_OBLIQUE_RAD = math.radians(28)  # the range is read poorly from a glancing view
+# This near the wall's foot, the bottom is in view and reads as a slope. A camera that followed it
+# down would see more bottom, and end by taking that for the wall.
+FOOT_M, LOWEST_FOOT_TILT_RAD = 1.0, math.radians(-20)
 
 # A wall that leans further than the camera tilts cannot be followed. It is more upright lower down,
 # so as it leans the vehicle first slows, then ducks under, and at last only crawls.
@@ -72,6 +75,8 @@ class Aim:
         oblique_rad = within(math.atan2(below_m, range_m), MAX_OBLIQUE_RAD)
         tilt_rad = within(fix.slope_rad - oblique_rad, MAX_TILT_RAD)
         self.tilt_rad += smoothing_weight(dt_s, SMOOTHING_S) * (tilt_rad - self.tilt_rad)
+        if self._pen.side == "inside" and wanted.depth_m > self._pen.depth_m - FOOT_M:
+            self.tilt_rad = max(self.tilt_rad, LOWEST_FOOT_TILT_RAD)
         self._lead(wanted.along_m, dt_s)
 
     def _deepest_m(self, fix: PenFix, range_m: float) -> float:

@@ -39,6 +39,11 @@ def test_a_leaning_wall_is_faced_squarely_and_a_flatter_one_is_ducked_under_slow
     assert flatter.pace < 0.5
 
 
+def test_the_camera_follows_a_wall_that_slopes_under_it_but_not_the_bottom():
+    assert settled(2.0, 2.0, slope_deg=-30).tilt_rad == pytest.approx(math.radians(-30))
+    assert settled(4.7, 4.0, slope_deg=-30).tilt_rad == pytest.approx(math.radians(-20))
+
+
 def test_the_heading_leads_by_as_much_as_the_wall_turns_while_the_heading_loop_lags():
     turn_rad_s = math.tau * 0.3 / PEN.circumference_m
     assert settled(2.0, 2.0, speed_m_s=0.3).lead_rad == pytest.approx(TURN_LAG_S * turn_rad_s)
