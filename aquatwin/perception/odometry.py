@@ -18,6 +18,7 @@ from aquatwin.perception.mesh.intruders import netting_detail
 
 SHEET_WIDTH_PX, SHEET_HEIGHT_PX = 192, 128
 SHEET_SHARE = 0.6  # of the picture's width, which the sheet covers when the camera faces the net
+USUAL_MESH_M = 0.0275  # only for telling fish from netting, so a rough size will do
 MAX_SCALE_DRIFT = 1.25  # the sheet keeps its scale until the range has changed by this factor
 MAX_TILT_RAD = math.radians(60)  # beyond this, part of the sheet may lie behind the camera
 EXPECTATION_SPREAD_M = 0.008  # well under a mesh; 0.8 m/s2 of acceleration at 10 Hz
@@ -56,7 +57,7 @@ class _View:
         width_m = self.range_m / self.axes[2, 2] * self.camera.width / self.camera.fx
         return float(SHEET_SHARE * width_m / SHEET_WIDTH_PX)
 
-    def sheet(self, scale_m: float) -> Phases:
+    def sheet(self, scale_m: float, mesh_m: float) -> Phases:
         """The net around the aim, as it would look square on and upright."""
         along, down = (
             _centred(side // _MAP_STEP_PX) * _MAP_STEP_PX * scale_m + aim
@@ -66,7 +67,7 @@ class _View:
         pixels = self.camera.project(points + self.range_m * self.axes[2]).astype(np.float32)
         lookup = cv2.resize(pixels, (SHEET_WIDTH_PX, SHEET_HEIGHT_PX))
         flat = cv2.remap(self.grey, lookup, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return phases(netting_detail(np.asarray(flat)))
+        return phases(netting_detail(np.asarray(flat), mesh_m / scale_m))
 
 
 class NetOdometer:
@@ -76,8 +77,8 @@ class NetOdometer:
     build up in their sum.
     """
 
-    def __init__(self, camera: CameraModel) -> None:
-        self._camera = camera
+    def __init__(self, camera: CameraModel, mesh_m: float = USUAL_MESH_M) -> None:
+        self._camera, self._mesh_m = camera, mesh_m
         self._previous: tuple[_View, Phases] | None = None
         self._scale_m = math.inf
         self._last_shift: NetShift | None = None
@@ -101,7 +102,7 @@ class NetOdometer:
             return None
         view = self._view(image, pose, attitude or Attitude(0.0, 0.0))
         self._suit_scale(view.natural_scale_m)
-        previous, self._previous = self._previous, (view, view.sheet(self._scale_m))
+        previous, self._previous = self._previous, (view, view.sheet(self._scale_m, self._mesh_m))
         if previous is None:
             return None
         (earlier, before), (_, after) = previous, self._previous
@@ -130,7 +131,7 @@ class NetOdometer:
         self._scale_m = natural_m
         if self._previous is not None:
             view, _ = self._previous
-            self._previous = view, view.sheet(natural_m)
+            self._previous = view, view.sheet(natural_m, self._mesh_m)
 
     def _favour(self, shift_m: Floats, within_m: float) -> Floats32:
         """Weights for a correlation, which are highest around one shift."""

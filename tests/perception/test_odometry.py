@@ -16,6 +16,7 @@ SWEEPS = {
     "clean net": ({"fouling": 0, "rope_mm": 0}, 1.0, (0.035, 0.0)),
     "round pen, leftwards": ({"shape": "cylinder", "hanging": "diamond"}, 1.0, (-0.03, 0.0)),
     "near and sinking": ({}, 0.45, (0.02, 0.01)),
+    "close up": ({}, 0.35, (0.015, 0.0)),
 }
 
 

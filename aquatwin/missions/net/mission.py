@@ -43,7 +43,7 @@ class State(StrEnum):
 class NetMission:
     def __init__(self, task: NetTask, rig: Rig) -> None:
         self._task = task
-        self._navigator = Navigator(rig.estimator, rig.camera)
+        self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m)
         self._lookout = Lookout(NetInspector(rig.camera, rig.mesh_m), task.inspection_rate_hz)
         self._controller = rig.controller
         self._view_height_m = task.standoff_m * rig.camera.height / rig.camera.fy

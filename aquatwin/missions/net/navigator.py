@@ -44,7 +44,7 @@ class Fix:
 
 
 class Navigator:
-    def __init__(self, estimator: Estimator, camera: CameraModel) -> None:
+    def __init__(self, estimator: Estimator, camera: CameraModel, mesh_m: float) -> None:
         self.history = SensorHistory()
         self.frame_s = -math.inf  # when the newest frame was exposed; the next three are of it
         self.pose: NetPose | None = None
@@ -53,7 +53,7 @@ class Navigator:
         self.velocity_m_s = np.zeros(2)  # along the net and down it
         self._along_m = 0.0
         self._estimator = estimator
-        self._odometer = NetOdometer(camera)
+        self._odometer = NetOdometer(camera, mesh_m)
         self._last_pose: Reading[NetPose] | None = None
         self._measured_s = -math.inf
         self._doubt_m_s = FIRST_DOUBT_M_S  # of the velocity

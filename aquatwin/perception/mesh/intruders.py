@@ -6,15 +6,17 @@ import numpy as np
 from aquatwin.core.arrays import Floats32
 from aquatwin.core.numerics.statistics import quantile
 
-CELL_PX = 7  # about one mesh
+# The window must span a mesh, or the water in each opening would pass for a fish's flank. It grows
+# in steps, so that successive pictures are nearly always treated alike.
+WINDOW_STEP_PX, PERIOD_STEP_PX = 7, 6
 SMOOTH_SHARE = 0.5  # of the usual fine detail: with less, there is no twine
 ODD_DEVIATIONS = 6.0  # median deviations of brightness; a lamp's fall-off stays within this
 REACH_PX = 19  # takes in a fish's outline, spots and fins along with its flank
 
 
-def netting_detail(grey: Floats32) -> Floats32:
+def netting_detail(grey: Floats32, period_px: float) -> Floats32:
     """A picture's fine detail, faded out round anything that is not netting."""
-    cell = CELL_PX, CELL_PX
+    cell = (WINDOW_STEP_PX * max(int(period_px / PERIOD_STEP_PX), 1),) * 2
     shade = np.asarray(cv2.blur(grey, cell), np.float32)
     detail = grey - shade
     strength = np.asarray(cv2.blur(np.abs(detail), cell), np.float32)

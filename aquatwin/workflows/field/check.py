@@ -196,8 +196,9 @@ def _warm_navigator(site: Site, heard: list[Observation]) -> Navigator | None:
     """Its kernels are compiled here, on frames already seen, and not while the vehicle is armed."""
     if site.net is None or (camera := site.camera) is None:
         return None
-    estimator = MeshEstimator(camera, site.net.mesh_mm / 1000)
-    rehearsal = Navigator(estimator, camera)
+    mesh_m = site.net.mesh_mm / 1000
+    estimator = MeshEstimator(camera, mesh_m)
+    rehearsal = Navigator(estimator, camera, mesh_m)
     for observation in heard[-FRAMES_MEASURED:]:
         rehearsal.update(observation)
-    return Navigator(estimator, camera)
+    return Navigator(estimator, camera, mesh_m)

@@ -32,7 +32,9 @@ def test_pulses_show_a_reversed_or_dead_axis_in_a_current(vehicle, factors):
     changes["sensors.camera"] = {"width": 400, "height": 225}
     scenario = load_scenario("net-approach", overrides=changes)
     with scenario.build_twin() as twin:
-        navigator = Navigator(scenario.build_estimator(), scenario.told_camera)
+        navigator = Navigator(
+            scenario.build_estimator(), scenario.told_camera, scenario.told_mesh_m
+        )
         test = PulseTest(Miswired(twin, factors), navigator)
         signs = {pulse.axis: test.response(pulse).sign for pulse in PULSES[RovCommand]}
         assert twin.truth()["contacts"] == 0

@@ -20,7 +20,7 @@ class PenNavigator:
 
     def __init__(self, rig: Rig, pen: PenLayout) -> None:
         self.last_fix: PenFix | None = None
-        self._navigator = Navigator(rig.estimator, rig.camera)
+        self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m)
         self._camera, self._mesh_m = rig.camera, rig.mesh_m
         self._locator = PenLocator(pen)
         self._max_error_m = max(MAX_MAPPED_ERROR_M, MAX_MAPPED_ERROR_TURNS * pen.circumference_m)

@@ -42,7 +42,7 @@ class Tracer:
     def __init__(self, camera: CameraModel, mesh_m: float) -> None:
         self._camera, self._mesh_m = camera, mesh_m
         self._estimator = MeshEstimator(camera, mesh_m)
-        self._odometer = NetOdometer(camera)
+        self._odometer = NetOdometer(camera, mesh_m)
         self._last = Trace(0.0, None, None)
         self._velocity_m_s = np.zeros(2)
 
