@@ -66,6 +66,7 @@ class Aim:
     def point_at(self, wanted: NetPlace, fix: PenFix, range_m: float, dt_s: float) -> None:
         self._duck(fix, dt_s)
         ducked_m = max(self._highest_m - wanted.depth_m, 0.0)
+        ducked_m = min(ducked_m, self._lowest_m(fix) - wanted.depth_m)
         below_m = wanted.depth_m + ducked_m - fix.place.depth_m
         steepness = math.cos(fix.slope_rad)
         square_on_m = fix.camera_depth_m + below_m * steepness
@@ -78,6 +79,12 @@ class Aim:
         if self._pen.side == "inside" and wanted.depth_m > self._pen.depth_m - FOOT_M:
             self.tilt_rad = max(self.tilt_rad, LOWEST_FOOT_TILT_RAD)
         self._lead(wanted.along_m, dt_s)
+
+    def _lowest_m(self, fix: PenFix) -> float:
+        """The lowest place to look at. A strong current lifts the bottom up to the wall's foot."""
+        if self._pen.side == "outside" or not fix.is_deformed:
+            return math.inf
+        return self._pen.depth_m - EDGE_M - fix.depth_error_m
 
     def _deepest_m(self, fix: PenFix, range_m: float) -> float:
         """Inside a pen, the camera must stay above the bottom."""

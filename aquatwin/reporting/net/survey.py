@@ -6,7 +6,6 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
-from itertools import compress
 from typing import NamedTuple, Self, get_args
 
 import numpy as np
@@ -22,6 +21,8 @@ from aquatwin.reporting.net.entries import Entry
 
 HINDRANCES: tuple[Hindrance | None, ...] = (None, *get_args(Hindrance))
 SAME_GLIMPSE_S = 2.0
+LASTING_FRAMES = 3  # a glimpse this long was all but confirmed
+IN_VIEW_M = 1.0  # from the middle of a frame
 
 
 class Frames(NamedTuple):
@@ -65,7 +66,7 @@ class Source:
         self.is_still = is_still
         self.duration_s = duration_s  # as the file states it, however much was analysed
         self.problem = problem  # why some or all of it could not be read
-        self.confirmed_a_hole = False
+        self.confirming_rows: set[int] = set()  # at which a hole was reported
         self.sightings: dict[int, tuple[Detection, ...]] = {}  # by row
         self._packed = array("d")
         self._frames: Frames | None = None
@@ -80,11 +81,11 @@ class Source:
         return self._frames
 
     @property
-    def glimpses(self) -> list[int]:
-        """The first row of each run of frames with what looked like a hole, confirmed or not."""
+    def glimpses(self) -> list[list[int]]:
+        """The rows of each run of frames with what looked like a hole, confirmed or not."""
         rows = [row for row, seen in self.sightings.items() if "hole" in (s.label for s in seen)]
-        starts = np.diff(self.frames.time_s[rows], prepend=-math.inf) > SAME_GLIMPSE_S
-        return list(compress(rows, starts))
+        starts = np.flatnonzero(np.diff(self.frames.time_s[rows]) > SAME_GLIMPSE_S) + 1
+        return [run.tolist() for run in np.split(np.array(rows), starts) if len(run)]
 
     def add_view(self, frame_number: int, view: NetView) -> None:
         if view.sightings:
@@ -154,7 +155,8 @@ class NetSurvey:
                     self.grid.add(finding)
             elif isinstance(finding, Defect):
                 self._entries[finding.id] = Entry.of(finding, source_name)
-                source.confirmed_a_hole |= finding.kind == "hole"
+                if finding.kind == "hole":
+                    source.confirming_rows.add(len(source) - 1)
             elif isinstance(finding, Withdrawal) and finding.id in self._entries:
                 self._entries[finding.id] = replace(self._entries[finding.id], dismissed=True)
 
@@ -204,10 +206,19 @@ class NetSurvey:
 
     @property
     def doubts(self) -> list[Shot]:
-        """Each glimpse of a hole, in the sources where none was confirmed."""
+        """Glimpses of a hole that no defect explains. Beside confirmed holes, the lasting ones."""
+        if any(entry.second_look for entry in self.entries):
+            return []  # the vehicle has had a closer look at whatever showed twice
         return [
-            Shot(source, row)
+            Shot(source, rows[0])
             for source in self.sources
-            if not source.confirmed_a_hole
-            for row in source.glimpses
+            for rows in source.glimpses
+            if len(rows) >= LASTING_FRAMES or not source.confirming_rows
+            if source.confirming_rows.isdisjoint(rows) and not self._shows_a_defect(source, rows)
         ]
+
+    def _shows_a_defect(self, source: Source, rows: list[int]) -> bool:
+        apart_m = self.pen.apart_m if self.pen else math.dist
+        views = map(NetPlace, source.frames.along_m[rows], source.frames.depth_m[rows])
+        known = [entry.place for entry in self.entries if entry.place and entry.kind == "hole"]
+        return any(apart_m(view, place) < IN_VIEW_M for view in views for place in known)

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from aquatwin.core.detection import Box
+from aquatwin.core.detection import Box, Detection
 from aquatwin.core.net import Defect, NetPlace, NetPose, NetView
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
@@ -153,3 +153,13 @@ def test_a_report_rebuilt_without_the_footage_keeps_its_pictures_and_video(tmp_p
     survey.add("dive.mp4", 0, [Defect(1, "hole", 0.0, BOX, 0.9)])
     first = write_net_report(tmp_path, survey, fetch)
     assert write_net_report(tmp_path, survey, lambda source, places: ()).blocks == first.blocks
+
+
+def test_a_lasting_glimpse_is_worth_a_look_though_another_hole_was_confirmed():
+    confirmed, brief, lasting = range(5, 10), range(30, 32), range(60, 64)
+    survey = NetSurvey()
+    for row in range(80):
+        seen = (Detection("hole", BOX),) if row in (*confirmed, *brief, *lasting) else ()
+        news = [Defect(1, "hole", row / 5, BOX, 0.9)] if row == 7 else []
+        survey.add("dive.mp4", row, [view(row / 5, sightings=seen), *news])
+    assert [shot.row for shot in survey.doubts] == [60]

@@ -30,6 +30,7 @@ class PenFix:
     depth_error_m: float  # likewise, for the depth alone
     slope_rad: float  # how far above the level a camera must look to face the net squarely
     camera_depth_m: float
+    is_deformed: bool = False  # somewhere, the pen leans more than mildly
 
 
 class PenLocator:
@@ -75,11 +76,18 @@ class PenLocator:
         return self._fix(wall)
 
     def _fix(self, wall: RoundWall | SquareWall) -> PenFix:
-        share = DEPTH_ERROR if self._lean.is_mild else STORM_DEPTH_ERROR
-        depth_sigma_m = abs(self._depth_m) * share
+        is_deformed = not self._lean.is_mild
+        depth_sigma_m = abs(self._depth_m) * (STORM_DEPTH_ERROR if is_deformed else DEPTH_ERROR)
         sigma_m = math.hypot(wall.sigma_m, depth_sigma_m, VIEW_ERROR_M)
         place = NetPlace(wall.along_m, self._depth_m)
-        return PenFix(place, 2 * sigma_m, 2 * depth_sigma_m, self._slope_rad, self._camera_depth_m)
+        return PenFix(
+            place,
+            2 * sigma_m,
+            2 * depth_sigma_m,
+            self._slope_rad,
+            self._camera_depth_m,
+            is_deformed,
+        )
 
     def _move(self, shift: NetShift | None, dt_s: float, sunk_m: float) -> None:
         """By odometry, or else by the last speed and the depth sensor."""
