@@ -84,7 +84,7 @@ class Aim:
         """The lowest place to look at. A strong current lifts the bottom up to the wall's foot."""
         if self._pen.side == "outside" or not fix.is_deformed:
             return math.inf
-        return self._pen.depth_m - EDGE_M - fix.depth_error_m
+        return self._pen.depth_m - fix.depth_error_m
 
     def _deepest_m(self, fix: PenFix, range_m: float) -> float:
         """Inside a pen, the camera must stay above the bottom."""

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from aquatwin.core.net import NetPlace
-from aquatwin.missions.pen.aim import BOTTOM_CLEARANCE_M, EDGE_M, SHALLOWEST_M, TURN_LAG_S, Aim
+from aquatwin.missions.pen.aim import BOTTOM_CLEARANCE_M, SHALLOWEST_M, TURN_LAG_S, Aim
 from aquatwin.missions.pen.place.locator import PenFix
 from tests.missions.pen.conftest import PEN
 
@@ -44,12 +44,13 @@ def test_the_camera_follows_a_wall_that_slopes_under_it_but_not_the_bottom():
     assert settled(4.7, 4.0, slope_deg=-30).tilt_rad == pytest.approx(math.radians(-20))
 
 
-def test_in_a_deformed_pen_the_foot_counts_as_reached_from_as_far_above_as_the_depth_is_in_doubt():
-    aim, foot, doubt_m = Aim(PEN), NetPlace(0.0, PEN.depth_m - EDGE_M), 0.6
-    fix = PenFix(NetPlace(0.0, foot.depth_m - doubt_m), 0.7, doubt_m, 0.0, 3.5, is_deformed=True)
-    aim.point_at(foot, fix, range_m=1.0, dt_s=0.1)
-    assert (aim.depth_to_hold_m(3.5), aim.tilt_rad) == pytest.approx((3.5, 0.0))
-    assert aim.reached(fix.place) == pytest.approx(foot)
+def test_in_a_deformed_pen_the_camera_looks_above_the_foot_by_the_doubt_in_its_depth():
+    aim, foot, doubt_m = Aim(PEN), NetPlace(0.0, PEN.depth_m), 0.6
+    lowest = NetPlace(0.0, PEN.depth_m - doubt_m - BOTTOM_CLEARANCE_M)
+    for _ in range(200):
+        aim.point_at(foot, PenFix(lowest, 0.7, doubt_m, 0.0, 3.5, is_deformed=True), 1.0, 0.1)
+    assert aim.tilt_rad == pytest.approx(-math.atan(BOTTOM_CLEARANCE_M))
+    assert aim.reached(lowest) == pytest.approx(foot)
 
 
 def test_the_heading_leads_by_as_much_as_the_wall_turns_while_the_heading_loop_lags():

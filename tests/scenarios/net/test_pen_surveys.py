@@ -15,11 +15,10 @@ SMALL_PEN = {
     "duration_s": 240,  # it takes about 140 s, and a vehicle that is lost should fail soon
 }
 SHORT_STORM = {
-    "duration_s": 16,
-    "world.start.range_m": 1.1,
+    "duration_s": 30,
     "events": [
-        {"kind": "sensor_fault", "sensor": "camera", "at_s": 7, "duration_s": 4},
-        {"kind": "sediment", "turbidity_ntu": 1.5, "at_s": 11, "duration_s": 5},
+        {"kind": "sensor_fault", "sensor": "camera", "at_s": 10, "duration_s": 4},
+        {"kind": "sediment", "turbidity_ntu": 1.5, "at_s": 18, "duration_s": 12},
     ],
 }
 OFF_STATION = pytest.mark.xfail(strict=True, reason="the stand-off misses: docs/pen-survey.md")
@@ -47,7 +46,7 @@ def test_a_small_pen_is_surveyed_within_the_bounds_of_the_full_one(changes, tmp_
 def test_in_a_storm_it_stays_clear_while_blind_and_claims_only_what_it_saw(tmp_path):
     metrics = survey("pen-storm", tmp_path, SHORT_STORM).metrics
     assert metrics["contacts"] == 0
-    assert metrics["coverage"] > 0.005  # about one view
+    assert metrics["coverage"] > 0.01
     assert metrics["coverage_claim_error"] < 0.25 * metrics["coverage"]
 
 
