@@ -11,6 +11,7 @@ from pydantic import Field
 
 from aquatwin.core.detection import Detection
 from aquatwin.core.fish import HabitatCheck, Quantity, SpeciesSighting, WaterSample
+from aquatwin.core.numerics.scalars import clamp
 from aquatwin.core.observation import Reading
 from aquatwin.core.settings import Settings
 from aquatwin.missions.fish.mission import Abort, FishMission, Plan
@@ -70,7 +71,7 @@ class HabitatMission(FishMission):
             SpeciesSighting(last_seen.time_s, species, share, needs.depth_m, last_seen.value)
         )
         top_m = max(needs.depth_m[0], SHALLOWEST_M)
-        bottom_m = min(max(needs.depth_m[1], top_m), self.max_depth_m - LIMIT_MARGIN_M)
+        bottom_m = clamp(needs.depth_m[1], top_m, self.max_depth_m - LIMIT_MARGIN_M)
         if top_m > bottom_m:
             raise Abort(f"{species} keeps below {top_m:g} m, too near or past the depth limit")
         samples = yield from self._measure((top_m + bottom_m) / 2)

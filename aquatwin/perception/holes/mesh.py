@@ -9,6 +9,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32, Image, Mask
 from aquatwin.core.numerics.compiled import kernel
+from aquatwin.core.numerics.scalars import clamp
 from aquatwin.perception.holes.lattice import Cells, find_cells
 from aquatwin.perception.holes.openings import Openings, trace_openings
 
@@ -125,7 +126,7 @@ def working_picture(image: Image, pitch_px: float) -> tuple[Image, float]:
     """The picture at the size that suits a mesh of this pitch, and its scale."""
     affordable = math.sqrt(MAX_WORKING_PIXELS / (image.shape[0] * image.shape[1]))
     legible = MIN_WORKING_SIDE_PX / min(image.shape[:2])
-    scale = min(max(min(WORKING_PITCH_PX / pitch_px, affordable), legible), 1.0)
+    scale = clamp(min(WORKING_PITCH_PX / pitch_px, affordable), legible, 1.0)
     return _shrunk(image, scale), scale
 
 

@@ -13,6 +13,7 @@ from typing import Literal, Self
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError, suggestion
+from aquatwin.core.numerics.scalars import clamp
 
 Split = Literal["train", "valid", "test", "unsplit"]
 
@@ -100,7 +101,7 @@ def repaired(labels: Iterable[Detection], repairs: Counter[str]) -> tuple[Detect
     for label in labels:
         x0, y0, x1, y1 = label.box
         ordered = Box(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
-        inside = replace(label, box=Box(*(min(max(edge, 0.0), 1.0) for edge in ordered)))
+        inside = replace(label, box=Box(*(clamp(edge, 0.0, 1.0) for edge in ordered)))
         if not ordered.width or not ordered.height:
             repairs["boxes of zero size dropped"] += 1
         elif not inside.box.width or not inside.box.height:

@@ -15,6 +15,7 @@ import scipy.fft
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Floats32
+from aquatwin.core.numerics.scalars import clamp
 
 PEAK_WIDTH_PX = 0.9  # sigma; the finest detail is mostly noise, and is given less weight
 GLINT_DEVIATIONS = 2.5  # mean deviations; a brighter speck is a particle, with a motion of its own
@@ -61,7 +62,7 @@ def clear_shift(surface: Floats32) -> Floats | None:
 
 def _summit(before: float, top: float, after: float) -> float:
     """How far a peak lies from its highest sample. It is a Gaussian, whose log is a parabola."""
-    fall_before, fall_after = (math.log(min(max(x / top, 0.01), 0.999)) for x in (before, after))
+    fall_before, fall_after = (math.log(clamp(x / top, 0.01, 0.999)) for x in (before, after))
     return (fall_before - fall_after) / (2 * (fall_before + fall_after))
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats32
 from aquatwin.core.numerics.compiled import kernel
+from aquatwin.core.numerics.scalars import clamp
 
 PATCH_PX = 64
 OVERHANG_PX = 8  # the window has all but faded here, so a patch may stick out of the picture
@@ -50,7 +51,7 @@ def octaves(picture: Floats32, patch_count: int) -> Iterator[Octave]:
 
 @lru_cache
 def _spread_patches(height: int, width: int, patch_count: int) -> NDArray[np.int64]:
-    stride = min(max(math.sqrt(height * width / patch_count), MIN_STRIDE_PX), PATCH_PX)
+    stride = clamp(math.sqrt(height * width / patch_count), MIN_STRIDE_PX, PATCH_PX)
 
     def starts(side: int) -> list[int]:
         room = side - PATCH_PX
