@@ -10,6 +10,7 @@ import itertools
 from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from aquatwin.core.storage.files import replacing
 from aquatwin.core.storage.tables import Cell, Row, write_table
 from aquatwin.reporting.blocks import Aside, Notice
 
@@ -20,7 +21,9 @@ STRUCK_OUT = "none"
 def offer_corrections(folder: Path, columns: Sequence[str]) -> None:
     """Leave an empty table to fill in, unless there is one."""
     if not (folder / CORRECTIONS_FILE).exists():
-        write_table(folder / CORRECTIONS_FILE, columns, [])
+        # With a byte-order mark, Excel saves what is typed into it as UTF-8.
+        with replacing(folder / CORRECTIONS_FILE) as partial:
+            partial.write_bytes(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
 
 
 def how_to_correct(noun: str, details: str) -> Aside:
@@ -57,7 +60,8 @@ def write_findings(path: Path, columns: Sequence[str], rows: Iterable[Sequence[C
         path.rename(next(copy for copy in copies if not copy.exists()))
     checksum.unlink(missing_ok=True)
     write_table(path, columns, rows)
-    checksum.write_bytes(_digest(path))
+    with replacing(checksum) as partial:
+        partial.write_bytes(_digest(path))
 
 
 def set_aside_notices(path: Path) -> list[Notice]:

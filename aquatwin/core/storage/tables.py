@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -34,14 +35,13 @@ class MissingColumns(InputError):
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     """Unknown values (None, NaN) are left empty, truth values become 0 and 1, text stays text."""
-    # No byte-order mark: to most programs, it would be part of the first column's name.
-    with (
-        replacing(path) as partial,
-        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(map(_written, columns))
-        writer.writerows(map(_written, row) for row in rows)
+    table = io.StringIO()
+    csv.writer(table).writerows(map(_written, row) for row in itertools.chain([columns], rows))
+    text = table.getvalue()
+    # Excel needs a byte-order mark to read anything but ASCII. It is left out where it can be, as
+    # some programs take it for a part of the first column's name.
+    with replacing(path) as partial:
+        partial.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
 
 
 def _written(cell: Cell) -> str:

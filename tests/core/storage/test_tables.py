@@ -32,9 +32,9 @@ def test_text_that_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path, name):
         assert list(csv.reader(file))[1] == [f"'{name}"]
 
 
-def test_letters_beyond_ascii_leave_the_column_names_as_they_are(tmp_path):
-    write_table(tmp_path / "t.csv", ["name"], [["merd-sør"]])
-    assert (tmp_path / "t.csv").read_bytes() == "name\r\nmerd-sør\r\n".encode()
+def test_letters_beyond_ascii_get_the_byte_order_mark_that_excel_needs(tmp_path):
+    write_table(tmp_path / "t.csv", ["name"], [["å ñ 鱼"]])
+    assert (tmp_path / "t.csv").read_bytes() == "\ufeffname\r\nå ñ 鱼\r\n".encode()
 
 
 def test_a_write_that_fails_leaves_the_earlier_table(tmp_path):

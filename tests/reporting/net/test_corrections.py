@@ -61,7 +61,7 @@ def test_a_size_for_a_withdrawn_hole_is_not_taken_as_striking_it_out(tmp_path, p
 def test_striking_out_the_only_hole_clears_footage_until_the_row_is_deleted(tmp_path):
     survey, table = one_hole(), tmp_path / "corrections.csv"
     assert write_net_report(tmp_path, survey, fetch).verdict.word == "defects"
-    offered = table.read_text()
+    offered = table.read_text("utf-8-sig")
     assert offered == "id,kind,size_mm,source,time_s,note\n"
     table.write_text(offered + "1,none\n")
     assert write_net_report(tmp_path, survey, fetch).verdict.word == "clear"
