@@ -9,7 +9,7 @@ import typer
 from typer.models import CommandInfo
 
 from aquatwin.cli import commands
-from aquatwin.core.errors import InputError, RobotFault
+from aquatwin.core.errors import InputError, RobotFault, os_error_message
 
 # How --help groups the commands. Any that is not named here comes first.
 PANELS = {
@@ -68,5 +68,6 @@ def main() -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except (RobotFault, OSError) as error:
-        print(f"aborted: {error}", file=sys.stderr)
+        reason = os_error_message(error) if isinstance(error, OSError) else error
+        print(f"aborted: {reason}", file=sys.stderr)
         sys.exit(1)

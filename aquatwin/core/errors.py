@@ -1,5 +1,6 @@
 """Failures that a user is told about in one line, with no traceback."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -19,6 +20,14 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(word, choices, n=1):
         return f"did you mean '{nearest[0]}'?"
     return f"choose from {', '.join(choices)}"
+
+
+def os_error_message(error: OSError) -> str:
+    """The file, the cause and, for a full disk, the way on."""
+    cause = error.strerror or str(error)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        cause = "the disk is full; make room, and give the same command again"
+    return f"{error.filename}: {cause}" if error.filename else cause
 
 
 @contextmanager

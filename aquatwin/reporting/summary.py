@@ -108,6 +108,7 @@ class Summary(BaseModel):
     wall_time_s: float
     models: tuple[ModelUsed, ...] = ()
     aborted: str | None = None  # why the work stopped early
+    losses: tuple[str, ...] = ()  # what a damaged file has lost, each with the file's name
 
     scenario: str | None = None
     seed: int | None = None
@@ -134,7 +135,8 @@ class Summary(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
-        return not self.missed and self.aborted is None and self.verdict != "inconclusive"
+        whole = self.aborted is None and not self.losses
+        return whole and not self.missed and self.verdict != "inconclusive"
 
 
 AnySummary = TypeVar("AnySummary", bound=Summary)
@@ -167,6 +169,11 @@ def summary_banner(summary: Summary) -> Banner:
     if not met:
         return Banner("good", "Done")
     return Banner("good", "Passed", f"{met} of {len(summary.expectations)} expectations met.")
+
+
+def losses_banner(summary: Summary) -> Banner:
+    detail = f"{'; '.join(summary.losses)}. This result is from what could still be read."
+    return Banner("bad", "Incomplete", detail)
 
 
 def expectations_table(summary: Summary) -> Table:

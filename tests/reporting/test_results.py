@@ -4,7 +4,7 @@ import math
 import pytest
 
 from aquatwin.core.errors import InputError
-from aquatwin.reporting.results import new_results_folder
+from aquatwin.reporting.results import folder_for_report, new_results_folder
 from aquatwin.reporting.summary import Expectation, Summary, read_summary, write_summary
 
 
@@ -41,6 +41,20 @@ def test_a_summary_is_strict_json_that_says_how_each_bound_fared(tmp_path, metri
     assert read_summary(tmp_path, Summary) == summary
 
 
-@pytest.mark.parametrize("outcome", [{"verdict": "inconclusive"}, {"aborted": "a leak"}])
+@pytest.mark.parametrize(
+    "outcome", [{"verdict": "inconclusive"}, {"aborted": "a leak"}, {"losses": ["1 s"]}]
+)
 def test_work_that_came_to_nothing_has_not_passed(outcome):
     assert not Summary(command="run", wall_time_s=1, **outcome).passed
+
+
+def test_a_report_with_new_losses_goes_beside_the_fuller_one(tmp_path):
+    lost = ("run.mcap: 2 s are lost",)
+    assert folder_for_report(tmp_path, lost) == tmp_path
+    write_summary(tmp_path, Summary(command="run", wall_time_s=1))
+    (tmp_path / "corrections.csv").write_text("id")
+    assert folder_for_report(tmp_path, ()) == tmp_path
+    assert folder_for_report(tmp_path, lost) == tmp_path / "recovered"
+    assert (tmp_path / "recovered" / "corrections.csv").read_text() == "id"
+    write_summary(tmp_path, Summary(command="run", wall_time_s=1, losses=lost))
+    assert folder_for_report(tmp_path, lost) == tmp_path

@@ -1,7 +1,7 @@
 """Reading the text files that people save, and writing files safely."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
@@ -28,11 +28,16 @@ def read_text(path: Path, max_bytes: int, may_be_empty: bool = False) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, which takes the place of `path` once the block has succeeded.
 
-    A crash then leaves the old file or the new one, never half of either.
+    A crash then leaves the old file or the new one, never half of either. An error names `path`.
     """
     partial = path.with_name(f".partial-{path.name}")
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(partial)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
