@@ -1,8 +1,11 @@
 """Limiting and smoothing one number at a time."""
 
+import math
+
 
 def clamp(value: float, lowest: float, highest: float) -> float:
-    return min(max(value, lowest), highest)
+    """NaN counts as zero, so that what comes out is always within the limits."""
+    return min(max(0.0 if math.isnan(value) else value, lowest), highest)
 
 
 def within(value: float, limit: float) -> float:

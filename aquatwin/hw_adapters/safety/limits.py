@@ -9,7 +9,7 @@ from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.fish import FishCommand, Syringes
 from aquatwin.core.numerics.scalars import clamp, within
 from aquatwin.core.observation import Observation
-from aquatwin.hw_adapters.link import readings_of
+from aquatwin.hw_adapters.link import is_finite, readings_of
 from aquatwin.hw_adapters.site import Site
 
 MAX_AGE_S = 1.5  # longer than a stream takes to recover from a lost key frame
@@ -17,10 +17,13 @@ MAX_TILT_RAD = math.pi / 2
 
 
 def clamped(command: Command, site: Site) -> Command:
+    """Within the site's limits. A command with NaN or infinity in it becomes the safe one."""
+    if not is_finite(command):
+        return type(command)()
     if isinstance(command, RovCommand):
         thrust = (command.surge, command.sway, command.heave, command.yaw)
         surge, sway, heave, yaw = (within(axis, site.thrust_cap) for axis in thrust)
-        lights = max(0.0, within(command.lights, 1.0))
+        lights = clamp(float(command.lights), 0.0, 1.0)
         tilt_rad = within(command.camera_tilt_rad, MAX_TILT_RAD)
         return RovCommand(surge, sway, heave, yaw, lights, tilt_rad)
     if isinstance(command, FishCommand):
