@@ -23,6 +23,7 @@ class NetPose:
     yaw_rad: float  # positive: the camera points right of the net's normal
     pitch_rad: float = 0.0  # positive: the camera points above it
     confidence: float = 1.0
+    metric: bool = True  # False: it tells which way to steer, but its range is not in true metres
 
     @property
     def normal(self) -> Floats:

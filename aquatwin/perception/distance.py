@@ -1,6 +1,7 @@
 """A stand-off from the far, good or close classifier, which also finds the gradient's set-point."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from aquatwin.core.arrays import Image
@@ -45,4 +46,4 @@ class DistanceEstimator:
         held = self.setpoint if self.setpoint and likeliest == "good" else gradient.mean
         pose = gradient_pose(gradient, self._standoff_m, held)
         push = LAW_GAIN * (chances[self._forward_class] - chances["close"])
-        return NetPose(pose.range_m + push * self._standoff_m, pose.yaw_rad, 0.0, pose.confidence)
+        return replace(pose, range_m=pose.range_m + push * self._standoff_m)

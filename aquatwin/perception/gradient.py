@@ -86,6 +86,7 @@ def gradient_pose(gradient: Gradient, standoff_m: float, setpoint: float) -> Net
         range_m=standoff_m * math.log2(1 + setpoint / gradient.mean),
         yaw_rad=math.atan(gradient.balance / BALANCE_PER_TAN_YAW),
         confidence=min(gradient.mean / gradient.noise / CLEAR_GRADIENT_TO_NOISE, 1.0),
+        metric=False,
     )
 
 

@@ -34,7 +34,7 @@ class Fix:
 
     range_m: float
     yaw_rad: float
-    along_m: float  # from where the net was first seen
+    along_m: float  # from the origin
     depth_m: float
     untracked_s: float  # since the motion along the net was last measured
 
@@ -44,15 +44,24 @@ class Fix:
 
 
 class Navigator:
-    def __init__(self, estimator: Estimator, camera: CameraModel, mesh_m: float) -> None:
+    def __init__(
+        self,
+        estimator: Estimator,
+        camera: CameraModel,
+        mesh_m: float,
+        origin_range_m: float = math.inf,
+    ) -> None:
+        """Places along the net count from where it first shows within `origin_range_m`."""
         self.history = SensorHistory()
         self.frame_s = -math.inf  # when the newest frame was exposed; the next three are of it
-        self.pose: NetPose | None = None
+        self.pose: NetPose | None = None  # always metric, whatever the estimator steers by
         self.mesh: MeshReading | None = None
         self.shift: NetShift | None = None  # since the frame before, unless that was not measured
         self.velocity_m_s = np.zeros(2)  # along the net and down it
-        self._along_m = 0.0
+        self._along_m = math.nan
+        self._origin_range_m = origin_range_m
         self._estimator = estimator
+        self._mesh_estimator = MeshEstimator(camera, mesh_m)
         self._odometer = NetOdometer(camera, mesh_m)
         self._last_pose: Reading[NetPose] | None = None
         self._measured_s = -math.inf
@@ -82,17 +91,30 @@ class Navigator:
 
     def _read(self, frame: Reading[Image], observation: Observation) -> None:
         dt_s, self.frame_s = frame.time_s - self.frame_s, frame.time_s
+        steering = self._estimate(frame.value)
+        if not math.isnan(self._along_m):
+            self._track(frame, observation, dt_s)
+        elif steering is not None and steering.range_m <= self._origin_range_m:
+            self._along_m, self._measured_s = 0.0, frame.time_s
+            self._track(frame, observation, 0.0)
+        if steering is not None:
+            self._follow_bearing(frame.time_s, steering, dt_s)
+            self._last_pose = Reading(frame.time_s, steering)
+
+    def _estimate(self, image: Image) -> NetPose | None:
+        """The estimator's pose. If that has no true scale, odometry and sizes get the mesh's.
+
+        With a wrong range, odometry can lock onto the wrong cell and report motion backwards.
+        """
         if isinstance(self._estimator, MeshEstimator):
-            self.mesh = read_mesh(frame.value)
+            self.mesh = read_mesh(image)
             self.pose = self._estimator.pose_from(self.mesh)
-        else:
-            self.pose = self._estimator.estimate(frame.value)
-        if self._last_pose is None:  # the origin is wherever the net first shows
-            self._measured_s, dt_s = frame.time_s, 0.0
-        self._track(frame, observation, dt_s)
-        if self.pose is not None:
-            self._last_pose = Reading(frame.time_s, self.pose)
-            self._follow_bearing(frame.time_s, self.pose, dt_s)
+            return self.pose
+        self.mesh, self.pose = None, (steering := self._estimator.estimate(image))
+        if steering is not None and not steering.metric:
+            self.mesh = read_mesh(image)
+            self.pose = self._mesh_estimator.pose_from(self.mesh)
+        return steering
 
     def _track(self, frame: Reading[Image], observation: Observation, dt_s: float) -> None:
         """Move along the net by odometry, or else by the DVL, or else briefly at the last speed."""
@@ -125,8 +147,9 @@ class Navigator:
         if (heading_rad := self.history.heading_rad(frame_s)) is None:
             return
         seen_rad = heading_rad - pose.yaw_rad
-        if self._bearing_rad is None:
+        if self._bearing_rad is None or self._last_pose is None:
             self._bearing_rad = seen_rad
+            return
         weight = smoothing_weight(dt_s, BEARING_SMOOTHING_S)
         self._bearing_rad += weight * wrap_angle(seen_rad - self._bearing_rad)
 
