@@ -45,6 +45,7 @@ _WORDS = {
     "contacts": "Touches of the net",
     "corrections": "Corrections by a person",
     "defects": "Defects reported",
+    "drift_m": "Furthest from its station",
     "frames": "Frames analysed",
     "holes": "Holes reported",
     "nearest_m": "Nearest approach",

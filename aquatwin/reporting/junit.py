@@ -37,10 +37,13 @@ def _suite(summary: Summary) -> Element:
             SubElement(case, trouble, message=_NOT_XML.sub("?", message))
 
     add("ends as expected", None if summary.aborted is None else "error", summary.aborted or "")
+    if summary.losses:
+        add("is stored whole", "error", "; ".join(summary.losses))
     if summary.verdict is not None:
         unjudged = "failure" if summary.verdict == "inconclusive" else None
         add("reaches a verdict", unjudged, "too little of the net could be judged")
     for expected in summary.expectations:
         trouble = {"missed": "failure", "not scored": "skipped"}.get(expected.status)
-        add(expected.metric, trouble, f"{readable(expected.value)}, expected {expected.bounds}")
+        found = expected.reason or readable(expected.value)
+        add(expected.metric, trouble, f"{found}, expected {expected.bounds}")
     return suite

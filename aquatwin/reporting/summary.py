@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -37,6 +37,7 @@ class Expectation(BaseModel):
     at_most: float | None = None
     value: float | None = None
     status: ExpectationStatus
+    reason: str | None = None  # why it has no value
 
     @classmethod
     def check(
@@ -46,15 +47,16 @@ class Expectation(BaseModel):
         at_least: float | None = None,
         at_most: float | None = None,
     ) -> Self:
-        """An absent metric is not scored. One that was measured and came out as NaN is missed."""
-        value = metrics.get(metric)
-        status: ExpectationStatus = "not scored"
-        if value is not None:
-            low = -math.inf if at_least is None else at_least
-            high = math.inf if at_most is None else at_most
-            status = "met" if low <= value <= high else "missed"
-            value = value if math.isfinite(value) else None
-        return cls(metric=metric, at_least=at_least, at_most=at_most, value=value, status=status)
+        """A metric that is absent or NaN is missed."""
+        missed = cls(metric=metric, at_least=at_least, at_most=at_most, status="missed")
+        if not math.isfinite(value := metrics.get(metric, math.nan)):
+            return missed
+        met = (at_least is None or at_least <= value) and (at_most is None or value <= at_most)
+        status = "met" if met else "missed"
+        return missed.model_copy(update={"value": float(value), "status": status})
+
+    def without_value(self, status: ExpectationStatus, reason: str) -> Self:
+        return self.model_copy(update={"status": status, "reason": reason})
 
     @property
     def bounds(self) -> str:
@@ -71,9 +73,9 @@ class Expectation(BaseModel):
         """A near miss must not be rounded onto its bound."""
         if self.status != "missed":
             return term(self.metric).figure(self.value)
-        return (
-            "no value" if self.value is None else term(self.metric).figure(self.value, DIGITS + 1)
-        )
+        if self.value is None:
+            return f"no value: {self.reason}" if self.reason else "no value"
+        return term(self.metric).figure(self.value, DIGITS + 1)
 
     def _bounds(self, scale: float, unit: str) -> str:
         limits = {"at least": self.at_least, "at most": self.at_most}
@@ -132,6 +134,10 @@ class Summary(BaseModel):
     def missed(self) -> list[Expectation]:
         return [expectation for expectation in self.expectations if expectation.status == "missed"]
 
+    @property
+    def unchecked(self) -> list[Expectation]:
+        return [e for e in self.expectations if e.status == "not scored"]
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
@@ -161,14 +167,29 @@ def summary_banner(summary: Summary) -> Banner:
     if summary.aborted is not None:
         return Banner("bad", "Stopped early", sentence(summary.aborted))
     if summary.missed:
-        missed = "; ".join(term(expectation.metric).words.lower() for expectation in summary.missed)
-        return Banner("bad", "Failed", f"Out of bounds: {missed}.")
-    if not summary.passed:
+        return Banner("bad", "Failed", " ".join([*_misses(summary), *_unchecked(summary)]))
+    if summary.verdict == "inconclusive":
         return Banner("warning", "Inconclusive", "Too little of the net could be judged.")
     met = sum(expectation.status == "met" for expectation in summary.expectations)
-    if not met:
-        return Banner("good", "Done")
-    return Banner("good", "Passed", f"{met} of {len(summary.expectations)} expectations met.")
+    tally = f"{met} of {len(summary.expectations)} expectations met."
+    if summary.unchecked:
+        headline = "Partly checked" if met else "Not checked"
+        return Banner("warning", headline, " ".join([tally, *_unchecked(summary)]))
+    return Banner("good", "Passed", tally) if met else Banner("good", "Done")
+
+
+def _misses(summary: Summary) -> Iterator[str]:
+    if outside := [term(e.metric).words.lower() for e in summary.missed if e.value is not None]:
+        yield f"Out of bounds: {'; '.join(outside)}."
+    for expectation in summary.missed:
+        if expectation.value is None:
+            yield f"{expectation.metric} has {expectation.value_in_words}."
+
+
+def _unchecked(summary: Summary) -> Iterator[str]:
+    if summary.unchecked:
+        names = ", ".join(expectation.metric for expectation in summary.unchecked)
+        yield f"These went unchecked, for want of ground truth: {names}."
 
 
 def losses_banner(summary: Summary) -> Banner:

@@ -5,11 +5,12 @@ import tomllib
 from collections.abc import Container, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.settings import merged, read_toml, validate
-from aquatwin.scenarios.schema import Scenario
+from aquatwin.scenarios.schema import MAX_DESCRIPTION, Scenario
 
 BUILTIN = Path(__file__).parent / "builtin"
 # Each is in scenarios/<kind>/schema.py.
@@ -17,6 +18,7 @@ KINDS = {"net": "NetScenario", "fish": "FishScenario", "fishway": "FishwayScenar
 GAINS_FILE = "gains.toml"
 
 _NAMES_A_FILE = re.compile(r".+\.(toml|onnx|csv|py:\w+)", re.IGNORECASE)
+_VALUE_LETTERS = 80
 _FREE_TEXT = ("name", "description")  # of a scenario; a mission's name may be a file
 
 Table = dict[str, Any]
@@ -43,7 +45,17 @@ def load_scenario(
         table = _laid_over(table, _anchored(_nested(key, value), Path.cwd()))
     if seed is not None:
         table["seed"] = seed
-    return validate(scenario_class(table.get("kind", "net"), blame), table, blame)
+    scenario = validate(scenario_class(table.get("kind", "net"), blame), table, blame)
+    return _described_with(scenario, {**({"gains": gains} if gains else {}), **(overrides or {})})
+
+
+def _described_with(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """Its description was written before these changes, so it goes on to list them."""
+    if not changes or "description" in changes:
+        return scenario
+    listed = ", ".join(f"{key} = {shorten(str(x), _VALUE_LETTERS)}" for key, x in changes.items())
+    description = f"{scenario.description} Changed for this run: {listed}."
+    return scenario.model_copy(update={"description": shorten(description, MAX_DESCRIPTION)})
 
 
 def scenario_class(kind: object, source: object) -> type[Scenario]:
@@ -62,9 +74,10 @@ def read_table(source: str | Path, extended_by: tuple[Path, ...] = ()) -> Table:
     if (parent := table.pop("extends", None)) is None:
         return table
     try:
-        return _laid_over(read_table(str(parent), (*extended_by, path.resolve())), table)
+        inherited = read_table(str(parent), (*extended_by, path.resolve()))
     except InputError as error:
         raise InputError(f"{path} extends {error}") from error
+    return _laid_over(inherited | {"description": f"Based on {inherited['name']}."}, table)
 
 
 def parse_overrides(assignments: Iterable[str]) -> Table:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from aquatwin.reporting.recording.recorded_run import RecordedRun
 
 MAX_DURATION_S = 24 * 3600
+MAX_DESCRIPTION = 2000
 
 
 class Bound(Settings):
@@ -65,7 +66,7 @@ class DetectorSettings(Settings):
 class Assessment:
     """A run's metrics, and its part of the report."""
 
-    metrics: Mapping[str, float]  # absent: cannot be scored; NaN: never achieved, so it is missed
+    metrics: Mapping[str, float]  # one that is absent or NaN has no value
     blocks: Sequence["Block"] = ()
     banner: "Banner | None" = None  # what was found, where the mission looks for something
     verdict: "Verdict | None" = None  # net work only
@@ -75,6 +76,7 @@ class Scenario(Settings):
     """A subclass adds the water, world, vehicle, sensors, mission and events of its kind."""
 
     METRICS: ClassVar[Sequence[str]]
+    NEEDS: ClassVar[Mapping[str, str]] = {}  # of each metric that some runs cannot give
 
     format: Literal[1] = 1
     """Version of this file format."""
@@ -82,8 +84,8 @@ class Scenario(Settings):
     """Which robot this is about."""
     name: str = Field("scenario", max_length=200)
     """Names the results. It defaults to the file's name."""
-    description: str = Field("", max_length=2000)
-    """One line, for `aquatwin list` and the report."""
+    description: str = Field("", max_length=MAX_DESCRIPTION)
+    """One line, for `aquatwin list` and the report. It is not inherited."""
     seed: int = Field(0, ge=0, lt=2**63)
     """All randomness comes from it."""
     duration_s: float = Field(60.0, gt=0, le=MAX_DURATION_S)

@@ -8,52 +8,54 @@ from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.reporting.summary import (
     Summary,
     expectations_table,
+    losses_banner,
     measurements_table,
     summary_banner,
 )
 from aquatwin.reporting.wording import day, length, sentence
 from aquatwin.scenarios.schema import Assessment, Scenario
 
+_GRAVEST_FIRST = ("bad", "warning", "good")
+
 
 def run_page(
     scenario: Scenario, run: RecordedRun, summary: Summary, assessment: Assessment
 ) -> Page:
-    test, found = summary_banner(summary), assessment.banner
-    expectations: list[Block] = [expectations_table(summary)]
-    above: list[Block] = []
-    if found and not _was_tested(summary):
-        head = found
-    elif found and _is_for_the_farm(run, assessment):
-        head, above = found, [test]
-    else:
-        head, above = test, [found] if found else []
-        if summary.missed or not found:
-            above, expectations = above + expectations, []
-    blocks = [*above, *assessment.blocks, Heading("The run"), _method(run, summary)]
-    blocks += [*expectations, measurements_table(summary)]
+    head, *lesser = _verdicts(summary, assessment.banner)
+    expectations = [expectations_table(summary)]
+    urgent = summary.missed or assessment.banner is None
+    blocks: list[Block] = [*lesser, *(expectations if urgent else ()), *assessment.blocks]
+    blocks += [Heading("The run"), _method(run, summary)]
+    blocks += [*(() if urgent else expectations), measurements_table(summary)]
     subtitle = f"{sentence(scenario.description)} {_origin(run, scenario.seed)}"
     return Page(scenario.name, subtitle, head, blocks)
 
 
 def both_verdicts(summary: Summary, found: Banner | None) -> Banner:
-    """In one line, for the terminal."""
-    test = summary_banner(summary)
-    if found is None:
-        return test
-    if not _was_tested(summary):
-        return found
-    return replace(test, detail=f"{test.detail} {found.headline}. {found.detail}")
+    """In one line, for the terminal, where the test's comes first: it is the exit status."""
+    if summary.losses:
+        return losses_banner(summary)
+    if found is None or not _was_tested(summary):
+        return found or summary_banner(summary)
+    test = _test_banner(summary)
+    return replace(test, detail=f"{test.detail} What it found: {found.headline}. {found.detail}")
+
+
+def _verdicts(summary: Summary, found: Banner | None) -> list[Banner]:
+    """The graver leads, so that a green banner never stands over holes or over a failure."""
+    if found is None or not _was_tested(summary):
+        return [found or summary_banner(summary)]
+    return sorted([found, _test_banner(summary)], key=lambda x: _GRAVEST_FIRST.index(x.tone))
 
 
 def _was_tested(summary: Summary) -> bool:
-    scored = any(expectation.status != "not scored" for expectation in summary.expectations)
-    return scored or summary.aborted is not None
+    return bool(summary.expectations) or summary.aborted is not None
 
 
-def _is_for_the_farm(run: RecordedRun, assessment: Assessment) -> bool:
-    """Such a page leads with what was found, where a green "Passed" would hide the holes."""
-    is_of_a_pen = assessment.verdict is not None and assessment.verdict.subject == "wall"
-    return is_of_a_pen or not run.truth
+def _test_banner(summary: Summary) -> Banner:
+    """Named as the test's, to tell it from the verdict on the net, the water or the fish."""
+    banner = summary_banner(summary)
+    return replace(banner, headline=f"Test {banner.headline.lower()}")
 
 
 def _origin(run: RecordedRun, seed: int) -> str:

@@ -1,5 +1,6 @@
 """A run's summary and report, made from nothing but its scenario and its recording."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from aquatwin.core.step import Ending
@@ -31,14 +32,10 @@ def report_run(folder: Path, wall_time_s: float, ending: Ending | None = None) -
 def summarise(
     scenario: Scenario, run: RecordedRun, assessment: Assessment, wall_time_s: float
 ) -> Summary:
-    expectations = tuple(
-        Expectation.check(metric, assessment.metrics, bound.min, bound.max)
-        for metric, bound in scenario.expect.items()
-    )
     summary = Summary(
         command="run",
         metrics=assessment.metrics,
-        expectations=expectations,
+        expectations=tuple(_expectations(scenario, run, assessment)),
         wall_time_s=wall_time_s,
         aborted=_wrong_ending(run.ending, scenario),
         scenario=scenario.name,
@@ -54,6 +51,21 @@ def summarise(
             "smallest_hole_mm": verdict.smallest_hole_mm,
         }
     )
+
+
+def _expectations(
+    scenario: Scenario, run: RecordedRun, assessment: Assessment
+) -> Iterator[Expectation]:
+    metrics, in_the_field = assessment.metrics, len(run.time_s) > 0 and not run.truth
+    for name, bound in scenario.expect.items():
+        checked = Expectation.check(name, metrics, bound.min, bound.max)
+        if checked.value is not None:
+            yield checked
+        elif in_the_field and name not in metrics:
+            yield checked.without_value("not scored", "a field run has no ground truth")
+        else:
+            needs = scenario.NEEDS.get(name, "something to measure, which this run did not give")
+            yield checked.without_value("missed", f"it needs {needs}")
 
 
 def _wrong_ending(ending: Ending, scenario: Scenario) -> str | None:

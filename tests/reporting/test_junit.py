@@ -8,7 +8,8 @@ from aquatwin.reporting.summary import Expectation, Summary
 
 def test_each_expectation_is_a_test_and_each_way_to_fail_shows(tmp_path):
     metrics = {"contacts": 2, "coverage": 1.0}
-    expectations = [Expectation.check(name, metrics, at_most=1) for name in (*metrics, "absent")]
+    expectations = [Expectation.check(name, metrics, at_most=1) for name in metrics]
+    expectations += [Expectation.check("absent", {}, 1).without_value("not scored", "no truth")]
     scored = Summary(command="run", scenario='a <"&\x07>', expectations=expectations, wall_time_s=2)
     stopped = Summary(command="run", aborted="lost", verdict="inconclusive", wall_time_s=1)
     write_junit(tmp_path, [scored, stopped])

@@ -28,7 +28,7 @@ def test_earlier_results_are_never_written_over(tmp_path, out):
         ({"error_m": 0.06}, "missed", False),
         ({"error_m": -0.01}, "missed", False),
         ({"error_m": math.nan}, "missed", False),
-        ({}, "not scored", True),
+        ({}, "missed", False),
     ],
 )
 def test_a_summary_is_strict_json_that_says_how_each_bound_fared(tmp_path, metrics, status, passed):

@@ -6,7 +6,6 @@ from aquatwin.scenarios.loading import builtin_names, load_scenario
 from aquatwin.workflows.run import run_scenario
 
 LOW_RECALL = {("fishway", 1), ("fishway", 2), ("fishway-turbid", 1)}
-UNEVEN_FOULING = {("net-gradient-close", 4)}
 CASES = [pytest.param(name, {}, id=name) for name in builtin_names()] + [
     pytest.param(name, {"vehicle": "blueye"}, id=f"{name}-blueye")
     for name in builtin_names()
@@ -21,7 +20,5 @@ def test_every_builtin_scenario_meets_its_expectations(name, overrides, seed, tm
     summary = run_scenario(load_scenario(name, seed=seed, overrides=overrides), tmp_path).summary
     if (name, seed) in LOW_RECALL and not summary.passed and summary.metrics["recall"] > 0.85:
         pytest.xfail("the counter's recall is short of the bound: docs/counting.md")
-    if (name, seed) in UNEVEN_FOULING and not summary.passed and summary.metrics["yaw_rms_deg"] < 4:
-        pytest.xfail("the gradient's yaw is biased at this place: docs/net-mission.md")
     assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
     (tmp_path / "run.mcap").unlink()  # together they would fill gigabytes

@@ -158,6 +158,7 @@ def test_a_setting_means_the_same_in_a_file_and_on_the_command_line(
     text = f'extends = "net-approach"\nseed = {seed}\nwater.current_m_s = {current_m_s!r}'
     from_file = load_scenario(saved(tmp_path_factory.getbasetemp(), text, "net-approach.toml"))
     changes = parse_overrides([f"water.current_m_s={current_m_s!r}"])
+    changes["description"] = from_file.description
     assert from_file == load_scenario("net-approach", seed=seed, overrides=changes)
     assert (from_file.water.current_m_s, from_file.seed) == (current_m_s, seed)
 
@@ -170,3 +171,10 @@ def test_a_mistyped_file_loads_or_is_refused_by_name(tmp_path_factory, at, delet
     except InputError as refusal:
         outcome = str(refusal)
     assert "mine" in outcome
+
+
+def test_a_description_is_not_inherited_and_lists_what_was_changed(tmp_path):
+    (tmp_path / "near.toml").write_text('extends = "net-approach"\nworld.start.range_m = 1')
+    assert load_scenario(tmp_path / "near.toml").description == "Based on net-approach."
+    changed = load_scenario("net-approach", overrides={"world.start.range_m": 1})
+    assert changed.description.endswith("1 m. Changed for this run: world.start.range_m = 1.")

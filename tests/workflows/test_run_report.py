@@ -42,7 +42,8 @@ def test_two_runs_are_reported_and_compared_without_their_plug_ins(cli, tmp_path
     record(tmp_path / "april", findings_by_frame(SMALL), datetime(2026, 4, 1, 9, tzinfo=UTC))
     assert [cli("report", name).status for name in ("march", "april")] == [0, 0]
     page = (tmp_path / "march/report.html").read_text()
-    assert page.index("<strong>1 hole found</strong>") < page.index("<strong>Passed</strong>")
+    assert page.index("<strong>1 hole found</strong>") < page.index("<strong>Test passed</strong>")
+    assert "<title>1 hole found" in page
     assert "A field run on 4 March 2026" in page
     assert json.loads((tmp_path / "april/summary.json").read_text())["verdict"] == "clear"
 
@@ -53,3 +54,13 @@ def test_two_runs_are_reported_and_compared_without_their_plug_ins(cli, tmp_path
     swapped = cli("compare", "april", "march")
     assert (swapped.status, "give the earlier survey first" in swapped.err) == (2, True)
     assert cli("compare", "april", "march", "--ignore-dates").out.startswith("1 new.")
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_a_field_run_names_the_bounds_that_went_unchecked(cli, tmp_path):
+    record(tmp_path / "dive", findings_by_frame(SMALL), datetime(2026, 4, 1, 9, tzinfo=UTC))
+    (tmp_path / "dive/scenario.toml").write_text(SCENARIO + "contacts = { max = 0 }")
+    result = cli("report", "dive")
+    assert (result.status, "Test partly checked" in result.out) == (0, True)
+    for text in result.out, (tmp_path / "dive/report.html").read_text():
+        assert "went unchecked, for want of ground truth: contacts." in text

@@ -63,6 +63,9 @@ class Recording:
                 parts.clear()
                 readings.pop("detections", None)  # a result is handed over only once
 
+    def frame_times_s(self) -> list[float]:
+        return [stamp / messages.NANOSECONDS for stamp in self._frame_index]
+
     def frame_number(self, time_s: float) -> int:
         return self._frame_index[nanoseconds(time_s)][0]
 

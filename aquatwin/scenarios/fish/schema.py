@@ -1,8 +1,9 @@
 """A fish scenario, and the twin and mission that it makes."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -56,6 +57,24 @@ class FishScenario(Scenario):
         "depth_band_share",
         "sample_retrieved",
     )
+    NEEDS: ClassVar[Mapping[str, str]] = {
+        "depth_settling_s": "the fish to settle at each wanted depth before the next change",
+        "depth_recovery_s": "a push, a load or a change of speed, from which the fish recovers",
+        "reversals_per_min": "a depth that is held for longer than scoring.settling_s",
+        "speed_error_max_m_s": "a leg with a wanted speed",
+        "heading_error_max_deg": "a leg with a wanted speed and heading",
+        "rest_speed_m_s": "a hover that lasts longer than scoring.turning_s",
+        "surfacing_s": "an event, after which the fish gives up and surfaces",
+        "species_right": "the mission to name a species",
+        "depth_band_share": "the mission to name a species, and go on to the state 'measuring'",
+        "sample_retrieved": "a world.pond.sample",
+        **dict.fromkeys(("depth_error_max_m", "depth_overshoot_m"), "a wanted depth"),
+        **dict.fromkeys(("thermocline_m", "thermocline_error_m"), "a thermocline to be found"),
+        **dict.fromkeys(
+            ("samples", "temperature_error_max_c", "alarms", "plume_alarms", "false_alarms"),
+            "samples of the water",
+        ),
+    }
 
     kind: Literal["fish"] = "fish"
     """Which robot this is about."""

@@ -9,6 +9,7 @@ from aquatwin.core.fish import Alarm, SpeciesSighting, Thermocline, WaterSample
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.fish.tracking import depth_metrics, swimming_metrics
+from aquatwin.scenarios.plugins import is_plugin
 from aquatwin.sim.fish.events import Fault
 
 IN_PLUME_PPM = 20.0  # of solids that the plume adds; more than the probe's error
@@ -23,14 +24,15 @@ def score(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
     if not run.truth:
         return metrics
     metrics |= _depths_reached(scenario, run)
-    if name == "route":
-        disturbances_s = [e.at_s for e in scenario.events if not isinstance(e, Fault)]
-        metrics |= depth_metrics(run, disturbances_s, scenario.scoring.settling_s)
-        metrics |= swimming_metrics(run, scenario.scoring.turning_s)
-    else:
+    disturbances_s = [e.at_s for e in scenario.events if not isinstance(e, Fault)]
+    tracking = depth_metrics(run, disturbances_s, scenario.scoring.settling_s)
+    tracking |= swimming_metrics(run, scenario.scoring.turning_s)
+    # The other missions steer as they go, so these say little of them unless a user asks.
+    keeps_legs = name == "route" or is_plugin(name)
+    metrics |= {key: x for key, x in tracking.items() if keeps_legs or key in scenario.expect}
+    if name != "route" or math.isnan(metrics["speed_m_s"]):
         metrics["speed_m_s"] = _swimming_speed_m_s(run)
-    if name == "habitat":
-        metrics |= _habitat(scenario, run)
+    metrics |= _habitat(scenario, run)
     if "sample_gripped" in run.truth:
         afloat = run.truth["sample_depth_m"][-1] < RETRIEVED_M
         metrics["sample_retrieved"] = float(afloat and run.truth["sample_gripped"][-1])
@@ -48,6 +50,9 @@ def _depths_reached(scenario: FishScenario, run: RecordedRun) -> dict[str, float
 
 
 def _swimming_speed_m_s(run: RecordedRun) -> float:
+    """Over the whole run, for a user's own mission that does not say when it swims."""
+    if "wanted_speed_m_s" not in run.values:
+        return float(run.truth["speed_m_s"].mean())
     swimming = run.value("wanted_speed_m_s") > 0
     return float(run.truth["speed_m_s"][swimming].mean()) if swimming.any() else 0.0
 
@@ -80,11 +85,12 @@ def _is_past(true_value: float, alarm: Alarm) -> bool:
 
 def _habitat(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
     sightings, school = run.found(SpeciesSighting), scenario.world.pond.school
+    if not sightings:
+        return {}
     depth_m = run.truth["depth_m"][np.array(run.states) == "measuring"]
-    if not sightings or not len(depth_m):
-        return {"species_right": math.nan, "depth_band_share": math.nan}
     top_m, bottom_m = sightings[-1].depth_band_m
+    in_band = (top_m <= depth_m) & (depth_m <= bottom_m)
     return {
         "species_right": float(school is not None and sightings[-1].species == school.species),
-        "depth_band_share": float(((top_m <= depth_m) & (depth_m <= bottom_m)).mean()),
+        "depth_band_share": float(in_band.mean()) if len(in_band) else math.nan,
     }

@@ -1,4 +1,4 @@
-"""How well the fish kept the depths, headings and speeds of a route, by ground truth."""
+"""How well the fish kept the depths, headings and speeds that it wanted, by ground truth."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,13 +20,17 @@ NO_HEADING_RAD = 100.0  # stands for NaN, which would differ even from itself
 def depth_metrics(
     run: RecordedRun, disturbances_s: Sequence[float], settling_s: float
 ) -> dict[str, float]:
-    """The worst of each figure, over the stretches from one change or disturbance to the next."""
+    """The worst of each figure, over the stretches from one change or disturbance to the next.
+
+    If none of them lasts for `settling_s`, the depth error is that at their ends.
+    """
     wanted_m = run.value("wanted_depth_m")
     error_m = run.truth["depth_m"] - wanted_m
     events_so_far = np.searchsorted(sorted(disturbances_s), run.time_s, side="right").astype(float)
-    settling, overshoot, recovery, errors, reversals = [], [], [], [], []
-    for span in _stretches(wanted_m, run.values["wanted_speed_m_s"], events_so_far):
+    settling, overshoot, recovery, errors, last_errors, reversals = [], [], [], [], [], []
+    for span in _stretches(wanted_m, np.nan_to_num(run.value("wanted_speed_m_s")), events_so_far):
         time_s, off_m = run.time_s[span] - run.time_s[span.start], error_m[span]
+        last_errors.append(abs(off_m[-1]))
         if span.start == 0 or wanted_m[span.start] != wanted_m[span.start - 1]:
             settling.append(_time_to_stay_within(SETTLED_M, time_s, off_m))
             overshoot.append(max(0.0, (-np.sign(off_m[0]) * off_m).max()))
@@ -37,7 +41,7 @@ def depth_metrics(
             fill_ml = run.truth["syringes_ml"][span]
             reversals.append(_most_reversals_in_a_minute(time_s[settled], fill_ml[settled]))
     return {
-        "depth_error_max_m": _worst(errors),
+        "depth_error_max_m": _worst(errors or last_errors),
         "depth_settling_s": _worst(settling),
         "depth_overshoot_m": _worst(overshoot),
         "reversals_per_min": _worst(reversals),
@@ -45,12 +49,16 @@ def depth_metrics(
 
 
 def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:
-    """Over each leg, once the fish has had `turning_s` to come onto it."""
+    """Over each leg from `turning_s` on. If it swims no leg for so long, from halfway."""
     wanted_rad, wanted_m_s = run.value("wanted_heading_rad"), run.value("wanted_speed_m_s")
     on_a_leg = ~np.isnan(run.value("wanted_depth_m"))  # and not waiting or surfacing
     wanted_m_s = np.where(on_a_leg, wanted_m_s, np.nan)
     speeds, speed_errors, heading_errors, rests = [], [], [], []
-    for span in _stretches(wanted_m_s, np.nan_to_num(wanted_rad, nan=NO_HEADING_RAD)):
+    legs = list(_stretches(wanted_m_s, np.nan_to_num(wanted_rad, nan=NO_HEADING_RAD)))
+    swum_s = [np.ptp(run.time_s[span]) for span in legs if wanted_m_s[span.start] > 0]
+    if swum_s and max(swum_s) <= turning_s:
+        turning_s = max(swum_s) / 2
+    for span in legs:
         turned = int(np.searchsorted(run.time_s, run.time_s[span.start] + turning_s))
         steady = slice(turned, span.stop)
         if steady.start >= steady.stop - 1:
@@ -61,12 +69,13 @@ def swimming_metrics(run: RecordedRun, turning_s: float) -> dict[str, float]:
         speeds.append(run.truth["speed_m_s"][steady].mean())
         speed_errors.append(abs(speeds[-1] - wanted_m_s[span.start]))
         command = run.commands[steady.start]
-        if not np.isnan(wanted_rad[span.start]) and isinstance(command, FishCommand):
+        beat_hz = isinstance(command, FishCommand) and command.gait.frequency_hz
+        if beat_hz and not np.isnan(wanted_rad[span.start]):
             error_rad = wrap_angle(run.truth["heading_rad"][steady] - wanted_rad[steady])
-            means_rad = beat_means(run.time_s[steady], error_rad, 1 / command.gait.frequency_hz)
+            means_rad = beat_means(run.time_s[steady], error_rad, 1 / beat_hz)
             heading_errors += np.degrees(np.abs(means_rad)).tolist()
     return {
-        "speed_m_s": float(np.mean(speeds)) if speeds else 0.0,
+        "speed_m_s": float(np.mean(speeds)) if speeds else math.nan,
         "speed_error_max_m_s": _worst(speed_errors),
         "heading_error_max_deg": _worst(heading_errors),
         "rest_speed_m_s": _worst(rests),

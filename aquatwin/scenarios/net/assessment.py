@@ -31,7 +31,7 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
         return (recording.frame(place.time_s) for place in places)
 
     survey = _survey(scenario, run, recording)
-    if run.truth and survey.pen and survey.grid:
+    if run.truth and survey.grid:
         metrics["coverage_claim_error"] = abs(survey.grid.share - metrics["coverage"])
     report = write_net_report(folder, survey, fetch, _truth_to_show(scenario, run))
     return Assessment(metrics | report.metrics, report.blocks, report.banner, report.verdict)

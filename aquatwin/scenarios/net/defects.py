@@ -26,8 +26,11 @@ def defect_metrics(
     metrics: dict[str, float] = {"false_defects": len(pictured) - len(set(matches.values()))}
     if wanted := [true for true in defects if _is_asked_for(scenario, run, true)]:
         metrics["defect_recall"] = sum(true in matches for true in wanted) / len(wanted)
-    elif "defect_recall" in scenario.expect:  # with nothing to find, nothing was missed
-        metrics["defect_recall"] = 1.0
+    # With nothing to find, nothing was missed or mismeasured.
+    flawless = {} if wanted else {"defect_recall": 1.0, "placement_error_m": 0.0}
+    if not any(true.kind == "hole" for true in wanted):
+        flawless["hole_size_error"] = 0.0
+    metrics |= {name: value for name, value in flawless.items() if name in scenario.expect}
     return metrics | _worst_errors(net, matches, origin_along_m(scenario, run))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
@@ -51,6 +51,7 @@ class NetScenario(Scenario):
         "standoff_rms_m",
         "standoff_top_rms_m",
         "yaw_rms_deg",
+        "drift_m",
         "contacts",
         "nearest_m",
         "sweep_speed_m_s",
@@ -71,6 +72,21 @@ class NetScenario(Scenario):
         "smallest_hole_mm",
         "fouling",
     )
+    NEEDS: ClassVar[Mapping[str, str]] = {
+        "settling_s": "the vehicle to settle at the stand-off",
+        "standoff_rms_m": "part of a survey below the top metre",
+        "standoff_top_rms_m": "part of a mission.survey in the top metre",
+        "drift_m": "a mission that holds station, which a survey does not",
+        "sweep_speed_m_s": "a mission.sweep or mission.survey that gets under way",
+        "hole_size_error": "a hole that was found and given a size",
+        "placement_error_m": "a defect that was found and given a place",
+        "tether_turns": "a mission.survey",
+        **dict.fromkeys(
+            ("coverage", "claimed_coverage", "coverage_claim_error", "unseen_m2"),
+            "a mission.sweep or mission.survey",
+        ),
+        **dict.fromkeys(("smallest_hole_mm", "fouling"), "some net that could be judged"),
+    }
 
     kind: Literal["net"] = "net"
     """Which robot this is about."""

@@ -12,6 +12,7 @@ from aquatwin.scenarios.net.defects import defect_metrics
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.net.station import station_metrics
 from aquatwin.scenarios.net.truth import camera_pose, origin_along_m
+from aquatwin.scenarios.plugins import is_plugin
 from aquatwin.sim.net import Net
 from aquatwin.sim.rov.surroundings import Surroundings
 
@@ -21,13 +22,20 @@ def score(scenario: NetScenario, run: RecordedRun) -> dict[str, float]:
     pictured = _relive(scenario, run, coverage)
     metrics = station_metrics(scenario, run) | defect_metrics(scenario, run, pictured)
     if coverage is not None:
-        speeds_m_s = run.truth["speed_m_s"][np.array(run.states) == State.SWEEP]
-        metrics["sweep_speed_m_s"] = float(speeds_m_s.mean()) if len(speeds_m_s) else math.nan
+        metrics["sweep_speed_m_s"] = _sweep_speed_m_s(scenario, run)
         metrics["coverage"] = float(coverage.seen.mean())
     if scenario.mission.survey is not None:
         turned_rad = np.unwrap(run.truth["heading_rad"])
         metrics["tether_turns"] = float(np.abs(turned_rad - turned_rad[0]).max() / math.tau)
     return metrics
+
+
+def _sweep_speed_m_s(scenario: NetScenario, run: RecordedRun) -> float:
+    """Over the whole run, for a user's own mission that does not say when it sweeps."""
+    sweeping = np.array(run.states) == State.SWEEP
+    if sweeping.any():
+        return float(run.truth["speed_m_s"][sweeping].mean())
+    return float(run.truth["speed_m_s"].mean()) if is_plugin(scenario.mission.name) else math.nan
 
 
 def _coverage_to_judge(scenario: NetScenario, run: RecordedRun) -> TrueCoverage | None:
@@ -51,7 +59,7 @@ def _relive(
     net, camera = Net(scenario.world.net, scenario.seed), scenario.sensors.camera.model
     around = Surroundings(net, scenario.water, scenario.sea, scenario.events, scenario.seed)
     reports = standing_defects(run.findings)
-    moments: list[NetView | Defect] = [*run.found(NetView), *reports]
+    moments: list[NetView | Defect] = [*_searched(scenario, run), *reports]
     pictured = {}
     for finding in sorted(moments, key=lambda finding: finding.time_s):
         around.advance(finding.time_s)
@@ -63,3 +71,11 @@ def _relive(
         elif coverage is not None:
             coverage.add(around)
     return {report: pictured[report] for report in reports}  # in the order they were reported
+
+
+def _searched(scenario: NetScenario, run: RecordedRun) -> list[NetView]:
+    """Every frame counts for a user's own mission that does not say which it searched."""
+    views = run.found(NetView)
+    if views or not is_plugin(scenario.mission.name) or run.recording is None:
+        return views
+    return [NetView(time_s, True, 0.0) for time_s in run.recording.frame_times_s()]

@@ -70,6 +70,8 @@ class NetScoring(Settings):
     settling_s: float = Field(20.0, ge=0)
     """Stand-off and yaw errors count from this long after the net is first seen."""
     settled_within_m: float = Field(0.05, gt=0)
-    """The vehicle has settled once it stays this near the stand-off, and within 3 degrees."""
+    """The vehicle has settled once it stays this near the stand-off."""
+    settled_within_deg: float = Field(3.0, gt=0)
+    """And this near to square."""
     smallest_hole_mm: float = Field(40.0, gt=0, le=1000)
     """Net counts as covered where a hole of this size would have shown."""

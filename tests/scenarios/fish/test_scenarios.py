@@ -176,6 +176,25 @@ def test_a_users_own_plan_gets_the_pilot_and_the_way_back_up(tmp_path):
     assert metrics["final_depth_m"] < 0.1 < 0.55 < metrics["deepest_m"] < 0.75
 
 
+def test_a_users_own_plan_is_scored_on_what_it_wanted_and_fails_the_rest(tmp_path):
+    (tmp_path / "swim.py").write_text(
+        "from aquatwin.missions.fish.mission import FishMission\n"
+        "from aquatwin.missions.fish.pilot import Order\n"
+        "class Swim(FishMission):\n"
+        "    def plan(self):\n"
+        "        yield from self.hold(Order('swim', depth_m=0.5, speed_m_s=0.15), 20)\n"
+    )
+    changes = {"mission.name": f"{tmp_path}/swim.py:Swim", "expect.depth_error_max_m.max": 1e-6}
+    scenario = load_scenario("fish-cruise", overrides=SUBMERGED | changes)
+    summary = run_scenario(scenario, tmp_path / "run").summary
+    assert {missed.metric: missed.value is None for missed in summary.missed} == {
+        "depth_error_max_m": False,
+        "heading_error_max_deg": True,
+        "rest_speed_m_s": True,
+    }
+    assert summary.metrics["speed_error_max_m_s"] < 0.005
+
+
 def test_a_field_run_has_no_metric_that_needs_ground_truth():
     scenario, run, _ = fly("fish-survey", {"duration_s": 10})
     assert score(scenario, replace(run, truth={})).keys() == {"samples", "alarms", "thermocline_m"}

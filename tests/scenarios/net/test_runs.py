@@ -54,6 +54,7 @@ def test_a_sweep_reports_each_defect_once_and_its_report_can_be_rebuilt(cli, tmp
     assert (summary.passed, summary.verdict) == (True, "defects"), (summary.aborted, summary.missed)
     with (folder / "defects.csv").open(encoding="utf-8") as file:
         assert sorted(row["kind"] for row in csv.DictReader(file)) == ["hole", "hole", "plastic"]
+    assert "<title>2 holes and 1 plastic item found" in (folder / "report.html").read_text()
     before = {name: (folder / name).read_bytes() for name in ("summary.json", "frames.csv")}
     assert cli("report", folder).status == 0
     assert {name: (folder / name).read_bytes() for name in before} == before
@@ -74,6 +75,36 @@ def test_a_run_too_short_to_settle_misses_its_expectations_and_exits_1(cli):
     summary = json.loads(Path("short/summary.json").read_text())
     assert (result.status, summary["passed"]) == (1, False)
     assert cli("run", "net-backoff", "--out", "short").status == 2
+
+
+def test_a_run_that_never_settles_still_has_its_errors(tmp_path):
+    told_too_large = {"world.net.mesh_mm": 15, "mission.mesh_mm": 27.5, "world.start.range_m": 0.55}
+    summary = run("net-backoff", tmp_path, duration_s=4, **told_too_large)
+    assert summary.metrics["standoff_rms_m"] == pytest.approx(1 - 15 / 27.5, abs=0.05)
+    assert summary.metrics["yaw_rms_deg"] < 3
+
+
+def test_a_users_own_mission_is_scored_by_the_truth_and_fails_what_cannot_be(cli):
+    Path("idle.py").write_text(
+        "from aquatwin.core.commands import RovCommand\n"
+        "from aquatwin.core.step import Step\n"
+        "class Idle:\n"
+        "    def step(self, observation):\n"
+        "        return Step(RovCommand())\n"
+    )
+    changes = ["mission.name=idle.py:Idle", "duration_s=1", "expect.coverage.min=0"]
+    result = cli("run", "net-backoff", *(f"--set={change}" for change in changes), "--out", "idle")
+    assert result.status == 1
+    assert "coverage has no value: it needs a mission.sweep" in result.out
+    metrics = json.loads(Path("idle/summary.json").read_text())["metrics"]
+    assert metrics["standoff_rms_m"] == pytest.approx(0.7, abs=0.05)
+    assert metrics["drift_m"] < 0.1
+
+
+def test_a_gradient_that_is_far_from_its_set_point_does_not_drive_the_vehicle_along(tmp_path):
+    clear = {"water.jerlov": "I", "world.net.fouling": 0, "world.net.rope_mm": 0}
+    clear |= {"vehicle": "blueye", "world.start.range_m": 2.8, "duration_s": 7}
+    assert run("net-gradient", tmp_path, **clear).metrics["drift_m"] < 0.5
 
 
 def test_a_run_with_a_dead_camera_is_inconclusive_and_unfinished(tmp_path):

@@ -88,3 +88,12 @@ def test_the_stand_off_is_judged_against_the_wanted_range_and_apart_in_the_top_m
     metrics = flown(survey(), places, wanted_range_m=[0.7, 0.9, math.nan])
     assert metrics["standoff_top_rms_m"] == pytest.approx(0.3)
     assert metrics["standoff_rms_m"] == pytest.approx(0.1 / math.sqrt(2))
+
+
+def test_drift_is_the_furthest_over_the_net_from_where_it_was_first_measured():
+    columns = {"along_m": [-5, 1, 1.3, 1], "depth_m": [2, 2, 2.4, 2], "range_m": [3, 2, 1, 1]}
+    truth = {name: np.array(x, float) for name, x in columns.items()}
+    truth |= dict.fromkeys(["yaw_rad", "contacts"], np.zeros(4))
+    values, states = {"range_m": np.array([math.nan, 2, 1, 1])}, ["search", *["hold"] * 3]
+    run = RecordedRun(np.arange(4.0), states, [], values, truth, [], Ending(True, "done"))
+    assert score(load_scenario("net-approach"), run)["drift_m"] == pytest.approx(0.5)
