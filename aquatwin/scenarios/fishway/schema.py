@@ -52,7 +52,7 @@ class FishwayScenario(Scenario):
             raise InputError(f"{self.name}: a fishway has no 3-D view; use --watch, not --window")
         camera = self.sensors.camera
         culvert = Culvert(self.world, self.water, camera, self.duration_s, self.seed)
-        return SimulatedFishway(culvert, camera, self.seed)
+        return SimulatedFishway(culvert, self.sensors, self.seed)
 
     def build_mission(self) -> Mission:
         return CountingMission(self.world.culvert.upstream, self.duration_s)

@@ -29,6 +29,12 @@ class CulvertSettings(Settings):
     """Strands that are caught on the floor and wave in the flow."""
     flotsam_per_min: float = Field(10.0, ge=0, le=120)
     """Leaves, twigs and clouds of bubbles that drift through."""
+    sticks_per_min: float = Field(0.0, ge=0, le=120)
+    """Branches, as long and thick as a fish, that drift through."""
+    window_wear: float = Field(0.0, ge=0, le=1)
+    """How scratched and overgrown the window is."""
+    glare: float = Field(0.0, ge=0, le=1)
+    """From the sun, and from a lamp at one side that burns out the fish near it."""
 
     @model_validator(mode="after")
     def _leaves_room_to_swim(self) -> Self:
@@ -50,6 +56,10 @@ class Habits(Settings):
     """Swim downstream, head first."""
     drift: float = Field(0.12, ge=0)
     """Let the flow carry them downstream, tail first."""
+    dash: float = Field(0.0, ge=0)
+    """Shoot across the view, either way, in 0.3 to 0.7 s."""
+    zigzag: float = Field(0.0, ge=0)
+    """Go upstream in darts, up and down and now and then back."""
 
 
 class TrafficSettings(Settings):
@@ -62,7 +72,21 @@ class TrafficSettings(Settings):
     small_share: float = Field(0.1, ge=0, le=1)
     """Of arrivals that are fry, whose true name is "small fish"."""
     school_share: float = Field(0.2, ge=0, le=1)
-    """Of arrivals that are schools of two to four."""
+    """Of arrivals that are schools."""
+    largest_school: int = Field(4, ge=2, le=20)
+    """The smallest is of two."""
+    school_lag_s: float = Field(0.9, ge=0.2, le=5)
+    """The longest time from one member of a school to the next. The shortest is 0.2 s."""
+    wild_share: float = Field(0.0, ge=0, le=1)
+    """Of arrivals that are of invented kinds, whose true name is "fish"."""
+    eel_share: float = Field(0.0, ge=0, le=1)
+    """Of arrivals that are eels."""
+    giant_share: float = Field(0.0, ge=0, le=1)
+    """Of arrivals that are one fish as long as the view is wide, or longer."""
+    bunching: float = Field(0.0, ge=0, lt=1)
+    """The share of every 20 s in which nothing arrives, so that the fish come in bursts."""
+    animals_per_min: float = Field(0.0, ge=0, le=60)
+    """Turtles, snakes and otters, which must not be counted."""
     habits: Habits = Habits()
 
 
@@ -71,5 +95,17 @@ class FishwayWorld(Settings):
     traffic: TrafficSettings = TrafficSettings()
 
 
+class RecorderSettings(Settings):
+    """What a surveillance camera and its recorder do to the picture."""
+
+    ghosting: float = Field(0.0, ge=0, le=0.5)
+    """The share of the frame before that noise reduction leaves in each one."""
+    interlaced: bool = False
+    """Whether every other row is 20 ms older."""
+    infrared: bool = False
+    """Whether the picture turns grey at night."""
+
+
 class FishwaySensors(Settings):
     camera: CameraSettings = CameraSettings(width=416, height=234, white_balance=0.7)
+    recorder: RecorderSettings = RecorderSettings()

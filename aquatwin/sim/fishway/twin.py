@@ -5,16 +5,17 @@ from typing import Self
 
 from aquatwin.core.commands import Command
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.sim.camera import CameraSettings, Renderer
+from aquatwin.sim.fishway.camera import CulvertCamera
 from aquatwin.sim.fishway.culvert import Culvert
+from aquatwin.sim.fishway.settings import FishwaySensors
 
 MIDDLE = 0.1  # of the width, each way. A fish that hovers there crosses at no clear moment
 
 
 class SimulatedFishway:
-    def __init__(self, culvert: Culvert, camera: CameraSettings, seed: int) -> None:
-        self._culvert, self._camera = culvert, camera
-        self._renderer = Renderer(camera, seed)
+    def __init__(self, culvert: Culvert, sensors: FishwaySensors, seed: int) -> None:
+        self._culvert, self._camera = culvert, sensors.camera
+        self._recorder = CulvertCamera(culvert, sensors, seed)
         self._frame = 0
 
     def __enter__(self) -> Self:
@@ -24,7 +25,7 @@ class SimulatedFishway:
         pass
 
     def observe(self) -> Observation:
-        image = self._renderer.render(*self._culvert.sight(self._time_s))
+        image, _ = self._recorder.frame(self._frame)
         return Observation(self._time_s, Reading(self._time_s, image))
 
     def act(self, command: Command) -> None:

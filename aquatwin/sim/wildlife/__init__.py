@@ -1,4 +1,4 @@
-"""Live fish."""
+"""Live fish, and other animals that swim."""
 
 from aquatwin.sim.wildlife.body import Fish, Stroke
 from aquatwin.sim.wildlife.school import School, SchoolSettings

@@ -14,6 +14,8 @@ from aquatwin.sim.wildlife.species import TAIL_ROOT, Build, Species
 # These are the usual figures for a cruising fish, assumed for all of ours.
 WAVELENGTH = 0.95
 AMPLITUDE = np.polynomial.Polynomial([0.02, -0.08, 0.16])
+EEL_WAVELENGTH, EEL_AMPLITUDE = 0.65, np.polynomial.Polynomial([0.015, 0.06])
+EEL_ROLL = 0.6  # the share of its wave that shows from the side
 PIVOT = 0.4  # the place along the fish that its pose refers to
 
 
@@ -32,7 +34,10 @@ class Fish:
     def solid(self, pose: Pose, length_m: float, stroke: Stroke, velocity_m_s: Floats) -> Solid:
         """The fish at one moment. Its axes are forward, right and down."""
         places, right, down = self._straight.vertices_m.T
-        wave = AMPLITUDE(places) * np.sin(2 * np.pi * places / WAVELENGTH - stroke.phase_rad)
+        serpentine = self.species.build.serpentine
+        swing, length = (EEL_AMPLITUDE, EEL_WAVELENGTH) if serpentine else (AMPLITUDE, WAVELENGTH)
+        wave = swing(places) * np.sin(2 * np.pi * places / length - stroke.phase_rad)
+        down = down + serpentine * EEL_ROLL * wave
         right = right + stroke.effort * wave + stroke.bend * (places - PIVOT) ** 2 / 2
         vertices_m = pose.to_world(length_m * np.column_stack([PIVOT - places, right, down]))
         surface = self._straight._replace(vertices_m=vertices_m)

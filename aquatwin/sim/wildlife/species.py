@@ -40,6 +40,7 @@ class Build:
     anal_fin: Fin
     head: float = 0.21
     eye_height: float = 0.3  # above the midline, as a share of the way to the back
+    serpentine: bool = False  # the whole body waves, and not just the tail
 
     def outline(self, places: Floats) -> tuple[Floats, Floats]:
         """The body's midline (positive down) and half its depth, at these places."""
@@ -155,6 +156,21 @@ _SILVER_CARP = Species(
     ),
 )  # fmt: skip
 
+EEL = Species(
+    "eel",
+    0.70,
+    Build(
+        depth=0.06, width=0.05, deepest_at=0.25, snout=0.5, hump=0.0,
+        tail_root_depth=0.045, tail_span=0.07, tail_fork=-0.05,
+        back_fins=(Fin(0.33, 0.92, 0.02, 0.8),), anal_fin=Fin(0.48, 0.92, 0.018, 0.8),
+        head=0.11, serpentine=True,
+    ),
+    Markings(
+        back=(50, 52, 38), flank=(105, 100, 65), belly=(200, 195, 160), fins=(75, 72, 55),
+        scale_contrast=0.0, gloss=0.5,
+    ),
+)  # fmt: skip
+
 SPECIES = {
     species.name: species
     for species in (_SALMON, _SEA_BASS, _SEA_BREAM, _TILAPIA, _COMMON_CARP, _SILVER_CARP)
@@ -209,3 +225,17 @@ def invented_species(rng: np.random.Generator, name: str) -> Species:
         old, back=back, flank=flank, belly=belly, fins=fins, spots=spots, bars=bars, stripes=stripes
     )
     return Species(name, shaped.length_m, build, markings)
+
+
+def wild_species(rng: np.random.Generator, name: str) -> Species:
+    """An invented fish of a river: slim or deep, and from nearly black to plain silver."""
+    species = invented_species(rng, name)
+    species = slimmed(species, rng) if rng.random() < 0.45 else species
+    old, plainness = species.markings, rng.choice([0, rng.random()])
+    plain = rng.uniform(30, 255) * np.array([1, rng.uniform(0.8, 1), rng.uniform(0.6, 1)])
+    back, flank, belly, fins = (
+        tuple(plainness * plain + (1 - plainness) * np.array(colour))
+        for colour in (old.back, old.flank, old.belly, old.fins)
+    )
+    markings = replace(old, back=back, flank=flank, belly=belly, fins=fins)
+    return replace(species, length_m=rng.uniform(0.14, 0.6), markings=markings)

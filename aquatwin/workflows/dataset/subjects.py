@@ -6,7 +6,7 @@ from aquatwin.scenarios.fishway.schema import FishwayScenario
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.dataset.conditions import Subject
-from aquatwin.workflows.dataset.culverts import Culverts
+from aquatwin.workflows.dataset.culverts import Culverts, Sites
 from aquatwin.workflows.dataset.fish import Fishes
 from aquatwin.workflows.dataset.nets import Nets
 
@@ -15,13 +15,13 @@ def subject_of(scenario: Scenario, one_class: bool = False) -> Subject:
     """`one_class` labels every fish "fish", and adds invented kinds to the twin's species."""
     if isinstance(scenario, FishScenario):
         return Fishes(scenario.water, scenario.sensors.camera, one_class)
+    if isinstance(scenario, FishwayScenario):
+        return Sites(scenario) if one_class else Culverts(scenario)
     if one_class:
         raise InputError(
-            f"{scenario.name}: --one-class needs a fish scenario, such as fish-habitat"
+            f"{scenario.name}: --one-class needs a fish scenario, such as fish-habitat or fishway"
         )
     if isinstance(scenario, NetScenario):
         camera, standoff_m = scenario.sensors.camera, scenario.mission.standoff_m
         return Nets(scenario.water, scenario.world.net, camera, standoff_m)
-    if isinstance(scenario, FishwayScenario):
-        return Culverts(scenario)
     raise InputError(f"{scenario.name}: kind: no data set can be made from this kind of scenario")
