@@ -77,7 +77,8 @@ class Culvert:
         daylight = day * self._water.daylight + (1 - day) * ROOF_LIGHT
         water = self._water.model_copy(update={"daylight": daylight})
         present = (visit for visit in (*self.visits, *self.animals) if visit.is_present(time_s))
-        swimmers = [self._lamplit(visit.solid(CAMERA, time_s)) for visit in present]
+        view_rad = math.radians(self.settings.view_deg)
+        swimmers = [self._lamplit(visit.solid(CAMERA, time_s, view_rad)) for visit in present]
         solids = [
             *self._walls,
             *(self._waving(weed, time_s) for weed in self._weeds),

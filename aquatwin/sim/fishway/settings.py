@@ -23,6 +23,8 @@ class CulvertSettings(Settings):
     """From the camera to the far side."""
     height_m: float = Field(0.6, ge=0.4, le=3)
     """From floor to roof. The camera is halfway up."""
+    view_deg: float = Field(0.0, ge=0, le=180)
+    """Round the channel: 0 shows the swimmers' sides, 90 their backs, and 180 is upside down."""
     day_s: float = Field(160.0, ge=10)
     """From one noon to the next, shortened so that a run has both day and night."""
     weeds: int = Field(2, ge=0, le=20)

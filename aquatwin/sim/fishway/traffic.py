@@ -59,11 +59,12 @@ class Visit:
     def is_present(self, time_s: float) -> bool:
         return bool(self.path.x[0] <= time_s <= self.path.x[-1])
 
-    def solid(self, camera: Pose, time_s: float) -> Solid:
-        """The fish as seen by a level camera that faces north."""
+    def solid(self, camera: Pose, time_s: float, view_rad: float = 0.0) -> Solid:
+        """The fish before a level camera that faces north, its back turned `view_rad` to it."""
         place, rate = self.path(time_s), self.path(time_s, 1)
         climb_rad = -math.atan2(rate[1], abs(rate[0]) + SPEED_M_S[0])
-        pose = Pose(camera.to_world(place[:3]), rotation_from_euler(0, climb_rad, place[3]))
+        attitude = rotation_from_euler(0, view_rad, 0) @ rotation_from_euler(0, climb_rad, place[3])
+        pose = Pose(camera.to_world(place[:3]), attitude)
         beat_rad = math.tau * TAIL_BEAT_HZ * time_s + self.looks
         stroke = Stroke(beat_rad, effort=0.8, bend=float(np.clip(0.4 * rate[3], -1.5, 1.5)))
         return self._body.solid(pose, self.length_m, stroke, camera.rotation @ rate[:3])

@@ -72,7 +72,9 @@ class Sites:
             frames = _moments(usual.world, usual.water, usual.sensors, rng)
         else:
             sensors = _random_sensors(usual.sensors, rng)
-            world = FishwayWorld(culvert=_random_culvert(sensors, rng), traffic=_random_traffic(rng))
+            world = FishwayWorld(
+                culvert=_random_culvert(sensors, rng), traffic=_random_traffic(rng)
+            )
             water = random_water(usual.water, world.culvert.far_wall_m, MIN_CLARITY, rng)
             water = water.model_copy(update={"daylight": 1.0, "current_m_s": rng.uniform(0.3, 1.5)})
             frames = [
@@ -88,7 +90,8 @@ def _moments(
     culvert = Culvert(world, water, sensors.camera, RUN_S, new_seed(rng))
     camera = CulvertCamera(culvert, sensors, new_seed(rng))
     stays_s = [np.quantile(v.path.x, (0.2, 0.8)) for v in (*culvert.visits, *culvert.animals)]
-    times_s = [rng.uniform(*one_of(rng, [*stays_s, (0, RUN_S)])) for _ in range(FRAMES_PER_SCENE)]
+    stays_s.append(np.array([0, RUN_S]))
+    times_s = [rng.uniform(*one_of(rng, stays_s)) for _ in range(FRAMES_PER_SCENE)]
     return [Frame(*camera.frame(round(t * sensors.camera.rate_hz)), "culvert") for t in times_s]
 
 
@@ -117,6 +120,7 @@ def _random_culvert(sensors: FishwaySensors, rng: np.random.Generator) -> Culver
         window_m=window_m,
         far_wall_m=far_wall_m,
         height_m=np.clip(view_m * rng.uniform(0.65, 1.15), 0.4, 3),
+        view_deg=one_of(rng, (0, 0, 0, 0, 0, 0, rng.uniform(20, 90), 180)),
         weeds=one_of(rng, (0, 0, 2, 5)),
         flotsam_per_min=one_of(rng, (0, 10, 30)),
         sticks_per_min=one_of(rng, (0, 6, 15)),
@@ -136,6 +140,6 @@ def _random_traffic(rng: np.random.Generator) -> TrafficSettings:
         wild_share=0.8,
         eel_share=0.08,
         giant_share=0.06,
-        animals_per_min=one_of(rng, (3, 6, 15)),
+        animals_per_min=one_of(rng, (6, 12, 24)),
         habits=Habits(dash=0.4, zigzag=0.25, turn_back=0.25),
     )
