@@ -1,5 +1,6 @@
 """Things that the camera draws as textured triangles: fish, plastic, weed, floats and walls."""
 
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -23,6 +24,11 @@ def mottle(rng: np.random.Generator, shape: tuple[int, int], cells: tuple[int, i
     """A picture of smooth blotches, so many down and across, with a spread of about 1."""
     coarse = rng.standard_normal(cells, dtype=np.float32)
     return np.asarray(cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC), np.float32)
+
+
+def lettering(rng: np.random.Generator, length: int) -> str:
+    """Letters, figures and spaces that mean nothing."""
+    return "".join(rng.choice(list(string.ascii_letters + 4 * string.digits + 6 * " :."), length))
 
 
 class Skin:

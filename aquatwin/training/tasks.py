@@ -35,7 +35,7 @@ class DetectorTask:
         torch.manual_seed(recipe.seed)
         self.network = placed(DetectorNetwork(architecture, len(dataset.classes)))
         if pretrained and (branch := self.network.trunk.imagenet):
-            _load_imagenet(branch.mobilenet, MOBILENET)
+            load_imagenet(branch.mobilenet, MOBILENET)
         self.criterion = placed(DetectionLoss(architecture.box_loss))
         self.steps_per_epoch = recipe.steps_per_epoch(len(dataset.splits["train"]))
         self._mosaics = Mosaics(dataset.splits["train"], dataset.classes, recipe)
@@ -95,11 +95,11 @@ def _backbone(name: str, dataset: Dataset, pretrained: bool) -> nn.Module:
             raise InputError(f"--backbone {name}: not a name of timm's, such as resnet18.a1_in1k")
         backbone = timm.create_model(name, num_classes=len(dataset.classes))
     if pretrained:
-        _load_imagenet(backbone, name)
+        load_imagenet(backbone, name)
     return backbone
 
 
-def _load_imagenet(network: nn.Module, name: str) -> None:
+def load_imagenet(network: nn.Module, name: str) -> None:
     try:
         weights = load_file(hf_hub_download(f"timm/{name}", "model.safetensors"))
     except OSError as error:

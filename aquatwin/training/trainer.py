@@ -1,4 +1,4 @@
-"""The optimisation loop that detectors and classifiers share."""
+"""The optimisation loop that every network shares."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -21,10 +21,12 @@ class ModelInfo(BaseModel):
     """What `aquatwin train` stores in a model file."""
 
     format: Literal[1] = 1
-    task: Literal["detect", "classify"]
+    task: Literal["detect", "classify", "segment"]
     classes: tuple[str, ...]
     size_px: int  # the longer side that images are scaled to
     trained_on: tuple[int, ...] = ()  # the fingerprints of the images
+    # Of a segmenter, by kind of defect: the slope and intercept that make its log-odds true.
+    calibration: dict[str, tuple[float, float]] = {}
 
 
 def find_model(model: str | Path) -> Path:

@@ -7,12 +7,14 @@ Detail too fine for the footprint fades to its mean, so a receding net shows no 
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
+from aquatwin.core.frames import Pose
 from aquatwin.core.numerics.compiled import kernel
 from aquatwin.sim.camera import twine
 from aquatwin.sim.camera.layers import Layers
@@ -24,6 +26,7 @@ from aquatwin.sim.net import Net
 from aquatwin.sim.net.shapes import Hits
 from aquatwin.sim.net.tears import Tear
 
+SECOND_LAYER_SHEAR = np.float32(0.04)
 _MOMENT_S = 1e-3  # for finding how fast the net moves through each pixel
 
 
@@ -31,8 +34,9 @@ class NetSight(NamedTuple):
     """The net as the lens's nodes see it."""
 
     z_m: Floats32  # ahead of the camera
-    places_m: Floats32  # 2 fields: along and depth
-    shading: Floats32  # 8 fields: the footprint in u and in v, then gain and veil in each colour
+    places_m: Floats32  # 2 fields: along and depth, on the netting as if it were flat
+    # 9 fields: the footprint in u and in v, gain and veil in each colour, and the twine's crowding
+    shading: Floats32
 
 
 def sight(net: Net, lens: Lens, view: View, light: Lighting) -> NetSight:
@@ -47,13 +51,18 @@ def sight(net: Net, lens: Lens, view: View, light: Lighting) -> NetSight:
     past_net_m_s = view.velocity_m_s - net.shape.velocity_m_s(ahead_m, hits.depth_m[middle])
     later = net.shape.intersect(origin_m + _MOMENT_S * past_net_m_s, turned)
     smear_m = (_unrolled(net, later, ahead_m) - places_m) * (lens.exposure_s / _MOMENT_S)
+    flat_m, density = net.folds.flattened(np.moveaxis(places_m, 0, -1))
+    places_m = np.ascontiguousarray(np.moveaxis(flat_m, -1, 0))
     blur_px = lens.blur_px(z_m / lens.node_directions[..., 2], light.scattering_per_m)
     footprints = _footprints(net.weave.lattice_per_m, places_m, smear_m, blur_px)
 
     # Twine is round, so some of it faces the camera from any side.
     points_m = (lens.node_rays * z_m[..., None]).reshape(-1, 3)
     shades = illuminate(light, points_m, points_m, 0.0).reshape(-1, *z_m.shape)
-    shading = np.concatenate([footprints, shades], dtype=np.float32)
+    # A fold shades itself, and its twine keeps its thickness as its meshes close.
+    crowding = np.sqrt(density)[None]
+    shades[:3] /= crowding
+    shading = np.concatenate([footprints, shades, crowding], dtype=np.float32)
     return NetSight(z_m.astype(np.float32), places_m.astype(np.float32), shading)
 
 
@@ -61,13 +70,26 @@ def draw_net(layers: Layers, net: Net, seen: NetSight, lens: Lens, view: View) -
     """Lay the net over the frame, but for the share of each pixel that nearer solids hide."""
     look, lattice = twine.look_of(net), layers.lattice
     twine.trace(lattice, lens.widened(seen.places_m), net.weave, look)
-    for tear, rows, columns in _tears_in_view(net, lens, view):
-        twine.open_tear(lattice, tear.gaps, tear.middle, rows, columns)
+    for tear, rows, columns in tears_in_view(net, lens, view):
+        twine.open_tear(lattice, tear.strands, tear.middle, rows, columns)
     shading = lens.widened(seen.shading)
     twine.shade(layers.radiance, layers.hidden, lattice, shading, net.weave, look)
 
 
-def _tears_in_view(net: Net, lens: Lens, view: View) -> Iterator[tuple[Tear, Span, Span]]:
+def draw_second_layer(layers: Layers, net: Net, lens: Lens, view: View, light: Lighting) -> None:
+    """Whole netting behind the net, hung a little askew. It is the net, seen from further back."""
+    origin_m = view.pose.position_m
+    normal = net.normal(*net.locate(origin_m)[:2])
+    further_m = origin_m - (net.settings.second_layer_m or 0.0) * normal
+    seen = sight(net, lens, replace(view, pose=Pose(further_m, view.pose.rotation)), light)
+    askew_m = seen.places_m + SECOND_LAYER_SHEAR * seen.places_m[::-1]
+    look = twine.look_of(net)
+    twine.trace(layers.lattice, lens.widened(askew_m), net.weave, look)
+    shading = lens.widened(seen.shading)
+    twine.shade(layers.radiance, layers.hidden, layers.lattice, shading, net.weave, look)
+
+
+def tears_in_view(net: Net, lens: Lens, view: View) -> Iterator[tuple[Tear, Span, Span]]:
     """Each with the rows and the columns that it falls in."""
     if not net.tears:
         return

@@ -5,7 +5,7 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.numerics.randomness import stream
-from aquatwin.sim.camera import boxes, netting, raster, sensor
+from aquatwin.sim.camera import boxes, masks, netting, raster, sensor
 from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import Lens
 from aquatwin.sim.camera.light import OPEN_WATER_M, Lighting, illuminate, lighting
@@ -36,14 +36,24 @@ class Renderer:
             found += boxes.hole_boxes(scene.net, self._layers, self._lens, view, scene.water)
         return self._develop(view), tuple(found)
 
+    def render_masked(self, scene: Scene, view: View) -> tuple[Image, masks.PixelTruth]:
+        """The picture, and what each of its pixels shows."""
+        drawn = self._expose(scene, view)
+        truth = masks.pixel_truth(scene, drawn, self._layers, self._lens, view)
+        return self._develop(view), truth
+
     def _expose(self, scene: Scene, view: View) -> list[raster.Drawn]:
         lens, layers, net = self._lens, self._layers, scene.net
         light = lighting(scene.water, view)
         self._fill_with_open_water(light)
+        if scene.backdrop is not None:
+            layers.radiance *= scene.backdrop
         if net:
             seen = netting.sight(net, lens, view, light)
             lens.fill(layers.net_z_m[None], seen.z_m[None])
             drawn = raster.draw_solids(layers, [*scene.solids, *net.plastic], lens, view, light)
+            if net.settings.second_layer_m:
+                netting.draw_second_layer(layers, net, lens, view, light)
             netting.draw_net(layers, net, seen, lens, view)
         else:
             drawn = raster.draw_solids(layers, scene.solids, lens, view, light)

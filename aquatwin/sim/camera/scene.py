@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from aquatwin.core.arrays import Floats
+from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.frames import Pose
 from aquatwin.sim.net import Net
 from aquatwin.sim.solids import Solid
@@ -17,6 +17,8 @@ class Scene:
     water: Water
     net: Net | None = None
     solids: Sequence[Solid] = ()
+    # 3 x height x width: far scenery, as a multiple of the open water's own glow
+    backdrop: Floats32 | None = None
 
 
 @dataclass(frozen=True)

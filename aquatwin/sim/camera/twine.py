@@ -15,7 +15,7 @@ from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.lens import fill_row
 from aquatwin.sim.net import Net
-from aquatwin.sim.net.tears import TEXELS_PER_MESH
+from aquatwin.sim.net.strands import StrandMap, gap_to_strands
 from aquatwin.sim.net.weave import (
     FUZZ_FREQUENCY,
     MAX_HALF_WIDTH,
@@ -25,7 +25,7 @@ from aquatwin.sim.net.weave import (
     lushness,
     to_lattice,
 )
-from aquatwin.sim.procedural import ease, mix, nearest_whole, sample, saturate, turned_noise
+from aquatwin.sim.procedural import ease, mix, nearest_whole, saturate, turned_noise
 from aquatwin.sim.solids import linear_from_srgb
 
 # The pixel's filter is the slope of `ease`: nearly a Gaussian, and this many deviations wide.
@@ -33,7 +33,7 @@ FILTER_WIDTH = f32(2 * 7**0.5)
 # A pattern has faded to its mean when a pixel's footprint is this share of its period. With the
 # sharpest lens that is a period of 2 px, the finest that pixels can hold.
 UNRESOLVED = f32(0.25)
-KNOT_SWELL, KNOT_RADIUS = f32(0.6), f32(4.0)  # relative to half the twine's thickness
+KNOT_RADIUS = f32(4.0)  # relative to half the twine's thickness
 GRAIN_FREQUENCY = f32(9.1)  # of the specks in fouling and the braid of twine
 WISPINESS = f32(0.4)  # how soft the edge of fouling is, relative to its thickness
 ROPE_LAY = f32(1.1)  # rope diameters from one strand to the next
@@ -91,18 +91,16 @@ def trace(lattice: Floats32, places_m: Floats32, weave: Weave, look: Look) -> No
 
 
 @kernel
-def open_tear(lattice: Floats32, gaps: Floats32, knot: Floats, rows: Span, columns: Span) -> None:
+def open_tear(lattice: Floats32, torn: StrandMap, knot: Floats, rows: Span, columns: Span) -> None:
     """Give the pixels that look at a tear round `knot` its gaps, for those of whole netting."""
-    middle = gaps.shape[1] // 2
     # The outer ring of meshes is whole, and leaving it out lets two tears lie nearer each other.
-    reach = middle - TEXELS_PER_MESH
+    reach = torn.nearest.shape[1] // 2 // torn.texels_per_mesh - 1
     for y in range(rows[0], rows[1]):
         for x in range(columns[0], columns[1]):
-            across = (lattice[0, y, x] - knot[0]) * TEXELS_PER_MESH
-            down = (lattice[1, y, x] - knot[1]) * TEXELS_PER_MESH
-            if abs(across) < reach and abs(down) < reach:
-                lattice[2, y, x] = sample(gaps, 0, middle + down, middle + across)
-                lattice[3, y, x] = sample(gaps, 1, middle + down, middle + across)
+            u, v = f32(lattice[0, y, x] - knot[0]), f32(lattice[1, y, x] - knot[1])
+            if abs(u) < reach and abs(v) < reach:
+                lattice[2, y, x] = gap_to_strands(torn, 0, u, v)
+                lattice[3, y, x] = gap_to_strands(torn, 1, u, v)
 
 
 @kernel
@@ -115,7 +113,7 @@ def shade(
     look: Look,
 ) -> None:
     height, width = hidden.shape
-    footprints = np.empty((2, width), f32)
+    footprints, crowding = np.empty((2, width), f32), np.empty(width, f32)
     growth = np.empty((3, width), f32)
     paint = np.empty((3, width), f32)
     gain, veil = np.empty(width, f32), np.empty(width, f32)
@@ -123,8 +121,9 @@ def shade(
         u, v, gaps_u, gaps_v = lattice[0, y], lattice[1, y], lattice[2, y], lattice[3, y]
         fill_row(shading[0], y, footprints[0])
         fill_row(shading[1], y, footprints[1])
+        fill_row(shading[8], y, crowding)
         _grow(growth, u, v, footprints, weave)
-        _paint_bars(paint, gaps_u, gaps_v, footprints, growth, weave)
+        _paint_bars(paint, gaps_u, gaps_v, footprints, growth, crowding, weave)
         _paint_ropes(paint, u, v, footprints, growth, look)
         for c in range(3):
             fill_row(shading[2 + c], y, gain)
@@ -137,11 +136,11 @@ def _grow(growth: Floats32, u: Floats32, v: Floats32, footprints: Floats32, weav
     """Fill three rows: the fouling's thickness, the surface's brightness, and its pallor."""
     roughness = f32(0.35) + f32(0.65) * saturate(f32(40) * weave.growth)
     for x in range(len(u)):
-        footprint = f32(0.5) * (footprints[0, x] + footprints[1, x])
-        patch, tuft, fuzz = fouling_noise(u[x], v[x], weave.key)
+        footprint, scale = f32(0.5) * (footprints[0, x] + footprints[1, x]), weave.growth_frequency
+        patch, tuft, fuzz = fouling_noise(scale * u[x], scale * v[x], weave.key)
         # One wave of noise spans two of its features.
-        tuft *= _resolved(f32(0.5) * footprint * TUFT_FREQUENCY)
-        fuzz *= _resolved(f32(0.35) * footprint * FUZZ_FREQUENCY)
+        tuft *= _resolved(f32(0.5) * footprint * scale * TUFT_FREQUENCY)
+        fuzz *= _resolved(f32(0.35) * footprint * scale * FUZZ_FREQUENCY)
         grain = turned_noise(u[x], v[x], GRAIN_FREQUENCY, weave.key)
         grain *= _resolved(f32(0.35) * footprint * GRAIN_FREQUENCY)
         thickness = weave.growth * lushness(patch, tuft, fuzz) * (f32(1) + f32(0.5) * grain)
@@ -158,13 +157,15 @@ def _paint_bars(
     gaps_v: Floats32,
     footprints: Floats32,
     growth: Floats32,
+    crowding: Floats32,
     weave: Weave,
 ) -> None:
     """Fill three rows: the net's opacity, and the amounts of twine's and of fouling's colour."""
     for x in range(len(gaps_u)):
         gap_u, gap_v, thickness = gaps_u[x], gaps_v[x], growth[0, x]
         knot = saturate(f32(1) - (gap_u + gap_v) / (KNOT_RADIUS * weave.half_twine))
-        half = min(weave.half_twine * (f32(1) + KNOT_SWELL * knot) + thickness, MAX_HALF_WIDTH)
+        half = crowding[x] * weave.half_twine * (f32(1) + weave.knots * knot)
+        half = min(half + thickness, MAX_HALF_WIDTH)
         wisps = WISPINESS * min(thickness, f32(0.3))
         upright = _bars(gap_u, half, footprints[0, x], wisps)
         level = _bars(gap_v, half, footprints[1, x], wisps)
@@ -231,7 +232,8 @@ def _among_ropes(u: f32, v: f32, look: Look) -> tuple[f32, f32, f32, f32]:
     along = look.along_per_lattice[0] * u + look.along_per_lattice[1] * v
     down = look.down_per_lattice[0] * u + look.down_per_lattice[1] * v
     gap = min(_to_rope(along, look.rope_spacing[0]), _to_rope(down, look.rope_spacing[1]))
-    return along, down, gap, min(look.half_length - abs(along), min(down, look.depth - down))
+    to_edge = min(look.half_length - abs(along), min(down, look.depth - down))
+    return along, down, min(gap, abs(to_edge - look.half_rope)), to_edge  # edges are roped too
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
@@ -14,6 +14,7 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.net import DefectKind, NetPlace
 from aquatwin.core.numerics.randomness import stream
 from aquatwin.sim.net import litter
+from aquatwin.sim.net.folds import Folds
 from aquatwin.sim.net.pen_shape import PenShape
 from aquatwin.sim.net.settings import (
     FEWEST_RANDOM_BARS,
@@ -22,14 +23,16 @@ from aquatwin.sim.net.settings import (
     NetSettings,
 )
 from aquatwin.sim.net.shapes import Cylinder, Flat, Hits, Located, Shape
-from aquatwin.sim.net.tears import TEXELS_PER_MESH, Tear, tear
+from aquatwin.sim.net.tears import Tear, repair, tear
 from aquatwin.sim.net.weave import make_weave
 from aquatwin.sim.solids import Solid
 
 RANDOM_PLASTIC_MM = (120.0, 320.0)  # from a wrapper to a carrier bag
 DEFECT_SPACING_M = 0.7  # at least, between a random defect and any other
 ROPE_CLEARANCE_M = 0.15  # a rope across a random hole would divide it
+REPAIRED_BARS = (6, 40)
 _CANDIDATE_PLACES = 2000
+_CIRCLE_STEPS = 250  # across a hole, when its size is measured
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,15 @@ class Net:
         self.mesh_m = settings.mesh_mm / 1000
         self.shape = _shape(settings)
         self.weave = make_weave(settings, stream(seed, "net weave"))
-        self.tears: list[Tear] = []
+        self.folds = Folds(settings, stream(seed, "net folds"))
+        self.tears: list[Tear] = []  # and repairs
         self.plastic: list[Solid] = []
         rng = stream(seed, "net defects")
-        self.defects = tuple(
+        added = (
             self._add_hole(wanted, rng) if wanted.kind == "hole" else self._add_plastic(wanted, rng)
             for wanted in (*settings.defects, *_random_defects(settings, rng))
         )
+        self.defects = tuple(filter(None, added))
 
     def moved(self, shape: Shape, plastic: Sequence[Solid]) -> Self:
         """The same netting, where the sea has carried it and its plastic."""
@@ -84,12 +89,18 @@ class Net:
             on_net &= np.abs(along_m) <= self.settings.width_m / 2
         return Hits(along_m, depth_m, np.where(on_net, reach, np.inf))
 
-    def _add_hole(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect:
-        place_m = np.array([wanted.along_m, wanted.depth_m])
-        torn = tear(self.weave, place_m, wanted.broken_bars, rng)
-        self.tears.append(torn)
-        centre, size_m = _largest_circle(torn.opening_m, self.mesh_m / TEXELS_PER_MESH / 2)
-        return NetDefect("hole", centre, size_m, torn.opening_m)
+    def _add_hole(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect | None:
+        place_m, _ = self.folds.flattened(np.array([wanted.along_m, wanted.depth_m]))
+        if wanted.repaired:
+            torn = repair(self.weave, place_m, wanted.broken_bars, rng)
+        else:
+            torn = tear(self.weave, place_m, wanted.broken_bars, wanted.shape, rng)
+        self.tears.append(replace(torn, extent_m=self.folds.gathered(torn.extent_m)))
+        if wanted.repaired:
+            return None
+        centre_m, size_m = _largest_circle(torn.opening_m)
+        centre = NetPlace(*self.folds.gathered(centre_m).tolist())
+        return NetDefect("hole", centre, size_m, self.folds.gathered(torn.opening_m))
 
     def _add_plastic(self, wanted: DefectSettings, rng: np.random.Generator) -> NetDefect:
         place, size_m = NetPlace(wanted.along_m, wanted.depth_m), wanted.size_mm / 1000
@@ -110,15 +121,21 @@ def _shape(settings: NetSettings) -> Shape:
 
 
 def _random_defects(settings: NetSettings, rng: np.random.Generator) -> list[DefectSettings]:
-    """Holes spread evenly in the logarithm of their broken bars, and then the plastic."""
-    places = _places_apart(settings, settings.random_holes + settings.random_plastic, rng)
+    """Holes spread evenly in the logarithm of their broken bars, then plastic and repairs."""
+    places = _places_apart(settings, settings.random_count, rng)
     growth = settings.max_broken_bars / FEWEST_RANDOM_BARS
     defects = []
     for number, (along_m, depth_m) in enumerate(places):
         if number < settings.random_holes:
             rank = (number + rng.random()) / settings.random_holes if number else 0
             bars = round(FEWEST_RANDOM_BARS * growth**rank)
-            defect = DefectSettings(along_m=along_m, depth_m=depth_m, broken_bars=bars)
+            shape = settings.hole_shapes[number % len(settings.hole_shapes)]
+            defect = DefectSettings(along_m=along_m, depth_m=depth_m, broken_bars=bars, shape=shape)
+        elif number >= settings.random_holes + settings.random_plastic:
+            bars = int(rng.integers(*REPAIRED_BARS))
+            defect = DefectSettings(
+                along_m=along_m, depth_m=depth_m, broken_bars=bars, repaired=True
+            )
         else:
             size_mm = rng.uniform(*RANDOM_PLASTIC_MM)
             defect = DefectSettings(
@@ -134,10 +151,11 @@ def _places_apart(settings: NetSettings, count: int, rng: np.random.Generator) -
     low, high = np.transpose([section.along_m, section.depth_m])
     free = rng.uniform(low + SECTION_MARGIN_M, high - SECTION_MARGIN_M, (_CANDIDATE_PLACES, 2))
     free = free[settings.clear_of_ropes(free, ROPE_CLEARANCE_M)]
-    most_bars = max([settings.max_broken_bars, *(d.broken_bars for d in settings.defects)])
-    spacing_m = max(DEFECT_SPACING_M, 2 * settings.hole_clearance_m(most_bars))
+    clearance_m = settings.hole_clearance_m(settings.max_broken_bars)
+    spacing_m = max(DEFECT_SPACING_M, 2 * clearance_m)
     for chosen in settings.defects:
-        free = free[np.linalg.norm(free - (chosen.along_m, chosen.depth_m), axis=1) >= spacing_m]
+        apart_m = max(spacing_m, clearance_m + settings.hole_clearance_m(chosen.broken_bars))
+        free = free[np.linalg.norm(free - (chosen.along_m, chosen.depth_m), axis=1) >= apart_m]
     places: list[Floats] = []
     while len(places) < count:
         if not len(free):
@@ -150,12 +168,13 @@ def _places_apart(settings: NetSettings, count: int, rng: np.random.Generator) -
     return places
 
 
-def _largest_circle(outline_m: Floats, step_m: float) -> tuple[NetPlace, float]:
+def _largest_circle(outline_m: Floats) -> tuple[Floats, float]:
     """The centre and the diameter of the largest circle inside an outline."""
+    step_m = float(np.ptp(outline_m, axis=0).max()) / _CIRCLE_STEPS
     corner_m = outline_m.min(axis=0) - 2 * step_m
     outline = np.rint((outline_m - corner_m) / step_m).astype(np.int32)
     inside = cv2.fillPoly(np.zeros(outline.max(axis=0)[::-1] + 3, np.uint8), [outline], (1,))
     _, radius, _, centre = cv2.minMaxLoc(
         cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     )
-    return NetPlace(*(corner_m + step_m * np.array(centre)).tolist()), 2 * radius * step_m
+    return corner_m + step_m * np.array(centre), 2 * radius * step_m

@@ -14,19 +14,21 @@ from aquatwin.core.settings import Settings
 from aquatwin.sim.net.pen_settings import PenSettings
 
 MAX_DEFECTS = 100  # of each sort
-MAX_BROKEN_BARS = 200
+MAX_BROKEN_BARS = 6000  # a round hole about 60 meshes wide
 FEWEST_RANDOM_BARS = 2
 SECTION_MARGIN_M = 0.15  # between a random defect and the edge of its section
 SHALLOWEST_PEN_M = 1.0
 PEN_EDGE_M = 0.1  # at the top and the foot of a pen's wall, where no random defect goes
 
+HoleShape = Literal["round", "worn", "slit", "ragged", "flap", "cut"]
 Level = Annotated[int, Field(ge=0, le=255)]
 RopeSpacing = Annotated[float, Field(ge=0.2, le=1000)]
 
 
 def tear_reach(broken_bars: int) -> int:
     """How many meshes from a hole's middle the netting is whole and in place again."""
-    return 3 + math.ceil(1.3 * math.sqrt(broken_bars))
+    root = math.sqrt(broken_bars)
+    return 3 + math.ceil(min(1.3 * root, 9 + 0.65 * root))
 
 
 class DefectSettings(Settings):
@@ -40,6 +42,10 @@ class DefectSettings(Settings):
     """Below the surface."""
     broken_bars: int = Field(2, ge=1, le=MAX_BROKEN_BARS)
     """Of a hole: how many lengths of twine, knot to knot, have parted."""
+    shape: HoleShape = "round"
+    """Of a hole. A `worn` one has a thick, bunched rim, and a `cut` one has straight sides."""
+    repaired: bool = False
+    """Of a hole: it has been sewn up, and is no defect any more."""
     size_mm: float = Field(200.0, ge=20, le=1000)
     """Of plastic: its length."""
 
@@ -84,12 +90,22 @@ class NetSettings(Settings):
     """How far the corners of a mesh are from right angles, as in netting hung narrow."""
     waviness: float = Field(1.0, ge=0, le=3)
     """How far the twine strays from straight lines: 0 is taut, 1 typical, 3 slack."""
+    crimp: float = Field(0.0, ge=0, le=1)
+    """How far each bar curves like an S, as in knitted netting."""
+    knots: float = Field(0.6, ge=0, le=3)
+    """How much thicker than the twine a knot is, as a multiple of it: 0 is knotless."""
+    folds: float = Field(0.0, ge=0, le=1)
+    """How deeply slack netting gathers into folds."""
+    second_layer_m: float | None = Field(None, ge=0.005, le=10)
+    """How far behind the net a second, whole one hangs. Only the camera knows of it."""
     colour: tuple[Level, Level, Level] = (225, 220, 180)
     """Of the twine, in air: red, green and blue from 0 to 255."""
     fouling: float = Field(0.15, ge=0, le=0.9)
     """The share of the openings that growth blocks, over the whole net. It comes in patches."""
     fouling_colour: tuple[Level, Level, Level] = (190, 172, 80)
     """Of the growth, in air."""
+    fouling_scale: float = Field(1.0, ge=0.2, le=5)
+    """The size of its patches and tufts, relative to those of hydroids."""
     rope_mm: float = Field(18.0, ge=0, le=100)
     """Thickness of the ropes sewn to the net; 0 for none."""
     rope_spacing_m: tuple[RopeSpacing, RopeSpacing] = (2.5, 6.5)
@@ -100,6 +116,10 @@ class NetSettings(Settings):
     """Holes that the seed places. The first has exactly 2 broken bars."""
     max_broken_bars: int = Field(24, ge=FEWEST_RANDOM_BARS, le=MAX_BROKEN_BARS)
     """The most that a random hole has."""
+    hole_shapes: tuple[HoleShape, ...] = Field(("round",), min_length=1)
+    """Random holes take these in turn, from the smallest to the largest."""
+    random_repairs: int = Field(0, ge=0, le=MAX_DEFECTS)
+    """Holes that the seed places, and that have been sewn up."""
     random_plastic: int = Field(0, ge=0, le=MAX_DEFECTS)
     """Pieces of plastic that the seed places."""
     section: Section = Section()
@@ -133,6 +153,10 @@ class NetSettings(Settings):
         reach_m = np.array([self.length_m / 2, self.depth_m])
         along_m, down_m = (reach_m / (reach_m // self.rope_spacing_m + 0.5)).tolist()
         return along_m, down_m
+
+    @property
+    def random_count(self) -> int:
+        return self.random_holes + self.random_plastic + self.random_repairs
 
     @property
     def random_section(self) -> Section:
@@ -200,7 +224,7 @@ class NetSettings(Settings):
             ("defects", x.along_m, x.depth_m, self.hole_clearance_m(x.broken_bars))
             for x in self.defects
         ]
-        if (self.random_holes or self.random_plastic) and self.shape != "pen":
+        if self.random_count and self.shape != "pen":
             corners = zip(self.section.along_m, self.section.depth_m, strict=True)
             places += [("section", *corner, 0.0) for corner in corners]
         for key, along_m, depth_m, margin_m in places:

@@ -14,13 +14,14 @@ from numpy import uint32 as u32
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.net.settings import NetSettings
-from aquatwin.sim.procedural import noise, saturate, turned_noise
+from aquatwin.sim.procedural import nearest_whole, noise, saturate, turned_noise
 
 # Amplitudes are in meshes and frequencies per mesh, all assumed from farm footage.
 KINK_AMPLITUDE, KINK_FREQUENCY = f32(0.065), f32(1.37)  # of single bars
 SAG_AMPLITUDE, SAG_FREQUENCY = f32(0.13), f32(0.083)  # of whole rows
 PATCH_FREQUENCY, CLUMP_FREQUENCY, TUFT_FREQUENCY = f32(0.047), f32(0.23), f32(0.9)
 FUZZ_FREQUENCY = f32(3.7)
+CRIMP_AMPLITUDE = 0.085
 MAX_HALF_WIDTH = f32(0.6)  # fouled bars this wide have closed the mesh between them
 
 _CALIBRATION_POINTS = 20_000
@@ -32,8 +33,11 @@ class Weave(NamedTuple):
     u_per_m: tuple[f32, f32]  # along and down
     v_per_m: tuple[f32, f32]
     waviness: f32
+    crimp: f32  # in meshes
+    knots: f32
     half_twine: f32  # in meshes
     growth: f32  # meshes of fouling to each side of a bar, for each unit of `lushness`
+    growth_frequency: f32  # relative to that of hydroids
     key: u32
 
     @property
@@ -54,8 +58,11 @@ def make_weave(settings: NetSettings, rng: np.random.Generator) -> Weave:
         tuple(u_per_m),
         tuple(v_per_m),
         f32(settings.waviness),
+        f32(CRIMP_AMPLITUDE * settings.crimp),
+        f32(settings.knots),
         f32(half_twine),
         f32(_growth_that_blocks(settings.fouling, half_twine, key, rng)),
+        f32(1 / settings.fouling_scale),
         key,
     )
 
@@ -66,7 +73,17 @@ def to_lattice(weave: Weave, along_m: f32, depth_m: f32) -> tuple[f32, f32]:
     v = weave.v_per_m[0] * along_m + weave.v_per_m[1] * depth_m
     stray_u = _stray(u, v, weave.key)
     stray_v = _stray(v, u, u32(weave.key + u32(1)))
-    return u + weave.waviness * stray_u, v + weave.waviness * stray_v
+    return (
+        u + weave.waviness * stray_u + weave.crimp * _wave(v),
+        v + weave.waviness * stray_v + weave.crimp * _wave(u),
+    )
+
+
+@inlined
+def _wave(turns: f32) -> f32:
+    """Nearly a sine, from two parabolas."""
+    phase = turns - nearest_whole(turns)
+    return f32(16) * phase * (f32(0.5) - abs(phase))
 
 
 @inlined
@@ -104,7 +121,7 @@ def places_from_lattice(weave: Weave, lattice: Floats) -> Floats:
     """The inverse of `lattice_from_places`."""
     to_metres = np.linalg.inv(weave.lattice_per_m).T
     places_m = lattice @ to_metres
-    for _ in range(6):  # waviness is a small strain, so each round gains about a digit
+    for _ in range(10):  # waviness and crimp are small strains, so this converges
         places_m += (lattice - lattice_from_places(weave, places_m)) @ to_metres
     return places_m
 
@@ -115,8 +132,18 @@ def _growth_that_blocks(
     """The growth at which fouling blocks this share of the clean net's openings."""
     lush = _lushness_of_each(rng.uniform(0, 2000, (_CALIBRATION_POINTS, 2)).astype(f32), key)
     growths = np.concatenate([[0], np.geomspace(0.002, 2, 40)]).astype(f32)
-    open_side = np.maximum(1 - np.outer(growths, lush) / f32(0.5 - half_twine), 0)
-    return float(np.interp(share, 1 - np.mean(open_side**2, axis=1), growths))
+    blocked = _blocked(np.outer(growths, lush), half_twine).mean(axis=1)
+    return float(np.interp(share, blocked, growths))
+
+
+def blocked_shares(weave: Weave, lattice: Floats32) -> Floats32:
+    """At N x 2 points, the share of a mesh's opening that the growth there would block."""
+    lush = _lushness_of_each(lattice * weave.growth_frequency, weave.key)
+    return _blocked(weave.growth * lush, float(weave.half_twine))
+
+
+def _blocked(thickness: Floats32, half_twine: float) -> Floats32:
+    return np.asarray(1 - np.maximum(1 - thickness / f32(0.5 - half_twine), 0) ** 2, f32)
 
 
 @kernel

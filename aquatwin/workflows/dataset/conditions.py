@@ -9,6 +9,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.frames import Pose, rotation_from_euler
+from aquatwin.perception.labels.masks import Masks
 from aquatwin.sim.camera import CameraSettings, View
 from aquatwin.sim.camera.light import clarity
 from aquatwin.sim.water import JERLOV, Water
@@ -23,6 +24,7 @@ class Frame(NamedTuple):
     image: Image
     labels: Sequence[Detection]
     group: str  # a word in its file's name
+    masks: Masks | None = None
 
 
 class Subject(Protocol):

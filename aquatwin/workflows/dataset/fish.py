@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import BODY_FROM_CAMERA, Pose, rotation_from_euler
+from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.passages import ANY_FISH
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene
 from aquatwin.sim.props import drift, walls
@@ -34,6 +36,7 @@ LENGTHS_IN_VIEW = (0.08, 1.2)  # of a fish, as a share of the picture's width
 ALONG_THE_FLOOR = 0.6  # the share of one-class walled scenes whose fish and weed keep low
 LENGTHS_ON_FLOOR = (0.14, 1.0)
 BODY_QUANTILES = (0.1, 0.9)  # of the points of a fish: all but the tips of its fins
+PASSING_KINDS = 80  # painting a skin takes longer than drawing a frame, so each is kept
 MAX_BRIGHTENING = {"wall": 2.5, "open": 1.5}  # a fish counter's wall is often burnt out
 
 
@@ -114,7 +117,14 @@ def passing_fish(
     pose: Pose, half_view: Floats, back_m: float, rng: np.random.Generator
 ) -> list[Solid]:
     """Fish of any kind, in view of a camera at `pose` and nearer than `back_m`."""
-    return _school(Fish(invented_species(rng, ANY_FISH), rng), _Space(pose, half_view, back_m), rng)
+    fish = _invented_fish(int(rng.integers(PASSING_KINDS)))
+    return _school(fish, _Space(pose, half_view, back_m), rng)
+
+
+@cache
+def _invented_fish(number: int) -> Fish:
+    rng = stream(number, "passing fish")
+    return Fish(invented_species(rng, ANY_FISH), rng)
 
 
 def apart(solids: Sequence[Solid]) -> list[Solid]:

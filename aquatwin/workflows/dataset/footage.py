@@ -34,8 +34,8 @@ def _stands_out(box: Box, image: Image) -> bool:
 
 
 def _degraded(frame: Frame, brightening: float, rng: np.random.Generator) -> Frame:
-    picture = _unevenly_lit(frame.image.astype(np.float32), rng)
-    picture = _softened(_graded(picture, brightening, rng), rng)
+    picture = unevenly_lit(frame.image.astype(np.float32), rng)
+    picture = softened(graded(picture, brightening, rng), rng)
     image = np.clip(picture, 0, 255).astype(np.uint8)
     if rng.random() < 0.25:
         _stamp(image, rng)
@@ -45,7 +45,7 @@ def _degraded(frame: Frame, brightening: float, rng: np.random.Generator) -> Fra
     return _with_black_bars(frame, rng) if rng.random() < 0.15 else frame
 
 
-def _unevenly_lit(picture: Floats32, rng: np.random.Generator) -> Floats32:
+def unevenly_lit(picture: Floats32, rng: np.random.Generator) -> Floats32:
     """Patches and bands of shade, a lamp's glare, and the dark corners of a housing."""
     height, width = picture.shape[:2]
     y, x = np.mgrid[-1:1:36j, -1:1:64j].astype(np.float32)
@@ -63,7 +63,7 @@ def _unevenly_lit(picture: Floats32, rng: np.random.Generator) -> Floats32:
     return np.asarray(picture * gain + lift, np.float32)
 
 
-def _graded(picture: Floats32, brightening: float, rng: np.random.Generator) -> Floats32:
+def graded(picture: Floats32, brightening: float, rng: np.random.Generator) -> Floats32:
     """Another camera's exposure, contrast, saturation and colour cast."""
     saturation = 0.0 if rng.random() < 0.03 else rng.uniform(0.5, 1.35)
     contrast = log_uniform(rng, 0.65, 1.5)
@@ -73,7 +73,7 @@ def _graded(picture: Floats32, brightening: float, rng: np.random.Generator) -> 
     return np.asarray(cv2.transform(picture, gains * np.column_stack([mixing, pivot])), np.float32)
 
 
-def _softened(picture: Floats32, rng: np.random.Generator) -> Floats32:
+def softened(picture: Floats32, rng: np.random.Generator) -> Floats32:
     """Blurred, left alone, or sharpened."""
     blurred = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 1.3))
     sharpness = rng.choice([0, 1, rng.uniform(1.3, 2)])
