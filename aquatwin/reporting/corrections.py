@@ -11,8 +11,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from aquatwin.core.storage.files import replacing
-from aquatwin.core.storage.tables import Cell, Row, write_table
-from aquatwin.reporting.blocks import Aside, Notice
+from aquatwin.core.storage.tables import Cell, Row, read_table, write_table
+from aquatwin.reporting.blocks import Aside, Fact, Notice
+from aquatwin.reporting.wording import UNKNOWN, percent
 
 CORRECTIONS_FILE = "corrections.csv"
 STRUCK_OUT = "none"
@@ -26,12 +27,23 @@ def offer_corrections(folder: Path, columns: Sequence[str]) -> None:
             partial.write_bytes(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
 
 
+def read_corrections(folder: Path, columns: Sequence[str]) -> list[Row]:
+    """With any columns of the person's own."""
+    path = folder / CORRECTIONS_FILE
+    return read_table(path, ("id",), columns, others=True) if path.exists() else []
+
+
 def how_to_correct(noun: str, details: str) -> Aside:
     return Aside(
-        f"To change a {noun}, add a row to {CORRECTIONS_FILE} with its number as the id and the "
-        f"right {details} (“{STRUCK_OUT}” strikes it out). A row with no id adds one. Then run "
-        "“aquatwin report” on this folder."
+        f"To check each {noun} on video, run “aquatwin review” on this folder. Or add a row to "
+        f"{CORRECTIONS_FILE} with its number as the id and the right {details} (“{STRUCK_OUT}” "
+        "strikes it out, and a row with no id adds one), and then run “aquatwin report”."
     )
+
+
+def reviewed_fact(reviewed: int, findings: int) -> Fact:
+    share = percent(reviewed / findings) if findings else UNKNOWN
+    return Fact("Reviewed", share, f"{reviewed} of {findings}, by a person")
 
 
 def numbered(

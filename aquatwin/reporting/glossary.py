@@ -43,6 +43,8 @@ _SHARES = {
 _WORDS = {
     # A net
     "contacts": "Touches of the net",
+    "traced": "True passages that were counted or listed",
+    "reviewed_share": "Findings reviewed by a person",
     "corrections": "Corrections by a person",
     "defects": "Defects reported",
     "drift_m": "Furthest from its station",
@@ -83,6 +85,7 @@ _WORDS = {
     "manual_passages": "Passages counted by hand",
     "manual_rows": "Rows compared",
     "passages": "True passages",
+    "uncounted_tracks": "Other things that moved through",
     "upstream": "Counted upstream",
     # Checks and calibration
     "attitude_age_s": "Age of the attitude reading",

@@ -62,6 +62,7 @@ class Row:
     line: int
     cells: Mapping[str, str]
     decimal_marks: str  # those that this table is known to use
+    header: Sequence[str]  # the columns that the file has, of those read
 
     def error(self, column: str, problem: str) -> InputError:
         return InputError(f"{self.path}: line {self.line}, column {column}: {problem}")
@@ -94,11 +95,18 @@ class Row:
         return int(value)
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows under the first line that names every required column, in any order or case."""
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), others: bool = False
+) -> list[Row]:
+    """The rows under the first line that names every required column, in any order or case.
+
+    With `others`, the columns that were not asked for are read too.
+    """
     text = read_text(path, MAX_TABLE_BYTES)
     delimiter, header_line, names = _find_header(path, text, required)
-    positions = _positions(path, names, (*required, *optional))
+    positions = _positions(
+        path, names, (*required, *optional, *filter(None, names if others else ()))
+    )
     records = {}
     for line, cells in _records(path, text, delimiter, strict=True):
         if line <= header_line or not any(cells):
@@ -111,7 +119,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         found = {column: cells[at] for column, at in positions.items() if at < len(cells)}
         records[line] = dict.fromkeys((*required, *optional), "") | found
     marks = _decimal_marks((cell for row in records.values() for cell in row.values()), delimiter)
-    return [Row(path, line, cells, marks) for line, cells in records.items()]
+    header = tuple(positions)
+    return [Row(path, line, cells, marks, header) for line, cells in records.items()]
 
 
 def possible_headers(path: Path) -> Iterator[list[str]]:

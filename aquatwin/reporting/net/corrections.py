@@ -38,6 +38,10 @@ def corrected(found: Iterable[Entry], scope: Scope, folder: Path) -> list[Entry]
     """What was found, as changed by the folder's table. Added defects take the next numbers."""
     path = folder / CORRECTIONS_FILE
     rows = read_table(path, REQUIRED, OPTIONAL) if path.exists() else []
+    return with_corrections(found, scope, rows)
+
+
+def with_corrections(found: Iterable[Entry], scope: Scope, rows: Iterable[Row]) -> list[Entry]:
     entries = {entry.id: entry for entry in found}
     added: list[Entry] = []
     for number, row in numbered(rows, entries, "defect"):
@@ -54,7 +58,11 @@ def _changed(found: Entry, row: Row, pen: PenLayout | None) -> Entry:
     if found.dismissed and not row.text("kind"):
         problem = f"a closer look withdrew this one; '{found.kind}' restores it"
         raise row.error("kind", f"{problem}, and '{STRUCK_OUT}' leaves it out")
-    entry = replace(found, corrected=True, note=row.text("note"))
+    stands = STRUCK_OUT if found.dismissed else found.kind
+    agrees = row.text("kind").casefold() == stands and not any(map(row.text, OPTIONAL))
+    entry = replace(
+        found, reviewed=True, corrected=not agrees or found.added, note=row.text("note")
+    )
     if row.text("kind").casefold() == STRUCK_OUT:
         return replace(entry, dismissed=True)
     if row.text("kind"):

@@ -21,7 +21,8 @@ class Entry:
     place_error_m: float | None = None
     second_look: bool = False
     dismissed: bool = False  # by a closer look or by a person: it counts for nothing
-    corrected: bool = False
+    reviewed: bool = False  # a person has decided on it
+    corrected: bool = False  # and has changed something
     found_as: str = ""  # its kind and size, where a person changed them
     note: str = ""
 

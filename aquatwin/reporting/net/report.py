@@ -103,6 +103,9 @@ def _metrics(survey: NetSurvey, verdict: Verdict) -> dict[str, float]:
         "smallest_hole_mm": verdict.smallest_hole_mm,
         "fouling": verdict.fouling,
         "corrections": verdict.corrections,
+        "reviewed_share": round(verdict.reviewed / verdict.findings, 4)
+        if verdict.findings
+        else None,
     }
     return {name: value for name, value in figures.items() if value is not None}
 
@@ -121,7 +124,7 @@ def _pictures(entries: Iterable[Entry], evidence: Evidence, listed_in: str) -> l
 
 def _caption(entry: Entry, survey: NetSurvey) -> str:
     shot = survey.best_shot(entry)
-    plain = not (entry.corrected or entry.dismissed or entry.second_look)
+    plain = not (entry.reviewed or entry.dismissed or entry.second_look)
     sentences = [
         whereabouts(entry, survey.pen),
         moment(survey, *shot) if shot else "",

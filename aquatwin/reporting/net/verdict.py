@@ -9,6 +9,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.missions.inspector.coverage import CoverageGrid
 from aquatwin.reporting.blocks import Banner, Fact, Facts, Tone
+from aquatwin.reporting.corrections import reviewed_fact
 from aquatwin.reporting.net.footage.stretches import judged_share, seconds_by_reason, stretches
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.wording import area
@@ -31,6 +32,9 @@ class Verdict:
     plastic: int
     doubts: int  # possible holes that were not confirmed
     corrections: int  # by a person
+    findings: int  # the program's own, whatever became of them
+    reviewed: int  # of those
+    stills: int
     largest_hole_mm: float | None
     subject: Literal["footage", "section", "wall"]
     judged_share: float  # of the footage's time, or else of the area
@@ -72,6 +76,9 @@ def judge(survey: NetSurvey) -> Verdict:
         plastic=len(defects) - len(holes),
         doubts=len(survey.doubts),
         corrections=sum(entry.corrected for entry in survey.entries),
+        findings=sum(not entry.added for entry in survey.entries),
+        reviewed=sum(entry.reviewed and not entry.added for entry in survey.entries),
+        stills=sum(source.is_still for source in survey.sources),
         largest_hole_mm=max((hole.size_mm for hole in holes if hole.size_mm), default=None),
         subject="wall" if survey.pen else "section" if grid else "footage",
         judged_share=grid.share if grid else judged_share(parts),
@@ -134,6 +141,8 @@ def _sentences(verdict: Verdict) -> list[str]:
     if verdict.largest_hole_mm is not None:
         which = "The hole" if verdict.holes == 1 else "The largest hole"
         said.append(f"{which} is about {verdict.largest_hole_mm:.0f} mm across.")
+    if verdict.holes and verdict.stills > 1:
+        said.append("A hole counts once in each picture that shows it.")
     said.append(_judged_sentence(verdict))
     if verdict.subject == "wall":
         said.extend(_unseen_sentences(verdict))
@@ -199,6 +208,7 @@ def verdict_facts(verdict: Verdict) -> Facts:
                 UNKNOWN if fouling is None else f"{fouling:.0%}",
                 "" if fouling is None else "of the openings blocked",
             ),
+            *([reviewed_fact(verdict.reviewed, verdict.findings)] if verdict.findings else []),
         ]
     )
 

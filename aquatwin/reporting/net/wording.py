@@ -38,6 +38,8 @@ def standing(entry: Entry) -> str:
         deed = "Struck out" if entry.dismissed else "Added" if entry.added else "Corrected"
         was = entry.found_as and f" (found as {entry.found_as})"
         return f"{deed} by a person{was}{entry.note and f': {entry.note}'}"
+    if entry.reviewed and not entry.dismissed:
+        return "Confirmed by a person"
     if entry.dismissed:
         return "Whole net on a closer look"
     return "Confirmed on a closer look" if entry.second_look else "Seen in passing"

@@ -47,7 +47,7 @@ def rebuild_report(folder: Path) -> Result[InspectSummary]:
 
 def write_report(journal: Journal) -> Result[InspectSummary]:
     started_s = time.monotonic()
-    folder, job, survey = journal.folder, journal.job, _survey(journal)
+    folder, job, survey = journal.folder, journal.job, survey_of(journal)
     report = write_net_report(folder, survey, partial(fetch_frames, job))
     placement = journal.bookmark.placement
     blocks = [*map(Notice, _notices(journal)), *report.blocks, *_method(job, placement)]
@@ -81,7 +81,7 @@ def _notices(journal: Journal) -> Iterator[str]:
         yield from journal.bookmark.placement.notices
 
 
-def _survey(journal: Journal) -> NetSurvey:
+def survey_of(journal: Journal) -> NetSurvey:
     footage, problems = journal.job.footage, journal.bookmark.problems
     sources = [
         Source(file.name, not file.is_video, file.duration_s, problems.get(position))
