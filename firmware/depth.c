@@ -9,6 +9,8 @@ const FishDepthGains FISH_DEFAULT_GAINS = {
     .friction = 0.12f,
     .estimator_rad_s = 0.864f,
     .jerk_m_s3 = 0.0105f,
+    .fin_damping_per_m = 1.8f,
+    .stride_m_per_rad = 0.29f,
 };
 
 static float within(float value, float limit) {
@@ -32,21 +34,22 @@ static float pid(const FishPidGains *gains, float *integral, float error, float 
 
 /* A Luenberger observer with all three poles together. */
 static void estimate(FishMotion *motion, const FishDepthGains *gains, float measured_m,
-                     float dt_s) {
+                     float dt_s, float swim_m_s) {
     float pole = gains->estimator_rad_s;
     float predicted_m = motion->started ? motion->depth_m + motion->speed_m_s * dt_s : measured_m;
     float surprise = (measured_m - predicted_m) * dt_s;
-    float pumped = gains->jerk_m_s3 * motion->flow * dt_s;
+    float damping = gains->fin_damping_per_m * swim_m_s * motion->acceleration_m_s2;
+    float jerk_m_s3 = gains->jerk_m_s3 * motion->flow - damping;
     motion->started = true;
     motion->depth_m = predicted_m + 3 * pole * surprise;
     motion->speed_m_s += motion->acceleration_m_s2 * dt_s + 3 * pole * pole * surprise;
-    motion->acceleration_m_s2 += pumped + pole * pole * pole * surprise;
+    motion->acceleration_m_s2 += jerk_m_s3 * dt_s + pole * pole * pole * surprise;
 }
 
 float fish_depth_update(FishDepthLoop *loop, const FishDepthGains *gains, float wanted_m,
-                        float measured_m, float dt_s) {
+                        float measured_m, float dt_s, float swim_m_s) {
     FishMotion *motion = &loop->motion;
-    estimate(motion, gains, measured_m, dt_s);
+    estimate(motion, gains, measured_m, dt_s, swim_m_s);
     float wanted_m_s =
         pid(&gains->depth, &loop->depth_integral, wanted_m - measured_m, -motion->speed_m_s, dt_s);
     float flow = pid(&gains->sinking, &loop->sinking_integral, wanted_m_s - motion->speed_m_s,

@@ -18,7 +18,9 @@ typedef struct {
     float dead_band;      /* smaller flows than this are not asked for */
     float friction;       /* share of full drive that is added to overcome the seals */
     float estimator_rad_s;
-    float jerk_m_s3; /* how fast full flow changes the acceleration */
+    float jerk_m_s3;         /* how fast full flow changes the acceleration */
+    float fin_damping_per_m; /* how fast the fins damp vertical motion, per m/s of swimming */
+    float stride_m_per_rad;  /* how far a beat swims, per radian at the rear joint */
 } FishDepthGains;
 
 extern const FishDepthGains FISH_DEFAULT_GAINS;
@@ -37,6 +39,6 @@ typedef struct {
 
 /* The drive of both syringes, from -1 to 1. Positive draws water in. */
 float fish_depth_update(FishDepthLoop *loop, const FishDepthGains *gains, float wanted_m,
-                        float measured_m, float dt_s);
+                        float measured_m, float dt_s, float swim_m_s);
 
 #endif

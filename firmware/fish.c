@@ -80,8 +80,10 @@ static void store(Fish *fish, uint32_t now_ms) {
 
 static void drive_syringes(Fish *fish, const FishCommand *command) {
     if (command->has_depth) {
+        const FishGait *gait = &fish->gait;
+        float swim_m_s = fish->gains.stride_m_per_rad * gait->rear_rad * gait->frequency_hz;
         float drive = fish_depth_update(&fish->depth_loop, &fish->gains, command->depth_m,
-                                        fish->water.depth_m, FISH_TICK_MS / 1000.0f);
+                                        fish->water.depth_m, FISH_TICK_MS / 1000.0f, swim_m_s);
         fish->syringes = (FishSyringes){drive, drive};
     } else {
         fish->syringes = command->syringes;

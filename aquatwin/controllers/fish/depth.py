@@ -39,6 +39,8 @@ class DepthGains(Settings):
     """How fast full flow changes the acceleration: flow x density x g / (mass + added mass)."""
     fin_damping_per_m: float = Field(1.8, ge=0, le=10)
     """How fast the fins damp vertical motion, for each m/s of swimming: their lift / that mass."""
+    stride_m_per_rad: float = Field(0.29, ge=0, le=5)
+    """On board, where speed is not known: how far a beat swims, per radian at the rear joint."""
 
 
 Numbers: TypeAlias = Floats | float

@@ -33,6 +33,7 @@ class Onboard:
         self.arm = STOWED
         self._max_depth_m = max_depth_m
         self._depth_loop = DepthLoop(gains)
+        self._stride_m_per_rad = gains.stride_m_per_rad
         self._wave = TailWave()
         self._command = FishCommand()
         self._heard_s = -math.inf
@@ -61,7 +62,8 @@ class Onboard:
             self.syringes = command.syringes
             self._depth_loop.reset()
         else:
-            drive = float(self._depth_loop.update(command.depth_m, depth_m, TICK_S))
+            swim_m_s = self._stride_m_per_rad * self.gait.rear_rad * self.gait.frequency_hz
+            drive = float(self._depth_loop.update(command.depth_m, depth_m, TICK_S, swim_m_s))
             self.syringes = Syringes(drive, drive)
 
     def tail_angles(self) -> Floats:

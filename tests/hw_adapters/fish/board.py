@@ -34,7 +34,7 @@ def floats(*values):
 def _gains_struct(gains):
     loops = [(g.kp, g.ki, g.kd, g.limit, g.max_error or 0) for g in (gains.depth, gains.sinking)]
     rest = (gains.dead_band, gains.friction, gains.estimator_rad_s, gains.jerk_m_s3)
-    return floats(*loops[0], *loops[1], *rest)
+    return floats(*loops[0], *loops[1], *rest, gains.fin_damping_per_m, gains.stride_m_per_rad)
 
 
 def _clock(time_s):

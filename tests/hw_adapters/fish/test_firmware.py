@@ -20,7 +20,6 @@ from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import run_loop
 from tests.hw_adapters.fish.board import Board
 
-SLOW = pytest.mark.xfail(strict=True, reason="it settles in 61 s: docs/fish-protocol.md")
 SURFACING = Syringes(-1, -1)
 SWIM = Gait(1.5, 0.17, 0.42, 1.3, 0.1)
 DIVE = FishCommand(depth_m=2.0, dive_s=10)
@@ -105,7 +104,7 @@ def test_it_gives_the_python_controllers_numbers(firmware, seed, gains, record_p
     [
         ("fish-logged-dive", {}),
         pytest.param(
-            "fish-depth-hold", {"mission.controller": "onboard"}, marks=[pytest.mark.full, SLOW]
+            "fish-depth-hold", {"mission.controller": "onboard"}, marks=pytest.mark.full
         ),
     ],
 )

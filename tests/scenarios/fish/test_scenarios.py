@@ -53,7 +53,8 @@ def test_the_short_scenarios_pass(name):
     assert_passes(name)
 
 
-def test_depth_is_held_through_a_step_a_push_a_load_and_a_step_while_swimming():
+@pytest.mark.parametrize("controller", ["cascade", "onboard"])
+def test_depth_is_held_through_a_step_a_push_a_load_and_a_step_while_swimming(controller):
     legs = [
         {"duration_s": 210, "depth_m": 1.5},
         {"duration_s": 30, "depth_m": 1.5, "speed_m_s": 0.15},
@@ -63,14 +64,12 @@ def test_depth_is_held_through_a_step_a_push_a_load_and_a_step_while_swimming():
         {"kind": "push", "at_s": 120, "duration_s": 3, "force_n": 0.5},
         {"kind": "load", "at_s": 165, "duration_s": 1000, "mass_g": 10},
     ]
-    assert_passes("fish-depth-hold", SUBMERGED | {"mission.route.legs": legs, "events": events})
+    changes = {"mission.route.legs": legs, "events": events, "mission.controller": controller}
+    assert_passes("fish-depth-hold", SUBMERGED | changes)
 
 
-@pytest.mark.parametrize(
-    "change", [{"mission.controller": "onboard"}, {"water.density_kg_m3": 1025}]
-)
-def test_depth_is_held_as_well_on_board_and_in_the_sea(change):
-    assert_passes("fish-depth-hold", ONE_STEP | change)
+def test_depth_is_held_as_well_in_the_sea():
+    assert_passes("fish-depth-hold", ONE_STEP | {"water.density_kg_m3": 1025})
 
 
 def test_the_papers_plain_pid_reaches_the_depth_but_holds_it_less_well():
