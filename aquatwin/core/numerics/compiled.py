@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numba.extending
 
+from aquatwin.core.storage.files import private_temporary_folder
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering lets loops vectorise. NaN and infinity keep their meaning: NaN says "unknown".
@@ -20,12 +22,13 @@ _OPTIONS = {
     "no_cfunc_wrapper": True,
 }
 _compile: Any = numba.njit
+_config: Any = numba.config
 _overload: Any = numba.extending.overload
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cache on disk, and release the GIL while running."""
-    return cast(Function, _compile(cache=True, nogil=True, **_OPTIONS)(function))
+    return cast(Function, _cached(function, nogil=True))
 
 
 def inlined(function: Function) -> Function:
@@ -33,7 +36,7 @@ def inlined(function: Function) -> Function:
 
     That entry keeps the GIL: handing it over would take longer than the work.
     """
-    entry = _compile(cache=True, **_OPTIONS)(function)
+    entry = _cached(function)
 
     @wraps(function)
     def piece(*arguments: object, **keywords: object) -> object:
@@ -41,3 +44,12 @@ def inlined(function: Function) -> Function:
 
     _overload(piece, jit_options=_OPTIONS, strict=False)(lambda *_, **__: function)
     return cast(Function, piece)
+
+
+def _cached(function: Callable[..., Any], **options: bool) -> Any:
+    try:
+        return _compile(cache=True, **_OPTIONS, **options)(function)
+    except RuntimeError:  # Numba can write neither beside the source nor in the home folder
+        folder = private_temporary_folder()
+        _config.CACHE_DIR = str(folder or "")
+        return _compile(cache=folder is not None, **_OPTIONS, **options)(function)

@@ -1,5 +1,7 @@
 """Reading the text files that people save, and writing files safely."""
 
+import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -41,3 +43,21 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, "utf-8")
+
+
+def private_temporary_folder() -> Path | None:
+    """The same one each time. None if there is none that only this user can write to."""
+    with suppress(OSError):
+        user = os.getuid() if os.name == "posix" else 0  # Windows gives each user a folder anyway
+        folder = Path(tempfile.gettempdir(), f"aquatwin-{user}")
+        folder.mkdir(0o700, exist_ok=True)
+        status = folder.lstat()
+        private = status.st_uid == user and not status.st_mode & 0o077
+        if (private or os.name != "posix") and os.access(folder, os.W_OK):
+            return folder
+    return None
