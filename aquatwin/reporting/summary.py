@@ -9,7 +9,7 @@ from typing import Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, computed_field, field_validator
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.storage.files import read_text, replacing
+from aquatwin.core.storage.files import read_text, write_text
 from aquatwin.reporting.blocks import Badge, Banner, Named, Table, Tone
 from aquatwin.reporting.glossary import DIGITS, term
 from aquatwin.reporting.wording import sentence
@@ -150,8 +150,7 @@ AnySummary = TypeVar("AnySummary", bound=Summary)
 
 def write_summary(folder: Path, summary: Summary) -> None:
     unused = {name for name, value in summary if value is None} - summary.model_fields_set
-    with replacing(folder / SUMMARY_FILE) as partial:
-        partial.write_text(summary.model_dump_json(indent=2, exclude=unused) + "\n", "utf-8")
+    write_text(folder / SUMMARY_FILE, summary.model_dump_json(indent=2, exclude=unused) + "\n")
 
 
 def read_summary(folder: Path, model: type[AnySummary]) -> AnySummary:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
-from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
+from aquatwin.reporting.summary import Summary, read_summary
 from aquatwin.workflows.count.report import write_report
 from aquatwin.workflows.count.store import is_count
 from aquatwin.workflows.inspect.journal import is_inspection
@@ -19,5 +19,8 @@ def rebuild(folder: Path) -> Result[Summary]:
         return rebuild_report(folder)
     if not (folder / RECORDING_FILE).is_file():
         raise InputError(f"{folder}: not a results folder of `aquatwin run`, `inspect` or `count`")
-    finished = (folder / SUMMARY_FILE).is_file()
-    return report_run(folder, read_summary(folder, Summary).wall_time_s if finished else 0.0)
+    try:
+        earlier = read_summary(folder, Summary)
+    except InputError:  # the run was killed, or the summary is damaged
+        return report_run(folder, wall_time_s=0.0)
+    return report_run(folder, earlier.wall_time_s)

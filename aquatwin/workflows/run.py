@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from aquatwin.core.errors import RobotFault
+from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.protocols import Robot, Twin
 from aquatwin.core.step import Ending, Tick
+from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.hw_adapters.site import SITE_FILE
 from aquatwin.reporting.recording.recorder import Recorder
@@ -22,7 +23,7 @@ from aquatwin.scenarios.loop import Listener, run_loop
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.result import Result
-from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, report_run
+from aquatwin.workflows.run_report import RECORDING_FILE, report_run, store_scenario
 
 
 def run_scenario(
@@ -49,12 +50,12 @@ def run_scenario(
             raise KeyboardInterrupt
 
     folder = new_results_folder(Path(out) if out else None, scenario.name)
-    (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
+    checksum = store_scenario(folder, scenario)
     if isinstance(robot, SafeRobot) and robot.site is not None:
-        (folder / SITE_FILE).write_text(commented_toml(robot.site), "utf-8")
+        write_text(folder / SITE_FILE, commented_toml(robot.site))
     started = datetime.now().astimezone() if isinstance(robot, SafeRobot) else None
     with (
-        Recorder(folder / RECORDING_FILE, models, started) as recorder,
+        Recorder(folder / RECORDING_FILE, models, started, checksum) as recorder,
         deferred_interrupt() as interrupted,
     ):
         hearers = [_hearing_sent_commands(recorder, robot), *listeners, between_ticks]
@@ -82,10 +83,14 @@ def _timed_report(folder: Path, ending: Ending, started_s: float) -> Result[Summ
         wall_time_s = round(time.perf_counter() - started_s, 2)
         summary = result.summary.model_copy(update={"wall_time_s": wall_time_s})
         write_summary(folder, summary)
+    except InputError as error:
+        if ending.completed:
+            raise
+        raise RobotFault(f"{ending.reason}. There is no report: {error}") from error
     except OSError as error:
         raise RobotFault(
-            f"{ending.reason}. The report cannot be written ({error.strerror}); "
-            f"mend that and run: aquatwin report {folder}"
+            f"{ending.reason}. The report cannot be written ({error.filename or folder}: "
+            f"{error.strerror}); fix that and run: aquatwin report {folder}"
         ) from error
     return replace(result, summary=summary)
 

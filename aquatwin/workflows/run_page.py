@@ -34,7 +34,8 @@ def run_page(
 def both_verdicts(summary: Summary, found: Banner | None) -> Banner:
     """In one line, for the terminal, where the test's comes first: it is the exit status."""
     if summary.losses:
-        return losses_banner(summary)
+        lost = losses_banner(summary)
+        return replace(lost, detail=f"{sentence(summary.aborted or '')} {lost.detail}".strip())
     if found is None or not _was_tested(summary):
         return found or summary_banner(summary)
     test = _test_banner(summary)

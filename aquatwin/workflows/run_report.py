@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from aquatwin.core.errors import InputError
+from aquatwin.core.settings import read_toml
 from aquatwin.core.step import Ending
+from aquatwin.core.storage.files import write_text
+from aquatwin.reporting.recording.messages import checksum
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
+from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Expectation, Summary
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import TIME_UP
+from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Assessment, Scenario
 from aquatwin.workflows.result import Result, publish
 from aquatwin.workflows.run_page import both_verdicts, run_page
@@ -17,16 +23,33 @@ SCENARIO_FILE = "scenario.toml"
 RECORDING_FILE = "run.mcap"
 
 
+def store_scenario(folder: Path, scenario: Scenario) -> str:
+    """Its checksum, for the recording: a TOML file that has lost some lines still reads."""
+    write_text(folder / SCENARIO_FILE, commented_toml(scenario))
+    return checksum(read_toml(folder / SCENARIO_FILE))
+
+
 def report_run(folder: Path, wall_time_s: float, ending: Ending | None = None) -> Result[Summary]:
     """`ending` is for a caller who knows it: a full disk keeps it out of the recording."""
     scenario = load_scenario(folder / SCENARIO_FILE)
     recording = Recording(folder / RECORDING_FILE)
+    losses = [*recording.losses(), *_changes(folder / SCENARIO_FILE, recording)]
     run = RecordedRun.read(recording, ending)
+    folder = folder_for_report(folder, losses)
     assessment = scenario.assess(run, folder) if len(run.time_s) else Assessment({})
     summary = summarise(scenario, run, assessment, wall_time_s)
-    summary = summary.model_copy(update={"models": recording.models})
+    summary = summary.model_copy(update={"models": recording.models, "losses": tuple(losses)})
     publish(folder, summary, run_page(scenario, run, summary, assessment))
     return Result(folder, summary, both_verdicts(summary, assessment.banner))
+
+
+def _changes(path: Path, recording: Recording) -> list[str]:
+    table = read_toml(path)
+    if recording.scenario_checksum in (None, checksum(table)):
+        return []
+    if "kind" not in table:
+        raise InputError(f"{path}: damaged, as it has no kind; restore it from a copy")
+    return [f"{path.name} is no longer the scenario that was run"]
 
 
 def summarise(

@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
 from aquatwin.core.settings import read_toml, validate
-from aquatwin.core.storage.files import read_text
+from aquatwin.core.storage.files import read_text, write_text
 
 CAMERA_FILE_FORMAT = 1
 MAX_CALIBRATION_BYTES = 5_000_000  # OpenCV's sample program stores every corner that it found
@@ -46,7 +46,7 @@ def load_camera(path: Path) -> CameraModel:
 
 
 def save_camera(path: Path, camera: CameraModel) -> None:
-    path.write_text(tomli_w.dumps({"format": CAMERA_FILE_FORMAT} | camera.model_dump()), "utf-8")
+    write_text(path, tomli_w.dumps({"format": CAMERA_FILE_FORMAT} | camera.model_dump()))
 
 
 def _foreign_table(path: Path) -> Any:

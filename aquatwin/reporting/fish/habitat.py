@@ -51,7 +51,7 @@ def habitat_blocks(run: RecordedRun) -> Iterator[Block]:
         rows = [_check_row(check) for check in run.found(HabitatCheck)]
         yield Table(("At that depth", "Measured", "Suits them", "Result"), rows)
         if run.recording is not None:
-            picture = marked_school(run.recording.frame(sighting.time_s), sighting)
+            picture = marked_school(run.recording.picture(sighting.time_s), sighting)
             yield Pictures([Picture.of(picture, "The school", f"At {clock(sighting.time_s)}.")])
 
 

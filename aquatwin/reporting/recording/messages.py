@@ -1,6 +1,7 @@
 """Our values as ROS 2 messages, and back."""
 
 import json
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -37,6 +38,11 @@ class Codec:
 
 def nanoseconds(time_s: float) -> int:
     return round(time_s * NANOSECONDS)
+
+
+def checksum(table: Mapping[str, Any]) -> str:
+    """Of what a table says, however it was laid out."""
+    return str(zlib.crc32(json.dumps(table, sort_keys=True, default=str).encode()))
 
 
 @cache

@@ -1,17 +1,16 @@
-"""Reads a recording, whole or cut short."""
+"""Reads a recording: whole, cut short or damaged."""
 
 import json
-import struct
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-from mcap.exceptions import McapError
+import numpy as np
 from mcap.records import Channel, McapRecord, Message, Metadata, Schema
-from mcap.stream_reader import CRCValidationError, StreamReader
+from mcap.stream_reader import MAGIC_SIZE
 from mcap_ros2.decoder import DecoderFactory
 
 from aquatwin.core import fish, net, passages  # noqa: F401 (they define commands and findings)
@@ -20,17 +19,36 @@ from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.step import Ending, Finding, Status, Step, Tick
+from aquatwin.reporting.drawing import WHITE, write_text
 from aquatwin.reporting.recording import messages
+from aquatwin.reporting.recording.chunks import stretches, summary_records
 from aquatwin.reporting.recording.messages import diagnostic_fields, nanoseconds, restored
 from aquatwin.reporting.summary import ModelUsed
 
 _IMAGE = messages.READINGS + "image"
+_MAX_GAPS_LISTED = 5
 
 
 class _Stored(NamedTuple):
     topic: str
-    message: Any
+    message: Message
     offset: int  # in the file
+
+
+class _Frame(NamedTuple):
+    number: int
+    offset: int
+
+
+@dataclass
+class _Index:
+    """MCAP writes its own index last, so a killed run has none."""
+
+    frames: dict[int, _Frame] = field(default_factory=dict)  # by time stamp
+    gaps_s: list[tuple[float, float]] = field(default_factory=list)  # between whole ticks
+    last_s: float = 0.0  # of the last whole tick
+    end_lost: bool = True
+    ending: Ending | None = None
 
 
 class Recording:
@@ -39,81 +57,176 @@ class Recording:
         self._decoders = DecoderFactory()
         self._schemas: dict[int, Schema] = {}
         self._channels: dict[int, Channel] = {}
-        labels = next((r.metadata for _, r in self._records() if isinstance(r, Metadata)), {})
-        version = labels.get("format")
-        if version is None:
-            raise InputError(f"{path}: not an AquaTwin recording")
-        if version != str(messages.FORMAT):
+        self._labels = labels = self._read_labels()
+        if not labels and not self._index.last_s:
+            raise InputError(f"{path}: not an AquaTwin recording, or damaged throughout")
+        if (version := labels.get("format")) not in (None, str(messages.FORMAT)):
             raise InputError(f"{path}: recording format {version} needs a newer AquaTwin")
-        self.models = tuple(ModelUsed(**model) for model in json.loads(labels["models"]))
-        self.started = datetime.fromisoformat(labels["started"]) if "started" in labels else None
+        self.models = _models(labels)
+        self.started = _started(labels)
+        self.scenario_checksum = labels.get("scenario_crc32")
 
     def ticks(self, *, images: bool = True) -> Iterator[Tick]:
         """Every whole tick, with each observation as the mission got it."""
         readings: dict[str, Reading[Any]] = {}
         parts: dict[str, Any] = {}
-        for topic, message, _ in self._messages(lambda topic: images or topic != _IMAGE):
-            sensor = topic.removeprefix(messages.READINGS)
+        whole = True
+        for stored in self._messages():
+            if stored is None:
+                whole = False
+                continue
+            if stored.topic == _IMAGE and not images:
+                continue
+            message, sensor = self._decoded(stored), stored.topic.removeprefix(messages.READINGS)
             if codec := messages.SENSORS.get(sensor):
                 readings[sensor] = codec.decode(_stamp_s(message), message)
                 continue
-            parts[topic] = message.status
-            if topic == messages.STATUS:
-                yield _tick(Observation(_stamp_s(message), **readings), parts)
-                parts.clear()
+            parts[stored.topic] = message.status
+            if stored.topic == messages.STATUS:
+                if whole:
+                    yield _tick(Observation(_stamp_s(message), **readings), parts)
+                parts, whole = {}, True
                 readings.pop("detections", None)  # a result is handed over only once
 
+    def losses(self) -> list[str]:
+        """What is missing from it, in words."""
+        index = self._index
+        lost = [] if self._labels else ["its date and the names of its models"]
+        lost += [f"{start_s:.1f} to {end_s:.1f} s" for start_s, end_s in index.gaps_s]
+        if more := lost[_MAX_GAPS_LISTED:]:
+            missing_s = sum(end_s - start_s for start_s, end_s in index.gaps_s)
+            lost[_MAX_GAPS_LISTED:] = [f"{len(more)} more intervals ({missing_s:.1f} s in all)"]
+        if index.end_lost:
+            lost.append(f"everything after {index.last_s:.1f} s")
+        return [f"{self.path.name} has lost {', '.join(lost)}"] if lost else []
+
     def frame_times_s(self) -> list[float]:
-        return [stamp / messages.NANOSECONDS for stamp in self._frame_index]
+        return [stamp / messages.NANOSECONDS for stamp in self._index.frames]
+
+    def has_frame(self, time_s: float) -> bool:
+        return nanoseconds(time_s) in self._index.frames
 
     def frame_number(self, time_s: float) -> int:
-        return self._frame_index[nanoseconds(time_s)][0]
+        """That of a lost frame is interpolated."""
+        frames = self._index.frames
+        if self.has_frame(time_s):
+            return frames[nanoseconds(time_s)].number
+        numbers = [frame.number for frame in frames.values()]
+        return round(float(np.interp(time_s, self.frame_times_s(), numbers))) if frames else 0
 
     def frame(self, time_s: float) -> Image:
         """The camera's frame with this time stamp."""
+        if not self.has_frame(time_s):
+            raise InputError(f"{self.path}: has no frame at {time_s:g} s")
         stamp = nanoseconds(time_s)
-        _, offset = self._frame_index[stamp]
-        stored = (found.message for found in self._messages(_IMAGE.__eq__, offset))
-        message = next(message for message in stored if nanoseconds(_stamp_s(message)) == stamp)
+        stored = filter(None, self._messages(self._index.frames[stamp].offset))
+        frames = (self._decoded(each) for each in stored if each.topic == _IMAGE)
+        message = next(frame for frame in frames if nanoseconds(_stamp_s(frame)) == stamp)
         image: Image = messages.SENSORS["image"].decode(time_s, message).value
         return image
 
+    def picture(self, time_s: float) -> Image:
+        """For a report: that frame, or a black one which says that it was lost."""
+        if self.has_frame(time_s) or not self._index.frames:
+            return self.frame(time_s)
+        blank = np.zeros_like(self.frame(self.frame_times_s()[0]))
+        write_text(blank, "This frame was lost", 8, len(blank) // 2, WHITE)
+        return blank
+
     def ending(self) -> Ending:
-        for _, message, _ in self._messages(messages.ENDING.__eq__):
-            ending: Ending = restored(Ending, message.status[0])
-            return ending
-        return Ending(completed=False, reason="the recording stops before the run's end")
+        return self._index.ending or Ending(False, "the recording stops before the run's end")
 
     @cached_property
-    def _frame_index(self) -> dict[int, tuple[int, int]]:
-        """Number and offset by time stamp. MCAP writes its index last, so a killed run has none."""
-        stored = enumerate(self._messages(_IMAGE.__eq__))
-        return {nanoseconds(_stamp_s(found.message)): (n, found.offset) for n, found in stored}
+    def _index(self) -> _Index:
+        index, number, damaged, in_gap = _Index(), -1, False, False
+        for stored in self._messages():
+            if stored is None:
+                damaged = in_gap = True
+            elif stored.topic == _IMAGE:
+                number = max(number + 1, stored.message.sequence)  # which older files leave at 0
+                stamp = nanoseconds(_stamp_s(self._decoded(stored)))
+                index.frames[stamp] = _Frame(number, stored.offset)
+            elif stored.topic == messages.STATUS and damaged:  # the end of a tick that is not whole
+                damaged = False
+            elif stored.topic == messages.STATUS:
+                time_s = stored.message.log_time / messages.NANOSECONDS
+                if in_gap:
+                    index.gaps_s.append((index.last_s, time_s))
+                index.last_s, in_gap = time_s, False
+            elif stored.topic == messages.ENDING:
+                index.ending = restored(Ending, self._decoded(stored).status[0])
+                index.end_lost = in_gap
+                break
+        return index
 
-    def _messages(self, wanted: Callable[[str], bool], start: int = 0) -> Iterator[_Stored]:
-        for offset, record in self._records(start):
+    def _read_labels(self) -> dict[str, str]:
+        """Empty if they are damaged."""
+        with self._open() as file:
+            for _, records in stretches(file):
+                for record in records or ():
+                    if isinstance(record, Metadata):
+                        return record.metadata if _are_sound(record.metadata) else {}
+        return {}
+
+    def _messages(self, start: int = MAGIC_SIZE) -> Iterator[_Stored | None]:
+        """With None wherever some are lost."""
+        with self._open() as file:
+            for offset, records in stretches(file, start):
+                if records is None:
+                    self._define(self._repeated_definitions)
+                    yield None
+                    continue
+                self._define(records)
+                for message in (record for record in records if isinstance(record, Message)):
+                    channel = self._channels.get(message.channel_id)
+                    if channel is not None and channel.schema_id in self._schemas:
+                        yield _Stored(channel.topic, message, offset)
+                    else:
+                        yield None
+
+    @cached_property
+    def _repeated_definitions(self) -> list[McapRecord]:
+        with self._open() as file:
+            return [x for x in summary_records(file) if isinstance(x, Schema | Channel)]
+
+    def _define(self, records: Iterable[McapRecord]) -> None:
+        for record in records:
             if isinstance(record, Schema):
                 self._schemas[record.id] = record
             elif isinstance(record, Channel):
                 self._channels[record.id] = record
-            elif isinstance(record, Message):
-                channel = self._channels[record.channel_id]
-                decode = self._decoders.decoder_for("cdr", self._schemas[channel.schema_id])
-                if decode is not None and wanted(channel.topic):
-                    yield _Stored(channel.topic, decode(record.data), offset)
 
-    def _records(self, start: int = 0) -> Iterator[tuple[int, McapRecord]]:
-        """Each record with its chunk's offset, up to the file's end or to where it was cut."""
+    def _decoded(self, stored: _Stored) -> Any:
+        schema = self._schemas[self._channels[stored.message.channel_id].schema_id]
+        if (decode := self._decoders.decoder_for("cdr", schema)) is None:
+            raise InputError(f"{self.path}: {stored.topic} is not in a ROS 2 message type")
+        return decode(stored.message.data)
+
+    def _open(self) -> BinaryIO:
         try:
-            file = self.path.open("rb")
+            return self.path.open("rb")
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}") from error
-        with file, suppress(McapError, CRCValidationError, struct.error, UnicodeDecodeError):
-            end = file.seek(start)
-            for record in StreamReader(file, skip_magic=start > 0, validate_crcs=True).records:
-                if file.tell() != end:
-                    start, end = end, file.tell()
-                yield start, record
+
+
+def _are_sound(labels: dict[str, str]) -> bool:
+    """Those of older files have no checksum."""
+    rest = {key: text for key, text in labels.items() if key != "crc32"}
+    if "crc32" in labels:
+        return labels["crc32"] == messages.checksum(rest)
+    try:
+        _models(labels), _started(labels)
+    except (ValueError, TypeError):
+        return False
+    return "format" in labels and "models" in labels
+
+
+def _models(labels: dict[str, str]) -> tuple[ModelUsed, ...]:
+    return tuple(ModelUsed(**model) for model in json.loads(labels.get("models", "[]")))
+
+
+def _started(labels: dict[str, str]) -> datetime | None:
+    return datetime.fromisoformat(labels["started"]) if "started" in labels else None
 
 
 def _stamp_s(message: Any) -> float:

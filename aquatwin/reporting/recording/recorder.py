@@ -1,6 +1,7 @@
 """Writes a run to disk as it happens."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -33,7 +34,11 @@ class Recorder:
     """A listener to the run loop."""
 
     def __init__(
-        self, path: Path, models: Sequence[ModelUsed] = (), started: datetime | None = None
+        self,
+        path: Path,
+        models: Sequence[ModelUsed] = (),
+        started: datetime | None = None,
+        scenario_checksum: str | None = None,
     ) -> None:
         """`started` is for a real robot: a twin's run has no date."""
         self._file = path.open("xb")
@@ -42,7 +47,10 @@ class Recorder:
         labels = {"format": str(messages.FORMAT), "models": used}
         if started is not None:
             labels["started"] = started.isoformat(timespec="seconds")
-        self._writer.add_metadata("aquatwin", labels)
+        if scenario_checksum is not None:
+            labels["scenario_crc32"] = scenario_checksum
+        self._writer.add_metadata("aquatwin", labels | {"crc32": messages.checksum(labels)})
+        self._sequences: Counter[str] = Counter()
         self._schemas: dict[str, Schema] = {}
         self._newest_s: dict[str, float] = {}
         self._time_s = 0.0
@@ -74,7 +82,8 @@ class Recorder:
             )
             self._file.flush()
         except OSError as error:
-            raise RobotFault(f"the recording cannot be written: {error.strerror}") from error
+            reason = f"the recording cannot be written: {self._file.name}: {error.strerror}"
+            raise RobotFault(reason) from error
 
     def end(self, ending: Ending) -> None:
         with suppress(OSError):
@@ -98,7 +107,9 @@ class Recorder:
         if message_type not in self._schemas:
             self._schemas[message_type] = self._writer.register_msgdef(*definition(message_type))
         log_time = nanoseconds(self._time_s)
-        self._writer.write_message(topic, self._schemas[message_type], message, log_time)
+        schema, sequence = self._schemas[message_type], self._sequences[topic]
+        self._writer.write_message(topic, schema, message, log_time, sequence=sequence)
+        self._sequences[topic] += 1
 
 
 def _header(time_s: float, frame_id: str = "") -> Message:

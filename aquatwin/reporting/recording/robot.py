@@ -27,9 +27,10 @@ class RecordedRobot:
 
     def observe(self) -> Observation:
         observation = next(self._ticks).observation
-        if observation.detections is None or self._detector is None:
+        result = observation.detections
+        if not (result and self._detector and self._recording.has_frame(result.time_s)):
             return replace(observation, detections=None)
-        frame_s = observation.detections.time_s
+        frame_s = result.time_s
         found = tuple(self._detector.detect(self._recording.frame(frame_s)))
         return replace(observation, detections=Reading(frame_s, found))
 

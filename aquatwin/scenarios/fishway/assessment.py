@@ -22,7 +22,7 @@ def assess(run: RecordedRun, folder: Path) -> Assessment:
     for number, x in enumerate(passages, 1):
         entries.append(Entry(number, x.source, x.time_s, x.species, x.direction, x.confidence))
         if run.recording:
-            images = [run.recording.frame(glimpse.time_s) for glimpse in x.glimpses]
+            images = [run.recording.picture(glimpse.time_s) for glimpse in x.glimpses]
             write_picture(folder, number, x, images)
     report = write_count_report(folder, Count(entries, _spells(run)))
     metrics: dict[str, float] = {k: v for k, v in report.metrics.items() if k in DIRECTIONS}

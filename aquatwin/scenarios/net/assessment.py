@@ -28,7 +28,7 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
         return Assessment(metrics)
 
     def fetch(source: str, places: Sequence[FramePlace]) -> Iterator[Image]:
-        return (recording.frame(place.time_s) for place in places)
+        return (recording.picture(place.time_s) for place in places)
 
     survey = _survey(scenario, run, recording)
     if run.truth and survey.grid:

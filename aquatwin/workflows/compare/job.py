@@ -7,7 +7,7 @@ from pathlib import Path
 from aquatwin.core.errors import InputError
 from aquatwin.reporting.net.maps.stored import PenMap, read_map
 from aquatwin.reporting.results import new_results_folder
-from aquatwin.reporting.summary import Summary
+from aquatwin.reporting.summary import Summary, read_summary
 from aquatwin.workflows.compare.alignment import align
 from aquatwin.workflows.compare.changes import Fate, changes_between
 from aquatwin.workflows.compare.report import Comparison, comparison_page, write_changes
@@ -31,8 +31,19 @@ def compare_surveys(
     folder = new_results_folder(Path(out) if out else None, "compare")
     write_changes(folder, comparison)
     wall_time_s = time.perf_counter() - started_s
-    summary = Summary(command="compare", metrics=_metrics(comparison), wall_time_s=wall_time_s)
+    losses = tuple(loss for each in maps for loss in _losses(each.folder))
+    summary = Summary(
+        command="compare", metrics=_metrics(comparison), wall_time_s=wall_time_s, losses=losses
+    )
     return publish(folder, summary, page)
+
+
+def _losses(folder: Path) -> list[str]:
+    """Of a survey that was recovered from damage. A hole that it lost would pass for mended."""
+    try:
+        return [f"{folder}: {loss}" for loss in read_summary(folder, Summary).losses]
+    except InputError:  # a map may be handed on by itself
+        return []
 
 
 def _check_order(earlier: PenMap, later: PenMap) -> None:

@@ -12,6 +12,7 @@ from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Observation
 from aquatwin.core.settings import validate
+from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.link import readings_of
 from aquatwin.hw_adapters.safety.limits import breach
@@ -181,7 +182,7 @@ class PreDive:
         )
         banner = Banner("bad", "Not ready to dive", " ".join(self._advice))
         if summary.passed:
-            (folder / SITE_FILE).write_text(commented_toml(site), "utf-8")
+            write_text(folder / SITE_FILE, commented_toml(site))
             use = f"Run with --site {folder / SITE_FILE}"
             banner = Banner("good", "Ready to dive", use)
             if not pulsed:

@@ -12,6 +12,7 @@ from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.observation import Observation
 from aquatwin.core.process.interrupts import interrupting_signals
 from aquatwin.core.protocols import Twin
+from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.emulation import Emulator, Relay
 from aquatwin.hw_adapters.ros2.scale import FullScale
 from aquatwin.hw_adapters.schemes import DEVICES, make_emulator
@@ -29,7 +30,7 @@ from aquatwin.workflows.field.rehearsal import rehearse
 from aquatwin.workflows.field.siting import named_for_a_site, refuse_wrong_robot, told_camera
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run import detector_worker
-from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, report_run
+from aquatwin.workflows.run_report import RECORDING_FILE, report_run, store_scenario
 
 FIRST_READINGS_S = 1.0  # by when every simulated sensor has reported
 MIN_PACE = 0.95
@@ -65,9 +66,9 @@ class Emulation:
     def _record(self, twin: Twin, relay: Relay, folder: Path) -> Result[Summary]:
         started_s = time.perf_counter()
         folder.mkdir(exist_ok=True)
-        (folder / SCENARIO_FILE).write_text(commented_toml(self.scenario), "utf-8")
+        checksum = store_scenario(folder, self.scenario)
         detection = detector_worker(self.scenario, twin)
-        with Recorder(folder / RECORDING_FILE) as recorder:
+        with Recorder(folder / RECORDING_FILE, scenario_checksum=checksum) as recorder:
             recorder.end(run_loop(twin, relay, MAX_DURATION_S, [recorder], detection))
         return report_run(folder, wall_time_s=time.perf_counter() - started_s)
 
@@ -96,7 +97,7 @@ def emulate(
     with interrupting_signals(), emulator:
         folder = new_results_folder(out, f"emulate-{device}")
         site = _simulated_site(scenario, device, emulator.url, changes.get("vehicle"))
-        (folder / SITE_FILE).write_text(commented_toml(site), "utf-8")
+        write_text(folder / SITE_FILE, commented_toml(site))
         yield Emulation(emulator, scenario, folder, opening)
 
 

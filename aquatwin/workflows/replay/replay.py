@@ -20,12 +20,11 @@ from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Expectation, ModelUsed, Summary
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import INTERRUPTED, run_loop
-from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.replay.differences import COMMAND_TOLERANCE, Differences
 from aquatwin.workflows.replay.report import replay_page
 from aquatwin.workflows.result import Result, publish
-from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE
+from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, store_scenario
 
 
 def replay(
@@ -43,17 +42,18 @@ def replay(
     scenario = load_scenario(source / SCENARIO_FILE, overrides=overrides, gains=gains)
     before = RecordedRun.read(recording)
     if not len(before.time_s):
-        raise InputError(f"{recording.path}: nothing was recorded")
+        raise InputError(f"{recording.path}: holds no tick that can be read")
     after = _run_again(scenario, recording, float(before.time_s[-1]), progress)
     differences = Differences(
         _within_site_limits(before, source), _within_site_limits(after, source)
     )
 
     folder = new_results_folder(out, f"replay-{scenario.name}")
-    (folder / SCENARIO_FILE).write_text(commented_toml(scenario), "utf-8")
+    store_scenario(folder, scenario)
     findings = scenario.assess(after, folder).blocks
     summary = _summary(scenario, differences, time.perf_counter() - started_s)
-    return publish(folder, summary, replay_page(str(source), summary, differences, findings))
+    page = replay_page(str(source), summary, differences, findings)
+    return publish(folder, summary.model_copy(update={"losses": tuple(recording.losses())}), page)
 
 
 def _open(run: Path) -> Recording:

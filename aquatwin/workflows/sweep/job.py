@@ -7,7 +7,7 @@ from pathlib import Path
 from aquatwin.core.errors import InputError
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
-from aquatwin.core.storage.files import replacing
+from aquatwin.core.storage.files import write_text
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
 from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
 from aquatwin.workflows.result import Result
@@ -36,8 +36,7 @@ def sweep(
         progress(len(results), len(plan.cases))
         for number, outcome in outcomes(pool, left, interrupted):
             if outcome.finished:
-                with replacing(saved / f"{number}.json") as partial:
-                    partial.write_text(outcome.model_dump_json(), "utf-8")
+                write_text(saved / f"{number}.json", outcome.model_dump_json())
             if outcome.finished or not interrupted.is_set():
                 results[number] = outcome
             progress(len(results), len(plan.cases))

@@ -103,9 +103,7 @@ def test_it_gives_the_python_controllers_numbers(firmware, seed, gains, record_p
     ("name", "changes"),
     [
         ("fish-logged-dive", {}),
-        pytest.param(
-            "fish-depth-hold", {"mission.controller": "onboard"}, marks=pytest.mark.full
-        ),
+        pytest.param("fish-depth-hold", {"mission.controller": "onboard"}, marks=pytest.mark.full),
     ],
 )
 def test_it_flies_the_twin_within_the_scenarios_bounds(firmware, monkeypatch, name, changes):

@@ -85,6 +85,20 @@ def test_a_recording_cut_anywhere_gives_the_whole_ticks_before_the_cut(path, tmp
     assert counts[-1] > TICKS / 2
 
 
+@pytest.mark.parametrize("start", [0, 300, 3000, 30_000, 60_000])
+def test_an_overwritten_stretch_costs_only_its_own_ticks_and_is_named(path, start):
+    content = bytearray(path.read_bytes())
+    content[start : start + 2000] = bytes(2000)
+    path.write_bytes(content)
+    recording = Recording(path)
+    steps = {round(10 * each.observation.time_s): each.step for each in recording.ticks()}
+    assert all(step == tick(number).step for number, step in steps.items())
+    assert TICKS - 6 <= len(steps) < TICKS
+    assert recording.frame_number(3.9) == TICKS - 1
+    assert recording.losses()[0].startswith("run.mcap has lost")
+    assert recording.ending().completed
+
+
 def test_another_kind_of_file_is_refused(tmp_path):
     (tmp_path / "run.mcap").write_text("notes from the dive")
     with pytest.raises(InputError, match="not an AquaTwin recording"):
