@@ -15,13 +15,13 @@ class NetGains(Settings):
     """One loop for each axis, from its error to a fraction of full thrust."""
 
     # From `aquatwin tune net-approach --vehicle bluerov2-heavy --vehicle blueye`.
-    surge: Gains = Gains(kp=0.286, ki=0.053, kd=0.221, filter_s=0.0563, max_error=0.322)
+    surge: Gains = Gains(kp=0.29, ki=0.0541, kd=0.231, filter_s=0.0465, max_error=0.315)
     """From the range's error, in metres."""
-    sway: Gains = Gains(kp=0.805, ki=0.363, kd=0.453, filter_s=0.074)
+    sway: Gains = Gains(kp=0.797, ki=0.358, kd=0.445, filter_s=0.0759)
     """From the error along the net, in metres."""
-    heave: Gains = Gains(kp=1.02, ki=0.166, kd=0.512, filter_s=0.144, max_error=0.5)
+    heave: Gains = Gains(kp=1.12, ki=0.155, kd=0.453, filter_s=0.0961, max_error=0.5)
     """From the depth's error, in metres."""
-    yaw: Gains = Gains(kp=0.43, ki=0.002, kd=0.00625, limit=0.3)
+    yaw: Gains = Gains(kp=0.496, ki=0.002, kd=0.00503, limit=0.3)
     """From the angle to the net, in radians."""
 
     @property

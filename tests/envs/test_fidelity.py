@@ -42,6 +42,8 @@ def test_a_batched_rov_keeps_within_a_centimetre_of_pybullets(vehicle, net):
     changes |= {"sensors.camera.enabled": False, **NOMINAL}
     scenario = load_scenario("net-approach", overrides=changes)
     fleet = Fleet(scenario, Net(scenario.world.net, 0), count=1)
+    # Inside the dead band of a fixed mixer's heading loop, nothing pulls the two together.
+    yaw_play_rad = 0.04 if scenario.vehicle.autopilot.mixer == "fixed" else 0.01
     commands = np.random.default_rng(1).uniform(-0.2, 0.2, (TICKS // 10, 4)).repeat(10, axis=0)
     with scenario.build_twin() as twin:
 
@@ -52,7 +54,8 @@ def test_a_batched_rov_keeps_within_a_centimetre_of_pybullets(vehicle, net):
         for command in commands:
             twin.act(RovCommand(*command))
             fleet.advance(command[None])
-            assert fleet.places == pytest.approx(place(), abs=0.01)
+            assert fleet.places[:, :3] == pytest.approx(place()[:, :3], abs=0.01)
+            assert fleet.places[:, 3] == pytest.approx(place()[:, 3], abs=yaw_play_rad)
 
 
 def test_a_batched_fish_keeps_within_a_centimetre_of_pybullets():

@@ -12,11 +12,12 @@ from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.physics.body import BODY, Record, Records, integrate
 from aquatwin.sim.physics.hull import GRAVITY_M_S2, HULL, Wrench, accelerate
 from aquatwin.sim.physics.vectors import Vector, add, load, scale, to_body
-from aquatwin.sim.rov.vehicle import MAX_COMMAND_DELAY_S, MAX_STEP_S, MAX_THRUSTERS, Vehicle
+from aquatwin.sim.rov.vehicle import MAX_COMMAND_DELAY_S, MAX_STEP_S, MAX_THRUSTERS, Thrust, Vehicle
 
 _SLOTS = 2 + math.ceil(MAX_COMMAND_DELAY_S / MAX_STEP_S)
 _SURGE, _SWAY, _HEAVE, _YAW = range(4)
-MAX_HEADING_ERROR_RAD = 0.5  # assumed: a vehicle that is held fast must not spin once it is free
+_CURVE_POINTS = 16  # a longer thrust curve is thinned to this many
+MAX_ERROR_RAD = 0.5  # anti-windup, assumed: a vehicle that is held fast must not spin once free
 VENTILATION_DEPTH_M = 0.1  # assumed: nearer the surface than this, propellers draw air
 
 MODEL = np.dtype(
@@ -24,13 +25,15 @@ MODEL = np.dtype(
         ("hull", HULL),
         ("command_delay_s", float),
         ("full_effort", float, 4),  # N, N, N and N m for a command of 1
-        ("level_stiffness_n_m_rad", float),
-        ("level_damping_n_m_s", float),
-        ("heading_stiffness_n_m_rad", float),
-        ("heading_damping_n_m_s", float),
+        ("stiffness_n_m_rad", float, 3),  # of the autopilot's roll, pitch and heading loops
+        ("damping_n_m_s", float, 3),
+        ("integral_per_s", float, 3),
+        ("fixed_mixer", bool),
         ("full_turn_rate_rad_s", float),  # 0: no heading hold
         ("range_n", float, 2),
         ("dead_band_n", float, 2),
+        ("curve_signal", float, _CURVE_POINTS),
+        ("curve_n", float, _CURVE_POINTS),
         ("lag_s", float),
         ("allocation", float, (6, MAX_THRUSTERS)),  # thrusters that are not fitted have zeros
         ("thrust_matrix", float, (MAX_THRUSTERS, 6)),
@@ -42,6 +45,7 @@ STATE = np.dtype(
         ("body", BODY),
         ("time_s", float),
         ("heading_error_rad", float),  # the autopilot's held heading minus the true one
+        ("integral_n_m", float, 3),
         ("thrust_n", float, MAX_THRUSTERS),
         ("sent", float, (_SLOTS, 4)),  # a ring of commands, one for each MAX_STEP_S
     ],
@@ -55,20 +59,28 @@ def build_models(vehicle: Vehicle, density_kg_m3: float, count: int = 1) -> Reco
     _fill_hulls(models["hull"], vehicle, density_kg_m3)
     models["command_delay_s"] = vehicle.thrust.command_delay_s
     models["full_effort"] = vehicle.full_effort
-    if level := vehicle.autopilot.level:
-        models["level_stiffness_n_m_rad"] = level.stiffness_n_m_rad
-        models["level_damping_n_m_s"] = level.damping_n_m_s
-    if heading := vehicle.autopilot.heading:
-        models["heading_stiffness_n_m_rad"] = heading.stiffness_n_m_rad
-        models["heading_damping_n_m_s"] = heading.damping_n_m_s
+    level, heading = vehicle.autopilot.level, vehicle.autopilot.heading
+    for gain in ("stiffness_n_m_rad", "damping_n_m_s", "integral_per_s"):
+        models[gain] = [getattr(hold, gain) if hold else 0.0 for hold in (level, level, heading)]
+    models["fixed_mixer"] = vehicle.autopilot.mixer == "fixed"
+    if heading:
         models["full_turn_rate_rad_s"] = math.radians(heading.full_turn_rate_deg_s)
     models["range_n"] = vehicle.thrust.range_n
     models["dead_band_n"] = vehicle.thrust.dead_band_n
+    models["curve_signal"], models["curve_n"] = _curve_points(vehicle.thrust).T
     models["lag_s"] = vehicle.thrust.lag_s
     fitted = len(vehicle.thrusters)
     models["allocation"][:, :, :fitted] = vehicle.allocation.T
     models["thrust_matrix"][:, :fitted] = vehicle.thrust_matrix.T
     return models
+
+
+def _curve_points(thrust: Thrust) -> Floats:
+    """The ends and the dead band's edges are always among them."""
+    curve = np.array(thrust.curve)
+    halves = curve[curve[:, 0] < 0], curve[curve[:, 0] > 0]
+    picks = np.linspace(0, 1, _CURVE_POINTS // 2)
+    return np.concatenate([half[np.rint(picks * (len(half) - 1)).astype(int)] for half in halves])
 
 
 def _fill_hulls(hulls: Records, vehicle: Vehicle, density_kg_m3: float) -> None:
@@ -123,6 +135,21 @@ def drive(model: Record, state: Record, command: Floats, current_m_s: Floats, dt
         heave * model.full_effort[_HEAVE],
     )
     _run_thrusters(model, state, Wrench(force, _autopilot(model, state, yaw, dt_s)), dt_s)
+    _propel(model, state, current_m_s, dt_s)
+
+
+@inlined
+def drive_motors(
+    model: Record, state: Record, signals: Floats, current_m_s: Floats, dt_s: float
+) -> None:
+    """As `drive`, for an autopilot outside the twin that gives each motor a signal from -1 to 1."""
+    for i in range(len(signals)):
+        _spin_toward(model, state, i, _interp(signals[i], model.curve_signal, model.curve_n), dt_s)
+    _propel(model, state, current_m_s, dt_s)
+
+
+@inlined
+def _propel(model: Record, state: Record, current_m_s: Floats, dt_s: float) -> None:
     accelerate(model.hull, state.body, load(current_m_s), _thrust(model, state))
     state.time_s += dt_s
 
@@ -152,24 +179,36 @@ def _autopilot(model: Record, state: Record, yaw: float, dt_s: float) -> Vector:
     """The moments that the vehicle asks of its thrusters."""
     roll_rate, pitch_rate, yaw_rate = load(state.body.spin_rad_s)
     down = to_body(state.body.quaternion, (0.0, 0.0, 1.0))  # (-pitch, roll, 1) for small angles
-    roll_n_m = -model.level_stiffness_n_m_rad * down[1] - model.level_damping_n_m_s * roll_rate
-    pitch_n_m = model.level_stiffness_n_m_rad * down[0] - model.level_damping_n_m_s * pitch_rate
+    roll_n_m = _hold(model, state, 0, -down[1], -roll_rate, dt_s)
+    pitch_n_m = _hold(model, state, 1, down[0], -pitch_rate, dt_s)
     if model.full_turn_rate_rad_s == 0:
         return roll_n_m, pitch_n_m, yaw * model.full_effort[_YAW]
 
     rate_error = yaw * model.full_turn_rate_rad_s - yaw_rate
     error = state.heading_error_rad + rate_error * dt_s
-    state.heading_error_rad = min(max(error, -MAX_HEADING_ERROR_RAD), MAX_HEADING_ERROR_RAD)
-    spring_n_m = model.heading_stiffness_n_m_rad * state.heading_error_rad
-    return roll_n_m, pitch_n_m, spring_n_m + model.heading_damping_n_m_s * rate_error
+    state.heading_error_rad = min(max(error, -MAX_ERROR_RAD), MAX_ERROR_RAD)
+    return roll_n_m, pitch_n_m, _hold(model, state, 2, state.heading_error_rad, rate_error, dt_s)
+
+
+@inlined
+def _hold(
+    model: Record, state: Record, axis: int, error_rad: float, rate_error: float, dt_s: float
+) -> float:
+    """The moment of one angle's PID loop."""
+    stiffness = model.stiffness_n_m_rad[axis]
+    moment_n_m: float = stiffness * error_rad + model.damping_n_m_s[axis] * rate_error
+    integral_n_m: float = state.integral_n_m[axis] + model.integral_per_s[axis] * moment_n_m * dt_s
+    limit_n_m = stiffness * MAX_ERROR_RAD
+    state.integral_n_m[axis] = min(max(integral_n_m, -limit_n_m), limit_n_m)
+    return moment_n_m + integral_n_m
 
 
 @inlined
 def _run_thrusters(model: Record, state: Record, wanted: Wrench, dt_s: float) -> None:
     """Share out a wrench, and let each thruster follow its part.
 
-    The vehicle picks each motor's signal from the inverse of the thrust curve. What remains of the
-    curve is its two ends and its dead band.
+    A force goes through the inverse of the thrust curve, of which only the ends and the dead band
+    then remain. So do the moments, unless the mixer is fixed.
     """
     reverse_n, forward_n = model.range_n[0], model.range_n[1]
     # Where the forces ask too much they shrink together, which keeps their direction.
@@ -179,14 +218,35 @@ def _run_thrusters(model: Record, state: Record, wanted: Wrench, dt_s: float) ->
         overload = max(overload, pushing_n / reverse_n, pushing_n / forward_n)
     force = scale(wanted.force_n, 1 / overload)
 
-    # The bilinear form of 1 - exp(-dt / lag).
-    follow = min(dt_s / (model.lag_s + dt_s / 2), 1.0)
     for i in range(MAX_THRUSTERS):
-        target_n = _share(model, i, 0, force) + _share(model, i, 3, wanted.moment_n_m)
-        target_n = min(max(target_n, reverse_n), forward_n)
-        if model.dead_band_n[0] < target_n < model.dead_band_n[1]:
-            target_n = 0.0
-        state.thrust_n[i] += follow * (target_n - state.thrust_n[i])
+        pushing_n, turning_n = _share(model, i, 0, force), _share(model, i, 3, wanted.moment_n_m)
+        target_n = pushing_n + turning_n
+        if model.fixed_mixer:
+            signal = _interp(pushing_n, model.curve_n, model.curve_signal)
+            signal += turning_n / min(-reverse_n, forward_n)
+            target_n = _interp(signal, model.curve_signal, model.curve_n)
+        _spin_toward(model, state, i, min(max(target_n, reverse_n), forward_n), dt_s)
+
+
+@inlined
+def _spin_toward(model: Record, state: Record, thruster: int, target_n: float, dt_s: float) -> None:
+    if model.dead_band_n[0] < target_n < model.dead_band_n[1]:
+        target_n = 0.0
+    follow = min(dt_s / (model.lag_s + dt_s / 2), 1.0)  # the bilinear form of 1 - exp(-dt / lag)
+    state.thrust_n[thruster] += follow * (target_n - state.thrust_n[thruster])
+
+
+@inlined
+def _interp(x: float, xs: Floats, ys: Floats) -> float:
+    """As np.interp, which allocates. The search starts at the dead band, near which most lie."""
+    x, high = min(max(x, xs[0]), xs[-1]), _CURVE_POINTS // 2
+    while x > xs[high]:
+        high += 1
+    while x < xs[high - 1]:
+        high -= 1
+    low = high - 1
+    y: float = ys[low] + (ys[high] - ys[low]) * (x - xs[low]) / (xs[high] - xs[low])
+    return y
 
 
 @inlined

@@ -158,6 +158,8 @@ class Hold(Settings):
     """Moment over the angle's error."""
     damping_n_m_s: PositiveFloat
     """Moment over the turn rate's error."""
+    integral_per_s: float = Field(0.0, ge=0, le=2)
+    """Integral action: the share of that moment which is added every second."""
 
     def is_stable(self, inertia_kg_m2: float, thruster_lag_s: float) -> bool:
         """Routh's criterion for a PD loop behind a lag, and no overshoot within one step."""
@@ -173,6 +175,9 @@ class HeadingHold(Hold):
 class Autopilot(Settings):
     """The loops that run on board, with no link delay."""
 
+    mixer: Literal["exact", "fixed"] = "exact"
+    """Exact: thrust gives just the force and moment wanted. Fixed, as in ArduSub: lever arms are
+    ignored, and the loops add to the motors' signals, dead band and all."""
     level: Hold | None = None
     """Holds roll and pitch at zero."""
     heading: HeadingHold | None = None
@@ -201,7 +206,7 @@ class Vehicle(Settings):
 
     @model_validator(mode="after")
     def _can_drive_each_axis(self) -> Self:
-        reached = np.diag(self.thrust_matrix @ self.allocation)
+        reached = np.diag(self.thrust_matrix @ self._least_forces(self.driven_axes))
         if weak := [AXES[axis] for axis in self.driven_axes if not np.isclose(reached[axis], 1)]:
             raise ValueError(
                 f"thrusters: these cannot drive {' or '.join(weak)} alone; check their positions "
@@ -233,10 +238,20 @@ class Vehicle(Settings):
 
     @property
     def allocation(self) -> Floats:
-        """N x 6: the least thruster forces that give a wrench on the driven axes."""
-        allocation = np.zeros((len(self.thrusters), len(AXES)))
-        allocation[:, self.driven_axes] = np.linalg.pinv(self.thrust_matrix[self.driven_axes])
+        """N x 6: from a wanted wrench to the thrusters' forces."""
+        allocation = self._least_forces(self.driven_axes)
+        if self.autopilot.mixer == "fixed" and self.autopilot.level:
+            allocation[:, COMMANDED_AXES] = self._least_forces(COMMANDED_AXES)[:, COMMANDED_AXES]
+            # Roll and pitch get the same signals, though their lever arms differ.
+            busiest = np.abs(allocation[:, LEVELLED_AXES]).max(axis=0)
+            allocation[:, LEVELLED_AXES] *= busiest.mean() / busiest
         return allocation
+
+    def _least_forces(self, axes: list[int]) -> Floats:
+        """N x 6: the pseudo-inverse of the thrust matrix on these axes, and zero on the others."""
+        forces = np.zeros((len(self.thrusters), len(AXES)))
+        forces[:, axes] = np.linalg.pinv(self.thrust_matrix[axes])
+        return forces
 
     @property
     def full_effort(self) -> Floats:

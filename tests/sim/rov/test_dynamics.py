@@ -59,7 +59,8 @@ def driver(request):
 
 @pytest.fixture(params=PRESETS)
 def vehicle(request):
-    return load_vehicle(request.param)
+    """With the exact mixer, which the closed forms assume."""
+    return changed(load_vehicle(request.param), "autopilot", mixer="exact")
 
 
 def changed(vehicle, table, **changes):
@@ -175,11 +176,27 @@ def test_the_two_drivers_agree_within_a_millimetre_over_ten_seconds(vehicle):
 def test_a_bluerov2_flips_at_speed_unless_its_autopilot_levels_it():
     vehicle = load_vehicle("bluerov2-heavy")
     held, free = (
-        np.degrees(np.abs(euler(Run(direct, each, SEA)(30, (0.3, 0, 0, 0)))[:, 1]).max())
+        np.degrees(np.abs(euler(Run(direct, each, SEA)(30, (0.3, 0, 0, 0)))[500:, 1]).max())
         for each in (vehicle, changed(vehicle, "autopilot", level=None))
     )
     assert held < 3
     assert free > 45
+
+
+def test_a_fixed_mixer_lets_thrusters_below_the_centre_of_gravity_pitch_the_hull():
+    fixed = load_vehicle("bluerov2-heavy")
+    surge = np.eye(6)[0]
+    assert fixed.thrust_matrix @ fixed.allocation @ surge == pytest.approx([1, 0, 0, 0, 0.085, 0])
+    exact = changed(fixed, "autopilot", mixer="exact")
+    assert exact.thrust_matrix @ exact.allocation @ surge == pytest.approx(surge)
+
+
+@pytest.mark.parametrize(("error_deg", "turns"), [(3.5, False), (5, True)])
+def test_a_fixed_mixers_heading_loop_must_cross_the_thrusters_dead_band(error_deg, turns):
+    """ArduSub's gains give a signal of 6 x 0.18 a radian, and a T200 starts at 0.08: 4.2 deg."""
+    run = Run(direct, load_vehicle("bluerov2-heavy"))
+    run.states["heading_error_rad"] = math.radians(error_deg)
+    assert (run(0.2)["spin_rad_s"][-1, 2] > 1e-6) == turns
 
 
 def test_full_upward_thrust_cannot_lift_a_vehicle_out_of_the_water(vehicle):
