@@ -1,9 +1,12 @@
 """Serving any robot behind a device's wire protocol, in real time."""
 
 import socket
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol, Self
+from typing import Protocol, Self, runtime_checkable
 
+from aquatwin.core.arrays import Floats
+from aquatwin.core.autopilot import Firmware, HullState
 from aquatwin.core.commands import Command
 from aquatwin.core.observation import Observation
 from aquatwin.core.protocols import Mission
@@ -35,10 +38,21 @@ class Emulator(Protocol):
         """From when a client arms the device until it lets go or leaves. A pause is neither."""
 
     def publish(self, observation: Observation) -> None:
-        """Send the readings whose stamps have changed. Nothing is sent between calls."""
+        """Give the device its sensors' newest readings. Without these calls it falls silent."""
 
     def command(self) -> Command:
         """What the device does now, after its own gains and failsafes."""
+
+
+@runtime_checkable
+class FirmwareEmulator(Emulator, Firmware, Protocol):
+    """One that can drive a twin's thrusters itself, and then keeps the twin to real time."""
+
+    def fits(self, thrust_matrix: Floats) -> bool:
+        """Whether its mixer is for these thrusters."""
+
+    def hold(self, hull: HullState, duration_s: float) -> None:
+        """Run with the vehicle held still in this place."""
 
 
 class News:
@@ -61,8 +75,11 @@ class Relay:
     mission looks on as a `witness`: its status and findings are recorded, its commands dropped.
     """
 
-    def __init__(self, emulator: Emulator, witness: Mission) -> None:
-        self._emulator, self._witness = emulator, witness
+    def __init__(
+        self, emulator: Emulator, witness: Mission, hold: Callable[[float], None] | None = None
+    ) -> None:
+        """`hold` passes the time on standby for firmware, which keeps the pace of a session too."""
+        self._emulator, self._witness, self._hold = emulator, witness, hold
         self._testimony = Step(emulator.takes())
         self._pacer = Pacer()
         self._time_s = 0.0
@@ -70,14 +87,17 @@ class Relay:
 
     def stand_by(self, observation: Observation) -> None:
         """Show one moment over and over, until a client arms the device."""
+        wait = self._hold or self._pacer.wait
+        wait(0.0)
         while not self._emulator.driven:
             self._emulator.publish(shifted(observation, self._stood_by_s - observation.time_s))
-            self._pacer.wait(STANDBY_PERIOD_S)
+            wait(STANDBY_PERIOD_S)
             self._stood_by_s += STANDBY_PERIOD_S
 
     def step(self, observation: Observation) -> Step:
         """The command is taken halfway through the tick that it is held for."""
         half_tick_s, self._time_s = (observation.time_s - self._time_s) / 2, observation.time_s
+        half_tick_s = 0.0 if self._hold else half_tick_s
         self._pacer.wait(half_tick_s)
         self._emulator.publish(shifted(observation, self._stood_by_s))
         if self._testimony.status.outcome == "running":

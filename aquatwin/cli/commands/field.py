@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,11 @@ from aquatwin.cli.options import OutOption, SeedOption, SetOption
 from aquatwin.core.errors import InputError
 
 app = typer.Typer()
+_PORT = {"min": 1, "max": 65535}
+
+
+def _for_sitl(metavar: str, text: str, **bounds: Any) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="ardusub-sitl", **bounds)
 
 
 @app.command()
@@ -59,22 +64,36 @@ def check(
 
 @app.command()
 def emulate(
-    device: Annotated[str, typer.Argument(metavar="blueye|ardusub|fish|ros2", help="The device.")],
+    device: Annotated[
+        str, typer.Argument(metavar="blueye|ardusub|ardusub-sitl|fish|ros2", help="The device.")
+    ],
     scenario: Annotated[str, typer.Option(metavar="NAME|FILE", help="The world that it is in.")],
     seed: SeedOption = None,
     changes: SetOption = None,
     once: Annotated[bool, typer.Option("--once", help="Exit after one session.")] = False,
     out: OutOption = None,
+    sitl: Annotated[
+        Path | None, _for_sitl("PROGRAM", "ArduSub's SITL, to start. Default: you start it.")
+    ] = None,
+    station_port: Annotated[
+        int | None, _for_sitl("PORT", "For Cockpit's or QGroundControl's MAVLink: 14550.", **_PORT)
+    ] = None,
+    station_video_port: Annotated[
+        int | None, _for_sitl("PORT", "For its video: 5600.", **_PORT)
+    ] = None,
 ) -> None:
     """Serve the twin over a device's own protocol on loopback, and score each session."""
     from aquatwin.scenarios.loading import parse_overrides
-    from aquatwin.workflows.field.emulate import emulate, lag_warning
+    from aquatwin.workflows.field.emulate import SitlOptions, emulate, lag_warning
 
     passed = True
     overrides = parse_overrides(changes or ())
-    with emulate(device, scenario, out, seed=seed, overrides=overrides) as emulation:
+    options = SitlOptions(sitl, station_port, station_video_port)
+    with emulate(device, scenario, out, seed=seed, overrides=overrides, sitl=options) as emulation:
         site_file = str(emulation.site_file.absolute())
         typer.echo(shlex.join(["--robot", emulation.emulator.url, "--site", site_file]))
+        if emulation.advice:
+            typer.echo(emulation.advice, err=True)
         settings = [word for change in changes or () for word in ("--set", change)]
         client = shlex.join(["aquatwin", "run", scenario, *settings, "--arm"])
         typer.echo(f"In another terminal, add that line to: {client}", err=True)

@@ -13,7 +13,7 @@ app = typer.Typer()
 
 @app.command()
 def fit(
-    log: Annotated[Path, typer.Argument(metavar="LOG", help="A .csv, .tlog or .mcap file.")],
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="A .csv, .tlog, .BIN or .mcap file.")],
     vehicle: Annotated[
         str, typer.Option(metavar="NAME|FILE", help="The ROV to start from, with its thrusters.")
     ],

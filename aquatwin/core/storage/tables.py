@@ -96,13 +96,17 @@ class Row:
 
 
 def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), others: bool = False
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    others: bool = False,
+    text: str | None = None,
 ) -> list[Row]:
     """The rows under the first line that names every required column, in any order or case.
 
-    With `others`, the columns that were not asked for are read too.
+    With `others`, the columns that were not asked for are read too. `text` stands for the file's.
     """
-    text = read_text(path, MAX_TABLE_BYTES)
+    text = text or read_text(path, MAX_TABLE_BYTES)
     delimiter, header_line, names = _find_header(path, text, required)
     positions = _positions(
         path, names, (*required, *optional, *filter(None, names if others else ()))
@@ -123,9 +127,9 @@ def read_table(
     return [Row(path, line, cells, marks, header) for line, cells in records.items()]
 
 
-def possible_headers(path: Path) -> Iterator[list[str]]:
+def possible_headers(path: Path, text: str) -> Iterator[list[str]]:
     """The names on each line that could be the header, for a table whose columns vary."""
-    for _, _, names in _top_lines(path, read_text(path, MAX_TABLE_BYTES)):
+    for _, _, names in _top_lines(path, text):
         yield names
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from aquatwin.hw_adapters.ardusub.telemetry import Message
+from aquatwin.hw_adapters.ardusub.port import Message
 
 PERIOD_S = 0.1
 _PITCH_AND_YAW = mavlink.MAV_CMD_DO_GIMBAL_MANAGER_PITCHYAW

@@ -4,16 +4,23 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any, TypeAlias
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from aquatwin.hw_adapters.ardusub.telemetry import Message
-
+Message: TypeAlias = Any  # pymavlink makes a class for each kind
 Endpoint = tuple[str, int]
 
 GROUND_STATION = 255  # ArduSub ignores sticks from any other system (SYSID_MYGCS)
 _LARGEST_DATAGRAM = 65535
 _WAKE_S = 0.1
+_COMMAND_PARAMETERS = 7
+
+
+def command_long(target: tuple[int, int], command: int, *given: float) -> Message:
+    """For a system and component. Parameters that are not given are zero."""
+    parameters = (*given, *[0.0] * (_COMMAND_PARAMETERS - len(given)))
+    return mavlink.MAVLink_command_long_message(*target, command, 0, *parameters)
 
 
 class MavlinkPort:
@@ -46,6 +53,10 @@ class MavlinkPort:
     def send(self, message: Message, to: Endpoint) -> None:
         self._socket.sendto(message.pack(self._codec), to)
         self._codec.seq = (self._codec.seq + 1) % 256
+
+    def forward(self, message: Message, to: Endpoint) -> None:
+        """Another's message, as it came."""
+        self._socket.sendto(message.get_msgbuf(), to)
 
     def close(self) -> None:
         self._closing.set()

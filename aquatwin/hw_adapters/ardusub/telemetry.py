@@ -1,27 +1,22 @@
-"""What an ArduSub vehicle's messages say, whether they come live or from a .tlog file."""
+"""What an ArduSub vehicle's messages say, whether they come live or from a log."""
 
 import math
-from collections.abc import Iterator
-from contextlib import closing
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
 
 from pymavlink import mavutil
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from aquatwin.core.commands import RovCommand
-from aquatwin.core.errors import InputError
 from aquatwin.core.numerics.scalars import clamp, within
 from aquatwin.core.observation import Attitude, BodyVector, Observation
-from aquatwin.hw_adapters.ardusub.sticks import NEUTRAL_US, Pulses
+from aquatwin.hw_adapters.ardusub.channels import ChannelMap, Pulses
+from aquatwin.hw_adapters.ardusub.port import Message
 from aquatwin.hw_adapters.link import updated
 
-Message: TypeAlias = Any  # pymavlink makes a class for each kind
-
 STABILIZE = 0
+SHIPPED_GAIN = 0.5
 # A BlueROV2 states no charge unless told its battery's capacity. Its pack has four Li-ion cells.
 EMPTY_V, FULL_V = 12.0, 16.8
 _UNKNOWN_MV = (0, 65535)
+_DEPTH_SENSOR = mavlink.MAV_SYS_STATUS_SENSOR_ABSOLUTE_PRESSURE
 
 
 class Telemetry:
@@ -33,8 +28,20 @@ class Telemetry:
         self.armed = False
         self.mode = STABILIZE
         self.leaking = False
-        self.pulses = Pulses()  # what it has made of the last joystick message, whoever sent it
+        self.pulses = Pulses()  # as it last read them, whoever wrote them
         self.named: dict[str, float] = {}  # such as PilotGain
+        self.parameters: dict[str, float] = {}
+        self.heard_s: dict[int, float] = {}  # when each kind of message last came, by its id
+        self.depth_failed_s = math.inf  # since when the depth sensor has been missing or unhealthy
+
+    @property
+    def gain(self) -> float:
+        """The pilot's, or 0 until it is reported."""
+        return self.named.get("PilotGain", 0.0)
+
+    @property
+    def channels(self) -> ChannelMap:
+        return ChannelMap.of(self.parameters, self.gain or SHIPPED_GAIN)
 
     @property
     def mode_name(self) -> str:
@@ -47,12 +54,16 @@ class Telemetry:
             self.source = source
         if source != self.source:
             return False
-        self._note_status(message)
-        if measured := _measurements(message):
+        self.heard_s[message.get_msgId()] = time_s
+        self._note_status(message, time_s)
+        measured = _measurements(message)
+        if self.depth_failed_s <= time_s:  # the firmware goes on stating a depth
+            measured.pop("depth_m", None)
+        if measured:
             self.readings = updated(self.readings, time_s, **measured)
         return True
 
-    def _note_status(self, message: Message) -> None:
+    def _note_status(self, message: Message, time_s: float) -> None:
         match message.get_type():
             case "HEARTBEAT":
                 self.armed = bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
@@ -61,7 +72,12 @@ class Telemetry:
                 self.named[message.name] = message.value
             case "RC_CHANNELS":
                 raw_us = (getattr(message, f"chan{channel}_raw") for channel in (3, 4, 5, 6))
-                self.pulses = Pulses(*(pulse_us or NEUTRAL_US for pulse_us in raw_us))
+                self.pulses = Pulses.of(*raw_us)
+            case "PARAM_VALUE":
+                self.parameters[message.param_id] = message.param_value
+            case "SYS_STATUS" if message.onboard_control_sensors_present:
+                healthy = message.onboard_control_sensors_health & _DEPTH_SENSOR
+                self.depth_failed_s = math.inf if healthy else min(self.depth_failed_s, time_s)
             case "STATUSTEXT":
                 self.leaking |= "leak detected" in message.text.casefold()
 
@@ -104,38 +120,3 @@ def _charge(status: Message) -> float | None:
     if status.voltage_battery in _UNKNOWN_MV:
         return None
     return clamp((status.voltage_battery / 1000 - EMPTY_V) / (FULL_V - EMPTY_V), 0.0, 1.0)
-
-
-class LogSample(NamedTuple):
-    readings: Observation  # timed from the log's first message
-    command: RovCommand  # the sticks as force, and none while disarmed. Yaw assumes STABILIZE
-    armed: bool
-    mode: str
-
-
-def tlog_messages(path: Path) -> Iterator[tuple[float, Message]]:
-    """Every message of a ground station's log, with the seconds since its first."""
-    try:
-        log = mavutil.mavlogfile(str(path))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    with closing(log):
-        first_s = None
-        while (message := log.recv_msg()) is not None:
-            if message.get_type() != "BAD_DATA":
-                first_s = first_s or message._timestamp
-                yield message._timestamp - first_s, message
-
-
-def read_tlog(path: Path) -> list[LogSample]:
-    """The vehicle's state at each of its attitude messages."""
-    telemetry, samples = Telemetry(), []
-    for time_s, message in tlog_messages(path):
-        if telemetry.take(message, time_s) and message.get_type() == "ATTITUDE":
-            command = telemetry.pulses.command() if telemetry.armed else RovCommand()
-            samples.append(
-                LogSample(telemetry.readings, command, telemetry.armed, telemetry.mode_name)
-            )
-    if not samples:
-        raise InputError(f"{path}: no ArduSub telemetry; expected a ground station's .tlog file")
-    return samples

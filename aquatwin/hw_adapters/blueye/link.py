@@ -1,6 +1,8 @@
 """blueye://HOST"""
 
+import math
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
@@ -20,6 +22,10 @@ from aquatwin.hw_adapters.video.live import LiveCamera
 MODES = frozenset({"auto_heading"})  # as in the twin: yaw asks for a turn rate, heave for a force
 FIRST_WATCHDOG_S = 1.05  # the SDK's watchdog arms the thrusters, and it starts a second late
 TILT_GAIN_PER_RAD = 3.0  # the servo takes a speed; assumed, for about 1 rad/s at full speed
+# Commands that come faster than the drone takes them queue up, and it goes on obeying stale ones.
+REPEAT_S = 0.5  # of an unchanged command, in case it was lost
+TILT_PERIOD_S = 0.1
+TILT_STEPS = 20  # to full speed, so that noise in the angle is no change of speed
 RATES_HZ = {
     protocol.DepthTel: 20,
     protocol.AttitudeTel: 20,
@@ -47,7 +53,8 @@ class BlueyeLink:
         self._driver: Session | None = None
         self._driving_as: int | None = None  # our client id, once the drone has confirmed it
         self._modes_before: frozenset[str] = frozenset()
-        self._lights: float | None = None
+        self._sent: dict[str, tuple[float, tuple[float, ...]]] = {}  # by kind: when, and what
+        self._tilted_s = -math.inf
 
     def connect(self) -> None:
         observer = Session(self._address.host, self._address.port, observer=True)
@@ -68,7 +75,7 @@ class BlueyeLink:
         return DeviceState(replace(telemetry.readings, image=frame), pilot, fault, telemetry.camera)
 
     def arm(self) -> None:
-        self._modes_before, self._lights = self._telemetry.modes, None
+        self._modes_before, self._sent = self._telemetry.modes, {}
         self._driver = Session(self._address.host, self._address.port, observer=False)
         try:
             self._take_control(self._driver)
@@ -80,15 +87,15 @@ class BlueyeLink:
         assert isinstance(command, RovCommand)
         if (driver := self._driver) is None:
             return
-        driver.motion.send_thruster_setpoint(
-            command.surge, command.sway, command.heave, command.yaw
-        )
-        if command.lights != self._lights:
-            self._lights = command.lights
-            driver.set_lights(command.lights)
-        if "tilt" in driver.features and (tilt := self._telemetry.readings.camera_tilt_rad):
-            speed = TILT_GAIN_PER_RAD * (command.camera_tilt_rad - tilt.value)
-            driver.camera.tilt.set_velocity(within(speed, 1.0))
+        thrust = (command.surge, command.sway, command.heave, command.yaw)
+        self._update("thrust", driver.motion.send_thruster_setpoint, *thrust)
+        self._update("lights", driver.set_lights, command.lights)
+        tilt = self._telemetry.readings.camera_tilt_rad
+        if "tilt" in driver.features and tilt and time.monotonic() - self._tilted_s > TILT_PERIOD_S:
+            self._tilted_s = time.monotonic()
+            speed = within(TILT_GAIN_PER_RAD * (command.camera_tilt_rad - tilt.value), 1.0)
+            stepped = round(speed * TILT_STEPS) / TILT_STEPS
+            self._update("tilt", driver.camera.tilt.set_velocity, stepped)
 
     def hand_over(self) -> None:
         """Leaving the control seat lets the pilot's app take it."""
@@ -107,10 +114,19 @@ class BlueyeLink:
         self.hand_over()
         self._stack.close()
 
+    def _update(self, kind: str, setter: Callable[..., None], *values: float) -> None:
+        """Send what has changed at once, and the rest now and then."""
+        sent_s, sent = self._sent.get(kind, (-math.inf, ()))
+        if values != sent or time.monotonic() - sent_s > REPEAT_S:
+            self._sent[kind] = time.monotonic(), values
+            setter(*values)
+
     def _take_control(self, driver: Session) -> None:
         """The SDK could evict the pilot's app to get control. We never do."""
         if not driver.in_control:
-            raise RobotFault("another client has control; put the pilot's app in spectator mode")
+            raise RobotFault(
+                "another client has control; close the Blueye app, and watch in the Observer app"
+            )
         for message, rate_hz in RATES_HZ.items():
             with suppress(RuntimeError, ResponseTimeout):  # a drone without tilt refuses that one
                 driver.telemetry.set_msg_publish_frequency(message, rate_hz)

@@ -54,14 +54,13 @@ class Telemetry:
             case protocol.ConnectedClientsTel():
                 self.client_in_control = message.client_id_in_control
             case protocol.ControlModeTel():
-                modes = protocol.ControlMode.meta.fields
-                self.modes = frozenset(m for m in modes if getattr(message.state, m) is True)
+                self.modes = _modes_on(message.state)
             case protocol.DroneInfoTel():
                 self.camera = _camera(message.drone_info.main_camera_calibration)
 
 
-def read_bez(path: Path) -> list[Observation]:
-    """The readings in a drone's own log, timed from its first message."""
+def read_bez(path: Path) -> tuple[list[Observation], bool]:
+    """The readings in a drone's own log, timed from its first message, and whether it is cut."""
     try:
         records = LogStream(path.read_bytes())
     except OSError as error:
@@ -73,7 +72,8 @@ def read_bez(path: Path) -> list[Observation]:
     ]
     if not observations:
         raise InputError(f"{path}: no Blueye telemetry; expected a drone's .bez file")
-    return observations
+    unpacking = records.stream.decompressor
+    return observations, bool(unpacking and not unpacking.eof)
 
 
 def _measurements(message: Message) -> dict[str, object]:
@@ -100,8 +100,16 @@ def _measurements(message: Message) -> dict[str, object]:
     return {}
 
 
+def _modes_on(state: Message) -> frozenset[str]:
+    """Vision tracking is no flag, but a message that holds whichever of its kinds is on."""
+    flags = [name for name in protocol.ControlMode.meta.fields if getattr(state, name) is True]
+    tracking = protocol.ControlMode.pb(state).vision_tracking.WhichOneof("mode")
+    return frozenset([*flags, tracking] if tracking else flags)
+
+
 def _camera(calibration: Message) -> CameraModel | None:
-    if not calibration.fx:
+    """None unless it was measured on this drone."""
+    if not calibration.fx or calibration.is_default:
         return None
     return CameraModel(
         width=calibration.image_width,

@@ -16,6 +16,7 @@ from aquatwin.core.storage.files import read_text, write_text
 
 CAMERA_FILE_FORMAT = 1
 MAX_CALIBRATION_BYTES = 5_000_000  # OpenCV's sample program stores every corner that it found
+_VIDERE_ENTRY = re.compile(r"^[ \t]*([a-z]+(?: [a-z]+)?)\s+([-+.\d][-+.\deE\s]*)$", re.MULTILINE)
 
 
 class _Matrix(BaseModel):
@@ -37,7 +38,7 @@ class _ForeignCalibration(BaseModel):
 
 def load_camera(path: Path) -> CameraModel:
     """A .toml file has `format = 1` and the fields of `CameraModel`."""
-    if path.suffix.lower() in (".yaml", ".yml", ".json", ".xml"):
+    if path.suffix.lower() in (".yaml", ".yml", ".json", ".xml", ".ini", ".txt"):
         return _from_foreign(validate(_ForeignCalibration, _foreign_table(path), path), path)
     table = read_toml(path)
     if table.pop("format", None) != CAMERA_FILE_FORMAT:
@@ -51,6 +52,8 @@ def save_camera(path: Path, camera: CameraModel) -> None:
 
 def _foreign_table(path: Path) -> Any:
     text = read_text(path, MAX_CALIBRATION_BYTES)
+    if path.suffix.lower() in (".ini", ".txt"):
+        return _videre_table(text)
     try:
         if path.suffix.lower() == ".xml":
             return {
@@ -61,6 +64,21 @@ def _foreign_table(path: Path) -> Any:
         return yaml.load(re.sub(r"\A%YAML.*", "", text), yaml.BaseLoader)
     except (ElementTree.ParseError, yaml.YAMLError) as error:
         raise InputError(f"{path}: not an OpenCV or ROS calibration: {error}") from error
+
+
+def _videre_table(text: str) -> dict[str, object]:
+    """ROS's .ini is no INI: each name stands on a line above its numbers. It is also ost.txt."""
+    numbers: dict[str, list[str]] = {}
+    for name, values in reversed(_VIDERE_ENTRY.findall(text)):  # of a stereo pair, the first
+        numbers[name] = values.split()
+    sizes = {
+        f"image_{name}": " ".join(numbers[name]) for name in ("width", "height") if name in numbers
+    }
+    matrices = {"camera matrix": "camera_matrix", "distortion": "distortion_coefficients"}
+    return {
+        **sizes,
+        **{key: {"data": numbers[name]} for name, key in matrices.items() if name in numbers},
+    }
 
 
 def _from_foreign(calibration: _ForeignCalibration, path: Path) -> CameraModel:

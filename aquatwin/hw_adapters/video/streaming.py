@@ -24,6 +24,7 @@ RTSP_SERVER = "mediamtx"
 SERVER_START_S = 20.0
 RTP_CLOCK = Fraction(1, 90_000)
 _ENCODING = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "g": "5", "threads": "1"}
+_ACCESS_UNIT_DELIMITER = b"\x00\x00\x00\x01\x09\xf0"
 _OTHER_SERVERS = ("api", "hls", "metrics", "playback", "pprof", "rtmp", "srt", "webrtc")
 
 
@@ -52,7 +53,8 @@ class _Stream:
             self._encoder = self._open(frame.width, frame.height)
         frame.time_base = RTP_CLOCK
         frame.pts = round((time.monotonic() - self._opened_s) / RTP_CLOCK)
-        self._container.mux(self._encoder.encode(frame))
+        for packet in self._encoder.encode(frame):
+            self._container.mux(_delimited(packet))
 
     def _open(self, width: int, height: int) -> av.VideoStream:
         self._opened_s = time.monotonic()
@@ -67,12 +69,20 @@ class _Stream:
         return self.url
 
 
+def _delimited(packet: "av.Packet[av.VideoStream]") -> "av.Packet[av.stream.Stream]":
+    """A receiver holds each frame until the next begins, which at 10 a second is 0.1 s too late."""
+    ended = av.Packet(bytes(packet) + _ACCESS_UNIT_DELIMITER)
+    ended.stream, ended.time_base = packet.stream, packet.time_base
+    ended.pts, ended.dts, ended.is_keyframe = packet.pts, packet.dts, packet.is_keyframe
+    return ended
+
+
 class RtpStream(_Stream):
     """Pushed to a UDP port, as a BlueROV2 does."""
 
-    def __init__(self) -> None:
+    def __init__(self, port: int | None = None) -> None:
         super().__init__("rtp")
-        self.url = f"rtp://{LOOPBACK}:{free_port(socket.SOCK_DGRAM)}"
+        self.url = f"rtp://{LOOPBACK}:{port or free_port(socket.SOCK_DGRAM)}"
 
     def _target(self) -> str:
         return f"{self.url}?localaddr={LOOPBACK}&pkt_size=1400"

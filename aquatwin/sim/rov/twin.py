@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from aquatwin.core.arrays import Floats
+from aquatwin.core.autopilot import Firmware, HullState
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import RobotFault
 from aquatwin.core.frames import Pose, euler_from_rotation, rotation_from_euler
@@ -23,7 +24,7 @@ from aquatwin.sim.pen.stock import Onlooker
 from aquatwin.sim.physics.body import place, pose_of
 from aquatwin.sim.rov.buffeting import TetherSettings, buffet, feel_water, launch
 from aquatwin.sim.rov.bullet_scene import BulletScene
-from aquatwin.sim.rov.dynamics import build_models, build_states, drive, physics_steps
+from aquatwin.sim.rov.dynamics import build_models, build_states, drive, drive_motors, physics_steps
 from aquatwin.sim.rov.events import RovEvent, SensorFault
 from aquatwin.sim.rov.sensors import Instruments, RovSensors
 from aquatwin.sim.rov.surroundings import Surroundings
@@ -74,8 +75,9 @@ class SimulatedRov:
     ) -> None:
         self._vehicle, self._window = vehicle, window
         self._around = Surroundings(net, water, sea or Sea(), events, seed)
-        self._steps_per_tick = physics_steps(1 / sensors.camera.rate_hz)
-        self._steps_per_s = self._steps_per_tick * sensors.camera.rate_hz
+        self._ticks_per_s = sensors.camera.rate_hz
+        self._steps_per_tick = physics_steps(1 / self._ticks_per_s)
+        self._firmware: Firmware | None = None
         self._steps_done = 0
         self._lights = self._tilt_rad = 0.0
 
@@ -99,6 +101,22 @@ class SimulatedRov:
         for event in events:
             if isinstance(event, SensorFault):
                 self._instruments.fail(event.sensor, event.at_s, event.duration_s)
+
+    def install(self, firmware: Firmware) -> None:
+        """Before entering: let it drive the thrusters, in place of the commands' thrust."""
+        needed = math.ceil(firmware.rate_hz / self._ticks_per_s)
+        self._firmware, self._steps_per_tick = firmware, max(needed, self._steps_per_tick)
+        # A first call compiles, which firmware on a real clock would take for a lost link.
+        drive_motors(self._model, build_states()[0], np.zeros(1), np.zeros(3), 0.0)
+
+    def hull_state(self) -> HullState:
+        body = self._body
+        return HullState(
+            body["position_m"] + (0.0, 0.0, self._wave_head_m()),
+            np.array(euler_from_rotation(pose_of(body).rotation)),
+            body["velocity_m_s"].copy(),
+            body["spin_rad_s"].copy(),
+        )
 
     def __enter__(self) -> Self:
         self._instruments.sample(self._time_s)
@@ -166,15 +184,23 @@ class SimulatedRov:
         }
 
     @property
+    def _steps_per_s(self) -> float:
+        return self._steps_per_tick * self._ticks_per_s
+
+    @property
     def _time_s(self) -> float:
         return self._steps_done / self._steps_per_s
 
     def _move(self, thrust: Floats, dt_s: float) -> None:
         body, water_m_s = self._body, np.empty(3)
+        signals = self._firmware.exchange(self.hull_state(), dt_s) if self._firmware else None
         # The force model measures depth from the surface, which a wave has raised.
         rise_m = feel_water(body, self._flow, self._time_s, water_m_s)
         body["position_m"][2] += rise_m
-        drive(self._model, self._state, thrust, water_m_s, dt_s)
+        if signals is None:
+            drive(self._model, self._state, thrust, water_m_s, dt_s)
+        else:
+            drive_motors(self._model, self._state, signals, water_m_s, dt_s)
         body["position_m"][2] -= rise_m
         buffet(self._model["hull"], body, self._flow, self._tether, self._time_s)
         pushed = self._soft_contact.push(self._time_s)

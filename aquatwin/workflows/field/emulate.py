@@ -5,15 +5,16 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from aquatwin.core.errors import InputError, suggestion
+from aquatwin.core.errors import InputError, needs_extra, suggestion
 from aquatwin.core.observation import Observation
 from aquatwin.core.process.interrupts import interrupting_signals
 from aquatwin.core.protocols import Twin
 from aquatwin.core.storage.files import write_text
-from aquatwin.hw_adapters.emulation import Emulator, Relay
+from aquatwin.hw_adapters.emulation import Emulator, FirmwareEmulator, Relay
 from aquatwin.hw_adapters.ros2.scale import FullScale
 from aquatwin.hw_adapters.schemes import DEVICES, make_emulator
 from aquatwin.hw_adapters.site import SITE_FILE, GradientSample, NetSite, Site
@@ -26,15 +27,27 @@ from aquatwin.scenarios.loop import run_loop
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import MAX_DURATION_S, Scenario
+from aquatwin.sim.rov.twin import SimulatedRov
 from aquatwin.workflows.field.rehearsal import rehearse
 from aquatwin.workflows.field.siting import named_for_a_site, refuse_wrong_robot, told_camera
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run import detector_worker
 from aquatwin.workflows.run_report import RECORDING_FILE, report_run, store_scenario
 
+if TYPE_CHECKING:
+    from aquatwin.hw_adapters.ardusub.sitl.emulator import SitlEmulator
+
 FIRST_READINGS_S = 1.0  # by when every simulated sensor has reported
 MIN_PACE = 0.95
 MIN_JUDGED_S = 5.0  # in a shorter session, starting up outweighs the rest
+SITL = "ardusub-sitl"
+EMULATORS = {**{scheme: scheme for scheme in DEVICES}, SITL: "ardusub"}  # and their URLs' schemes
+
+
+class SitlOptions(NamedTuple):
+    program: Path | None = None  # None: the user starts it
+    station_port: int | None = None  # on loopback, where a pilot's station listens for MAVLink
+    station_video_port: int | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,7 @@ class Emulation:
     scenario: Scenario
     folder: Path
     opening: Observation  # what the device shows until it is armed
+    advice: str | None = None  # what the user must do before it can be
 
     @property
     def site_file(self) -> Path:
@@ -52,7 +66,7 @@ class Emulation:
         """Each lasts from arming until the client lets go, on a fresh twin. Ctrl-C ends them."""
         for number in itertools.count(1):
             twin = self.scenario.build_twin()
-            relay = Relay(self.emulator, self.scenario.build_mission())
+            relay = self._relay(twin)
             try:
                 relay.stand_by(self.opening)
             except KeyboardInterrupt:
@@ -62,6 +76,16 @@ class Emulation:
             yield result
             if result.summary.aborted is not None:
                 return
+
+    def _relay(self, twin: Twin) -> Relay:
+        """Firmware drives the thrusters that it is made for. Others get their shares of force."""
+        emulator, hold = self.emulator, None
+        if isinstance(emulator, FirmwareEmulator) and isinstance(twin, SimulatedRov):
+            assert isinstance(self.scenario, NetScenario)
+            if emulator.fits(self.scenario.vehicle.thrust_matrix):
+                twin.install(emulator)
+                hold = partial(emulator.hold, twin.hull_state())
+        return Relay(emulator, self.scenario.build_mission(), hold)
 
     def _record(self, twin: Twin, relay: Relay, folder: Path) -> Result[Summary]:
         started_s = time.perf_counter()
@@ -81,24 +105,32 @@ def emulate(
     *,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    sitl: SitlOptions | None = None,
 ) -> Iterator[Emulation]:
     """A built-in scenario is given the device's own vehicle; a file keeps the one that it names."""
-    if device not in DEVICES:
-        raise InputError(f"{device}: no such emulator; {suggestion(device, DEVICES)}")
-    refuse_wrong_robot(load_scenario(source), DEVICES[device].takes, device)
+    if (scheme := EMULATORS.get(device)) is None:
+        raise InputError(f"{device}: no such emulator; {suggestion(device, EMULATORS)}")
+    if sitl and any(sitl) and device != SITL:
+        raise InputError(f"--sitl and the station's ports are for `emulate {SITL}`")
+    refuse_wrong_robot(load_scenario(source), DEVICES[scheme].takes, device)
     changes = dict(overrides or {})
-    preset = DEVICES[device].vehicle
+    preset = DEVICES[scheme].vehicle
     if preset and source in builtin_names() and not any(k.startswith("vehicle") for k in changes):
         changes["vehicle"] = preset
     scenario = load_scenario(source, seed=seed, overrides=changes)
-    emulator = make_emulator(device, **_fittings(device, scenario))
+    firmware = _sitl_emulator(scenario, sitl or SitlOptions()) if device == SITL else None
+    emulator = firmware or make_emulator(scheme, **_fittings(scheme, scenario))
     rehearse(scenario)
     opening = _opening(scenario, emulator)
     with interrupting_signals(), emulator:
-        folder = new_results_folder(out, f"emulate-{device}")
-        site = _simulated_site(scenario, device, emulator.url, changes.get("vehicle"))
+        folder, advice = new_results_folder(out, f"emulate-{device}"), None
+        if firmware:
+            twin = scenario.build_twin()
+            assert isinstance(twin, SimulatedRov)
+            advice = firmware.prepare(folder, twin.hull_state())
+        site = _simulated_site(scenario, scheme, emulator.url, changes.get("vehicle"))
         write_text(folder / SITE_FILE, commented_toml(site))
-        yield Emulation(emulator, scenario, folder, opening)
+        yield Emulation(emulator, scenario, folder, opening, advice)
 
 
 def lag_warning(session: Summary) -> str | None:
@@ -107,6 +139,19 @@ def lag_warning(session: Summary) -> str | None:
     if pace >= MIN_PACE or session.wall_time_s < MIN_JUDGED_S:
         return None
     return f"This machine ran the twin at only {pace:.0%} of real time, so the scores are in doubt."
+
+
+def _sitl_emulator(scenario: Scenario, options: SitlOptions) -> "SitlEmulator":
+    with needs_extra("ardusub"):
+        from aquatwin.hw_adapters.ardusub.sitl.emulator import SitlEmulator
+
+    assert isinstance(scenario, NetScenario)
+    if not SitlEmulator.fits(scenario.vehicle.thrust_matrix):
+        raise InputError(
+            f"{scenario.name}: vehicle: SITL drives eight thrusters that are laid out and ordered "
+            "as those of bluerov2-heavy; start from that preset"
+        )
+    return SitlEmulator(*options)
 
 
 def _fittings(device: str, scenario: Scenario) -> dict[str, object]:

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from aquatwin.controllers.net_following import NetGains
+from aquatwin.controllers.pid import Pid
 from aquatwin.core.commands import Command, RovCommand
 from aquatwin.core.errors import RobotFault
 from aquatwin.core.fish import FishCommand, Gait, Syringes
@@ -13,12 +16,13 @@ from aquatwin.core.frames import wrap_angle
 from aquatwin.core.observation import Observation
 from aquatwin.hw_adapters.safety.guard import Mode
 from aquatwin.hw_adapters.safety.limits import made_safe
-from aquatwin.hw_adapters.safety.robot import SafeRobot
+from aquatwin.hw_adapters.safety.robot import TICK_S, SafeRobot
 from aquatwin.missions.net.navigator import Navigator
 
 DRIFT_S = 1.0
 THRUST = 0.08  # about 0.2 m/s, if it were kept up
 LIGHTS = 0.5
+HELD_GAUGES = {"heave": "depth_m", "yaw": "heading_rad"}
 
 
 class Pulse(NamedTuple):
@@ -54,10 +58,10 @@ def _rov_pulse(axis: str, thrust: float, gauge: str, goal: float) -> Pulse:
 _RIGHT_TURN = Gait(frequency_hz=1.0, front_rad=0.2, rear_rad=0.3, lag_rad=1.0, bias_rad=0.3)
 PULSES: dict[type[Command], tuple[Pulse, ...]] = {
     RovCommand: (
-        _rov_pulse("surge", -THRUST, "range_m", 0.08),  # away from the net
-        _rov_pulse("sway", THRUST, "along_m", 0.08),
         _rov_pulse("heave", THRUST, "depth_m", 0.08),
         _rov_pulse("yaw", THRUST, "heading_rad", math.radians(4)),
+        _rov_pulse("surge", -THRUST, "range_m", 0.08),  # away from the net
+        _rov_pulse("sway", THRUST, "along_m", 0.08),
     ),
     FishCommand: (
         Pulse("turn", FishCommand(_RIGHT_TURN), FishCommand(), "heading_rad", math.radians(15), 10),
@@ -67,8 +71,13 @@ PULSES: dict[type[Command], tuple[Pulse, ...]] = {
 
 
 class PulseTest:
+    """Depth and heading are held as they began, each from when its axis has proved its sign."""
+
     def __init__(self, robot: SafeRobot, navigator: Navigator | None) -> None:
         self._robot, self._navigator = robot, navigator
+        self._origin: Place | None = None
+        self._last: Place | None = None
+        self._held: dict[str, Pid] = {}
 
     def response(self, pulse: Pulse) -> Response:
         """Movement counts over and above the drift of the second before."""
@@ -79,21 +88,34 @@ class PulseTest:
             progress = (_moved(start, place, pulse.gauge) - drift_per_s * taken_s) / pulse.goal
             if abs(progress) >= 1 or math.isnan(drift_per_s):
                 break
+        sign = float(np.trunc(np.clip(progress, -1, 1)))
         for _ in self._hold(pulse.undo, taken_s):
             pass
-        return Response(pulse.axis, float(np.trunc(np.clip(progress, -1, 1))), taken_s)
+        if sign > 0 and pulse.axis in HELD_GAUGES:
+            self._held[pulse.axis] = Pid(getattr(NetGains(), pulse.axis))
+        return Response(pulse.axis, sign, taken_s)
 
     def _hold(self, command: Command, duration_s: float) -> Iterator[Place]:
         until_s = math.inf
         while True:
-            self._robot.act(command)
+            self._robot.act(self._steadied(command))
             if self._robot.control.mode is Mode.PILOT:
                 raise RobotFault(self._robot.control.reason)
-            place = self._place(self._robot.observe())
+            place = self._last = self._place(self._robot.observe())
+            self._origin = self._origin or place
             yield place
             until_s = min(until_s, place.time_s + duration_s)
             if place.time_s >= until_s:
                 return
+
+    def _steadied(self, command: Command) -> Command:
+        if not (self._origin and self._last and isinstance(command, RovCommand)):
+            return command
+        efforts = {
+            axis: float(pid.update(_moved(self._last, self._origin, HELD_GAUGES[axis]), TICK_S))
+            for axis, pid in self._held.items()
+        }
+        return replace(command, **efforts)
 
     def _place(self, observation: Observation) -> Place:
         fix = self._navigator.update(observation) if self._navigator else None

@@ -1,6 +1,7 @@
-"""Reading the three kinds of log."""
+"""Reading each kind of log."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,9 +12,11 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError, needs_extra
 from aquatwin.core.numerics.series import Series
-from aquatwin.core.observation import Observation, Reading
+from aquatwin.core.observation import Attitude, Observation, Reading
 from aquatwin.core.step import Tick
 from aquatwin.core.storage.tables import Row, read_table
+from aquatwin.hw_adapters.link import updated
+from aquatwin.hw_adapters.log_files import read_log_table
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.net.schema import NetScenario
@@ -26,6 +29,7 @@ MAX_SPEED_M_S = 5.0  # no ROV of this kind is as fast
 FORGETTING_S = 3.0  # for which speed is still affected by a pilot, an autopilot or the surface
 STICK_MODES = ("MANUAL", "STABILIZE")  # in ArduSub's others, a stick does not set a force
 _STICKS = ("cmd_surge", "cmd_sway", "cmd_heave")
+_FORCES = ("control_force_surge_n", "control_force_sway_n", "control_force_heave_n")
 _VELOCITIES = ("u_m_s", "v_m_s", "w_m_s")
 
 
@@ -36,9 +40,12 @@ class _Sample(NamedTuple):
 
 
 def read_log(path: Path, vehicle: Vehicle) -> Motion:
-    """A .csv, .mcap or .tlog file, or a run's folder."""
+    """A .csv, .mcap, .tlog or .BIN file, or a run's folder."""
     path = path / RECORDING_FILE if path.is_dir() else path
-    readers = {".csv": _read_csv, ".mcap": _read_recording, ".tlog": _read_tlog}
+    readers = {".csv": _read_csv, ".mcap": _read_recording}
+    readers |= dict.fromkeys((".tlog", ".bin"), _read_ardusub)
+    if path.suffix.lower() == ".ass":
+        raise InputError(f"{path}: subtitles hold no commands; give this dive's .tlog or .BIN")
     if (reader := readers.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: not a kind of log that fit reads: {', '.join(readers)}")
     motion = reader(path, vehicle)
@@ -57,7 +64,29 @@ def _no_motion(path: Path) -> InputError:
 
 
 def _read_csv(path: Path, vehicle: Vehicle) -> Motion:
-    rows = read_table(path, required=("t_s", *_STICKS, *_VELOCITIES), optional=("cmd_yaw",))
+    text, cut = read_log_table(path)
+    read = _read_blueye if _FORCES[0] in text.partition("\n")[0] else _read_sticks
+    return replace(read(path, text, vehicle), cut=cut)
+
+
+def _read_blueye(path: Path, text: str, vehicle: Vehicle) -> Motion:
+    """Its forces are those of the drone's own controller, so they hold in its automatic modes."""
+    columns = ("time_ms", "depth_mm", "roll_deg", "pitch_deg", "yaw_deg", *_FORCES)
+    samples = []
+    for row in read_table(path, columns, text=text):
+        time_ms, depth_mm, *values = map(row.number, columns)
+        roll, pitch, heading = np.radians(values[:3]).tolist()
+        sensed = {"depth_m": depth_mm / 1000, "attitude": Attitude(roll, pitch)}
+        readings = updated(Observation(0.0), time_ms / 1000, **sensed, heading_rad=heading)
+        command = RovCommand(*(values[3:] / vehicle.full_effort[:3]))
+        samples.append(_Sample(readings, command, obeyed=True))
+    if not samples:
+        raise _no_motion(path)
+    return _from_samples(path, vehicle, samples, _sightings(()))
+
+
+def _read_sticks(path: Path, text: str, vehicle: Vehicle) -> Motion:
+    rows = read_table(path, ("t_s", *_STICKS, *_VELOCITIES), optional=("cmd_yaw",), text=text)
     if not rows:
         raise _no_motion(path)
     for earlier, row in pairwise(rows):
@@ -90,12 +119,13 @@ def _force_shares(sticks: Floats, vehicle: Vehicle) -> Floats:
     return np.asarray(force_n / vehicle.full_effort[:3])
 
 
-def _read_tlog(path: Path, vehicle: Vehicle) -> Motion:
+def _read_ardusub(path: Path, vehicle: Vehicle) -> Motion:
     with needs_extra("ardusub"):
-        from aquatwin.hw_adapters.ardusub.telemetry import read_tlog
+        from aquatwin.hw_adapters.ardusub.logs import read_ardusub_log
 
-    samples = [_Sample(s.readings, s.command, s.mode in STICK_MODES) for s in read_tlog(path)]
-    return _from_samples(path, vehicle, samples, _sightings(()))
+    log = read_ardusub_log(path)
+    samples = [_Sample(s.readings, s.command, s.mode in STICK_MODES) for s in log.samples]
+    return replace(_from_samples(path, vehicle, samples, _sightings(())), cut=log.cut)
 
 
 def _read_recording(path: Path, vehicle: Vehicle) -> Motion:

@@ -75,7 +75,12 @@ class FreeRun:
 
     def __init__(self, motion: Motion, vehicle: Vehicle) -> None:
         self.motion = motion
-        self._models = build_models(vehicle.model_copy(update={"autopilot": Autopilot()}), 0.0)
+        # Behind a fixed mixer, holding the hull level changes the thrust too.
+        levelling = motion.attitude_rad and vehicle.autopilot.mixer == "fixed"
+        autopilot = (
+            Autopilot(mixer="fixed", level=vehicle.autopilot.level) if levelling else Autopilot()
+        )
+        self._models = build_models(vehicle.model_copy(update={"autopilot": autopilot}), 0.0)
         steps = math.ceil(motion.commands.time_s[-1] / MAX_STEP_S) + 1
         self._time_s = MAX_STEP_S * np.arange(steps + 1.0)
         self._commands = _step_means(*motion.commands, self._time_s)

@@ -61,3 +61,4 @@ class Motion:
     # N x 3: roll, pitch and unwrapped heading. None: in a tank, taken as level and with no current.
     attitude_rad: Series | None = None
     level_axes: bool = False  # the speeds are those of depth and place, so they do not tilt
+    cut: bool = False  # the file ends within a record

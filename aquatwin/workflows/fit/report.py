@@ -9,6 +9,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.numerics.statistics import rms
+from aquatwin.hw_adapters.log_files import cut_notice
 from aquatwin.reporting.blocks import (
     Aside,
     Banner,
@@ -84,15 +85,18 @@ def report_fit(
         *(_plots("The check log", on_check) if on_check else ()),
         *_plots("The fitted log", on_log),
     ]
-    banner = _banner(fit, on_check)
+    banner = _banner(fit, on_log, on_check)
     return publish(folder, summary, Page("Vehicle fit", on_log.motion.path.name, banner, blocks))
 
 
-def _banner(fit: Fit, on_check: Comparison | None) -> Banner:
+def _banner(fit: Fit, on_log: Comparison, on_check: Comparison | None) -> Banner:
     detail = "The vehicle is in vehicle.toml."
     if fit.unidentified:
         kept, total = len(fit.unidentified), len(Parameters._fields[OF_THE_VEHICLE])
         detail += f" The log cannot tell {kept} of its {total} figures, which stay as they were."
+    for motion, *_ in filter(None, (on_log, on_check)):
+        if motion.cut:
+            detail += f" {cut_notice(motion.path, motion.commands.time_s[-1])}"
     if on_check is None:
         return Banner("warning", "Fitted, not checked", f"{detail} Test it with --check LOG.")
     before, after = np.square(list(on_check.rmse_m_s().values())).sum(axis=0)

@@ -66,14 +66,14 @@ class TestArduSub(FaultSuite):
         )
         dive.mission.finished = True
         assert "pilot in control" in dive.ending.result(PATIENCE_S).reason
-        assert bench.emulator.armed
+        assert bench.emulator.autopilot.armed
         assert self.is_safe(bench.emulator.command())
 
     def test_a_lost_neutral_is_sent_again(self, bench, dive, monkeypatch):
         send, lost = MavlinkPort.send, []
 
         def lossy(port, message, to):
-            if message.get_type() == "MANUAL_CONTROL" and message.x == 0 and not lost:
+            if getattr(message, "chan5_raw", None) == 1500 and not lost:
                 lost.append(message)
             else:
                 send(port, message, to)
@@ -82,7 +82,7 @@ class TestArduSub(FaultSuite):
         dive.robot.stop()
         wait_until(lambda: self.is_safe(bench.emulator.command()))
         assert lost
-        assert bench.emulator.armed  # so it was not the failsafe that stopped it
+        assert bench.emulator.autopilot.armed  # so it was not the failsafe that stopped it
 
     def test_the_camera_tilts_as_the_mission_asks(self, bench, dive):
         dive.mission.command = RovCommand(camera_tilt_rad=0.5)
@@ -95,10 +95,11 @@ class TestArduSub(FaultSuite):
 
 
 def test_the_emulator_disarms_without_sticks_but_waits_for_a_paused_client(monkeypatch):
-    monkeypatch.setattr(emulator, "PILOT_TIMEOUT_S", 0.5)
+    monkeypatch.setattr(emulator, "CLIENT_GONE_S", 0.5)
     with Bench(ArduSubEmulator()) as bench:
+        bench.emulator.autopilot.parameters["FS_PILOT_TIMEOUT"] = 0.5
         from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
         bench.each_tick = lambda: from_pilot(bench, order(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, 30))
-        assert wait_until(lambda: bench.emulator.driven and not bench.emulator.armed)
+        assert wait_until(lambda: bench.emulator.driven and not bench.emulator.autopilot.armed)
         bench.each_tick = lambda: None
         assert wait_until(lambda: not bench.emulator.driven)

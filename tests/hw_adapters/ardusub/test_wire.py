@@ -3,6 +3,8 @@
 import math
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
@@ -17,13 +19,23 @@ from tests.hw_adapters.bench import PATIENCE_S, wait_until
 ARMED, STABILIZE, MANUAL = 128, 0, 19
 MOUNT_CONTROL, PITCH_AND_YAW, UNSUPPORTED = 205, 1000, 3
 BY_MAVLINK, BY_PILOT = 2, 3
+SHIPPED = {
+    "FRAME_CONFIG": 1,
+    "RC4_DZ": 40,
+    "ACRO_YAW_P": 3.375,
+    "FS_PILOT_INPUT": 2,
+    "FS_PILOT_TIMEOUT": 3,
+}
+
+
+def pulses_of(override):
+    return override.chan3_raw, override.chan4_raw, override.chan5_raw, override.chan6_raw
 
 
 class Vehicle:
     def __init__(self, wire, topside):
         self._wire, self._topside = wire, topside
         self.autopilot = mavlink.MAVLink(self, 1, 1)
-        self.station = mavlink.MAVLink(self, 255, 190)
 
     def write(self, packet):
         self._wire.sendto(packet, self._topside)
@@ -40,6 +52,28 @@ class Vehicle:
 
     def receive(self):
         return self.autopilot.parse_char(self._wire.recv(300))
+
+    def arm(self, link, **parameters):
+        """Answer as a vehicle does, until the link has armed or refused."""
+        known = SHIPPED | parameters
+        with ThreadPoolExecutor(1) as thread:
+            arming = thread.submit(link.arm)
+            self._wire.settimeout(0.05)
+            while not arming.done():
+                with suppress(TimeoutError):
+                    self._answer(self.receive(), known)
+            self._wire.settimeout(PATIENCE_S)
+        arming.result()
+
+    def _answer(self, message, known):
+        if message.get_type() == "PARAM_REQUEST_READ":
+            name = message.param_id
+            self.autopilot.param_value_send(name.encode(), known[name], 9, 1, 0)
+        elif message.get_type() == "RC_CHANNELS_OVERRIDE":
+            self.channels(*pulses_of(message))
+
+    def channels(self, *third_to_sixth_us):
+        self.autopilot.rc_channels_send(0, 16, 1500, 1500, *third_to_sixth_us, *[0] * 12, 0)
 
     def next(self, kind):
         while (message := self.receive()).get_type() != kind:
@@ -66,27 +100,70 @@ def wired():
     link.close()
 
 
-# A T200 gives 35% of its full force 200 us from neutral, and PWM = 1500 + 0.4 * gain * x.
+# 200 us from neutral, a T200 gives 17.9 N one way and 14.1 N the other: on average 0.401 of its
+# full reverse thrust. The yaw dead zone is 40 us times the gain, and 400 us turn 151.9 deg/s.
 @pytest.mark.parametrize(
-    ("command", "gain", "sticks"),
+    ("command", "gain", "up_yaw_forward_right_us"),
     [
-        (RovCommand(), 0.5, (0, 0, 500, 0)),
-        (RovCommand(surge=0.35), 1.0, (500, 0, 500, 0)),
-        (RovCommand(surge=0.35), 0.5, (1000, 0, 500, 0)),
-        (RovCommand(surge=-1.0), 0.5, (-1000, 0, 500, 0)),
-        (RovCommand(sway=0.35), 1.0, (0, 500, 500, 0)),
-        (RovCommand(heave=0.35), 1.0, (0, 0, 250, 0)),
-        (RovCommand(heave=-1.0), 1.0, (0, 0, 1000, 0)),
-        (RovCommand(yaw=1.0), 0.5, (0, 0, 500, 1000)),
+        (RovCommand(), 0.5, (1500, 1500, 1500, 1500)),
+        (RovCommand(surge=0.401), 1.0, (1500, 1500, 1700, 1500)),
+        (RovCommand(surge=-0.401), 0.25, (1500, 1500, 1300, 1500)),
+        (RovCommand(sway=0.401), 1.0, (1500, 1500, 1500, 1700)),
+        (RovCommand(surge=0.2005, sway=0.2005), 1.0, (1500, 1500, 1600, 1600)),  # two motors only
+        (RovCommand(heave=0.401), 1.0, (1300, 1500, 1500, 1500)),
+        (RovCommand(yaw=0.1), 0.5, (1500, 1543, 1500, 1500)),
+        (RovCommand(yaw=-0.1), 1.0, (1500, 1439, 1500, 1500)),
+        (RovCommand(yaw=0.001), 0.25, (1500, 1511, 1500, 1500)),
     ],
 )
-def test_sticks_are_forward_right_up_and_clockwise(wired, command, gain, sticks):
+def test_a_command_overrides_four_channels_only(wired, command, gain, up_yaw_forward_right_us):
     link, vehicle = wired
     vehicle.report(link, gain=gain)
     link.send(command)
-    sent = vehicle.next("MANUAL_CONTROL")
-    assert (sent.x, sent.y, sent.z, sent.r) == sticks
-    assert (sent.get_srcSystem(), sent.target, sent.buttons) == (255, 1, 0)
+    sent = vehicle.next("RC_CHANNELS_OVERRIDE")
+    assert pulses_of(sent) == up_yaw_forward_right_us
+    assert (sent.get_srcSystem(), sent.target_system) == (255, 1)
+    assert {sent.chan1_raw, sent.chan2_raw, sent.chan7_raw, sent.chan8_raw} == {65535}
+
+
+def test_the_vehicles_own_frame_and_yaw_parameters_are_used(wired):
+    link, vehicle = wired
+    vehicle.report(link, gain=1.0)
+    vehicle.arm(link, FRAME_CONFIG=0, RC4_DZ=0, ACRO_YAW_P=2)
+    link.send(RovCommand(surge=0.401, sway=0.401, yaw=0.5))
+    while (sent := pulses_of(vehicle.next("RC_CHANNELS_OVERRIDE")))[1] == 1500:
+        pass
+    assert sent == (1500, 1700, 1700, 1700)
+
+
+@pytest.mark.parametrize("change", [{"FS_PILOT_INPUT": 0}, {"FS_PILOT_TIMEOUT": 10}])
+def test_a_vehicle_that_would_thrust_on_after_a_cut_tether_is_not_armed(wired, change):
+    link, vehicle = wired
+    vehicle.report(link)
+    with pytest.raises(RobotFault, match="set FS_PILOT_INPUT to 2"):
+        vehicle.arm(link, **change)
+
+
+def test_a_vehicle_that_is_no_emulator_is_not_armed_without_a_pilots_station(monkeypatch, request):
+    monkeypatch.setattr(Address, "is_loopback", False)
+    monkeypatch.setattr("aquatwin.hw_adapters.ardusub.link.ANSWER_S", 0.1)
+    link, vehicle = request.getfixturevalue("wired")
+    vehicle.report(link)
+    with pytest.raises(RobotFault, match="no pilot's station is heard"):
+        vehicle.arm(link)
+    mavlink.MAVLink(vehicle, 255, 190).heartbeat_send(6, 8, 0, 0, 0)
+    vehicle.arm(link)
+
+
+def test_a_moment_of_ill_health_in_the_depth_sensor_is_no_fault(wired):
+    link, vehicle = wired
+    vehicle.report(link)
+    for health, depth_mm in (8, 1000), (0, 9000):
+        vehicle.autopilot.sys_status_send(8, 8, health, 0, 16000, 0, 40, 0, 0, 0, 0, 0, 0)
+        vehicle.autopilot.global_position_int_send(0, 0, 0, 0, -depth_mm, 0, 0, 0, 0)
+    vehicle.flush(link)
+    assert link.state().readings.depth_m.value == 1
+    assert "depth" not in (link.state().fault or "")
 
 
 def test_depth_is_minus_altitude_and_angles_are_radians(wired):
@@ -138,17 +215,17 @@ def test_only_stabilize_is_flown(wired):
     link, vehicle = wired
     vehicle.report(link, mode=MANUAL)
     with pytest.raises(RobotFault, match="MANUAL, not STABILIZE"):
-        link.arm()
+        vehicle.arm(link)
 
 
 def test_a_vehicle_that_the_pilot_armed_is_left_armed(wired):
     link, vehicle = wired
     vehicle.report(link)
-    link.arm()
+    vehicle.arm(link)
     link.disarm()
-    link.send(RovCommand(surge=1.0))
+    link.send(RovCommand(surge=0.401))
     orders = []
-    while getattr(message := vehicle.receive(), "x", None) != 1000:
+    while getattr(message := vehicle.receive(), "chan5_raw", None) != 1700:
         orders.append(getattr(message, "command", None))
     assert mavlink.MAV_CMD_COMPONENT_ARM_DISARM not in orders
 
@@ -156,11 +233,11 @@ def test_a_vehicle_that_the_pilot_armed_is_left_armed(wired):
 def test_a_resting_gamepad_is_no_takeover_but_a_moved_one_is(wired):
     link, vehicle = wired
     vehicle.report(link)
-    link.arm()
-    vehicle.station.manual_control_send(1, 39, 28, 514, -40, 0)  # as in a real log
+    vehicle.arm(link)
+    vehicle.channels(1505, 1492, 1507, 1505)  # as in a real log
     vehicle.flush(link)
     assert link.state().pilot is None
-    vehicle.station.manual_control_send(1, 0, 0, 700, 0, 0)
+    vehicle.channels(1580, 1500, 1500, 1500)
     vehicle.flush(link)
     assert link.state().pilot == "the pilot moved a stick"
 

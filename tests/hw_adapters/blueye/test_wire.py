@@ -2,6 +2,7 @@
 
 import math
 import time
+from unittest import mock
 
 import pytest
 from blueye import protocol
@@ -12,6 +13,7 @@ from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.blueye.drone import DroneModel
 from aquatwin.hw_adapters.blueye.emulator import BlueyeEmulator
 from aquatwin.hw_adapters.blueye.telemetry import Telemetry
+from aquatwin.hw_adapters.schemes import make_link
 from tests.hw_adapters.bench import Bench, wait_until
 
 
@@ -49,6 +51,23 @@ def test_the_drones_own_calibration_is_offered_only_when_set():
     assert heard(protocol.DroneInfoTel(drone_info={})).camera is None
     camera = heard(protocol.DroneInfoTel(drone_info={"main_camera_calibration": lens})).camera
     assert (camera.width, camera.fy) == (1920, 905)
+    lens["is_default"] = True
+    assert heard(protocol.DroneInfoTel(drone_info={"main_camera_calibration": lens})).camera is None
+
+
+def test_vision_tracking_counts_as_an_automatic_mode():
+    state = {"auto_heading": True, "vision_tracking": {}}
+    assert heard(protocol.ControlModeTel(state=state)).modes == {"auto_heading"}
+    state["vision_tracking"] = {"spotlight": {}}
+    assert heard(protocol.ControlModeTel(state=state)).modes == {"auto_heading", "spotlight"}
+
+
+def test_an_unchanged_command_is_not_sent_again_at_once():
+    link = make_link(Address.parse("blueye://127.0.0.1"))
+    drone = link._driver = mock.Mock(features=[])
+    for surge in [0.1] * 20 + [0.0] * 20:
+        link.send(RovCommand(surge=surge))
+    assert [call.args[0] for call in drone.motion.send_thruster_setpoint.mock_calls] == [0.1, 0]
 
 
 @pytest.mark.full  # it allows each reply 50 ms, which only an idle machine can promise

@@ -54,3 +54,37 @@ def test_a_ros_calibration_loads_unless_its_lens_model_is_another(tmp_path):
     path.write_text(ROS.replace("plumb_bob", "equidistant"))
     with pytest.raises(InputError, match="distortion_model"):
         load_camera(path)
+
+
+ROS_INI = """# oST version 5.0 parameters
+
+[image]
+
+width
+640
+
+height
+400
+
+[narrow_stereo]
+
+camera matrix
+470.000000 0.000000 330.000000
+0.000000 455.000000 190.000000
+0.000000 0.000000 1.000000
+
+distortion
+-0.120000 3e-2 0.000000 0.000000 0.000000
+
+projection
+1 0 2 0
+"""
+
+
+def test_a_ros_ini_loads_and_a_part_of_one_is_refused(tmp_path):
+    path = tmp_path / "camera.ini"
+    path.write_text(ROS_INI, "utf-8-sig", newline="\r\n")
+    assert load_camera(path) == CAMERA
+    path.write_text(ROS_INI.partition("distortion")[0])
+    with pytest.raises(InputError, match="distortion"):
+        load_camera(path)

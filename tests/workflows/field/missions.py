@@ -25,10 +25,14 @@ def emulating(folder, device, scenario, *options):
             emulator.terminate()
 
 
-def through_emulator(folder, device, scenario):
+def through_emulator(folder, device, scenario, *options, seed=0):
     """The summaries of the client and of the emulator."""
-    with emulating(folder / "twin", device, scenario, "--once") as (emulator, robot):
-        client = [*AQUATWIN, "run", scenario, *robot, "--arm", "--out", folder / "run"]
+    seeded = ("--seed", str(seed))
+    with emulating(folder / "twin", device, scenario, "--once", *seeded, *options) as (
+        emulator,
+        robot,
+    ):
+        client = [*AQUATWIN, "run", scenario, *seeded, *robot, "--arm", "--out", folder / "run"]
         subprocess.run(client, stdin=subprocess.DEVNULL, check=False)
         emulator.wait(PATIENCE_S)
     return summary_in(folder / "run"), summary_in(folder / "twin")

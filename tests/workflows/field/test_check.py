@@ -5,10 +5,12 @@ import pytest
 from aquatwin.core.settings import load_settings
 from aquatwin.hw_adapters.ardusub.emulator import ArduSubEmulator
 from aquatwin.hw_adapters.site import Site
+from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.field import check
+from tests.hw_adapters.ardusub.rig import sitl_program
 from tests.hw_adapters.bench import Bench
-from tests.workflows.field.missions import emulating, summary_in
+from tests.workflows.field.missions import PATIENCE_S, emulating, summary_in
 
 AT_ONE_METRE = {"range_m": 1.0, "yaw_deg": 0, "scatter": 0}
 ANSWERS = ["--range-m", 1, "--max-depth-m", 10, "--hfov-deg", 72, "--out", "check"]
@@ -50,10 +52,15 @@ def test_a_mesh_entered_as_twice_its_size_earns_none(cli, bench):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("device", ["ardusub", "blueye"])
-def test_an_armed_check_confirms_every_axis(cli, tmp_path, device):
+@pytest.mark.parametrize("device", ["ardusub", "ardusub-sitl", "blueye"])
+def test_an_armed_check_confirms_every_axis_and_holds_its_depth(cli, tmp_path, device):
     start = [f"--set=world.start.{key}={value}" for key, value in AT_ONE_METRE.items()]
-    with emulating(tmp_path / "twin", device, "net-approach", *start) as (_, robot):
+    start += ["--sitl", sitl_program()] if device == "ardusub-sitl" else []
+    with emulating(tmp_path / "twin", device, "net-approach", "--once", *start) as (twin, robot):
         assert cli("check", robot[1], "--mesh-mm", 27.5, "--arm", *ANSWERS).status == 0
+        twin.wait(PATIENCE_S)
+    ticks = Recording(tmp_path / "twin" / "run.mcap").ticks(images=False)
+    depths_m = [tick.truth["depth_m"] for tick in ticks]
+    assert depths_m == pytest.approx([depths_m[0]] * len(depths_m), abs=0.3)
     metrics = summary_in(Path("check"))["metrics"]
     assert [metrics[f"{axis}_sign"] for axis in ("surge", "sway", "heave", "yaw")] == [1] * 4

@@ -5,11 +5,13 @@ import pytest
 
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.step import Status, Step
+from aquatwin.hw_adapters.ardusub.channels import ChannelMap
 from aquatwin.reporting.recording.recorder import Recorder
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.loop import run_loop
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.workflows.fit.job import fit
+from tests.workflows.inspect.dive import log_writers
 
 ROV = "bluerov2-heavy"
 TRUE_VEHICLE = {
@@ -60,9 +62,9 @@ def recorded(folder, scenario, mission, twin=None):
     return folder / "run.mcap"
 
 
-def assert_recovered(summary, names):
+def assert_recovered(summary, names, within=0.05):
     found = {name: summary.metrics.get(name) for name in names}
-    assert found == pytest.approx({name: TRUE_VALUES[name] for name in names}, rel=0.05)
+    assert found == pytest.approx({name: TRUE_VALUES[name] for name in names}, rel=within)
 
 
 @pytest.mark.usefixtures("undrawn")
@@ -82,33 +84,37 @@ def test_with_no_dvl_the_cameras_way_over_the_net_serves(tmp_path):
     twin = scenario.build_twin()
     recorded(tmp_path, scenario, Pulses(axes=(1, 1, 1, 0.1), sighted=twin), twin)
     (tmp_path / "scenario.toml").write_text(commented_toml(scenario))
-    assert_recovered(fit(tmp_path, ROV, tmp_path / "fit").summary, TRUE_VALUES)
+    # The heading loop's corrections add thrust behind a fixed mixer, and the fit leaves them out.
+    assert_recovered(fit(tmp_path, ROV, tmp_path / "fit").summary, TRUE_VALUES, within=0.1)
 
 
 @pytest.mark.usefixtures("undrawn")
-def test_a_tlog_gives_heave_and_names_the_axes_that_it_does_not_measure(tmp_path):
-    mavlink = pytest.importorskip("pymavlink.dialects.v20.ardupilotmega")
-    from aquatwin.hw_adapters.ardusub.sticks import Sticks
-
-    pulses, encoder = Pulses(axes=(0, 0, 1, 0)), mavlink.MAVLink(None, 1, 1)
-    armed = mavlink.MAVLink_heartbeat_message(12, 3, mavlink.MAV_MODE_FLAG_SAFETY_ARMED, 0, 4, 3)
-    with dive(depth={"rate_hz": 10}).build_twin() as twin, (tmp_path / "a.tlog").open("wb") as log:
-        for tick in range(900):
+@pytest.mark.parametrize("name", ["a.tlog", "a.BIN", "blueye.csv"])
+def test_a_vehicles_log_gives_heave_and_names_the_axes_that_it_does_not_measure(tmp_path, name):
+    pulses, channels, scenario = (
+        Pulses(axes=(0, 0, 1, 0)),
+        ChannelMap(),
+        dive(depth={"rate_hz": 10}),
+    )
+    rows, up_us, heave_n = [], [], []
+    with scenario.build_twin() as twin:
+        for _ in range(900):
             seen = twin.observe()
-            sent = Sticks.for_command(pulses.step(seen).command, gain=1.0).pulses(gain=1.0)
-            twin.act(sent.command())
-            up_mm = round(-1000 * seen.depth_m.value)
-            for message in (
-                armed,
-                mavlink.MAVLink_rc_channels_message(0, 6, 1500, 1500, *sent, *[0] * 13),
-                mavlink.MAVLink_global_position_int_message(0, 0, 0, up_mm, up_mm, 0, 0, 0, 0),
-                mavlink.MAVLink_attitude_message(0, 0, 0, 0, 0, 0, 0),
-            ):
-                log.write(
-                    (1_700_000_000_000_000 + 100_000 * tick).to_bytes(8) + message.pack(encoder)
-                )
+            sent = channels.pulses(pulses.step(seen).command)
+            twin.act(command := channels.command(sent))
+            rows.append((seen.time_s, seen.depth_m.value, 0, *np.degrees(seen.attitude.value)))
+            up_us.append(sent.up)
+            heave_n.append(command.heave * scenario.vehicle.full_effort[2])
+    content = {
+        "a.tlog": log_writers.tlog(rows, up_us),
+        "a.BIN": log_writers.dataflash(rows, up_us),
+        "blueye.csv": log_writers.blueye_csv(rows, heave_n),
+    }[name]
+    (tmp_path / name).write_bytes(content[:-7])
 
-    summary = fit(tmp_path / "a.tlog", ROV, tmp_path / "fit").summary
+    result = fit(tmp_path / name, ROV, tmp_path / "fit")
+    summary = result.summary
+    assert f"{name} is cut short" in result.banner.detail
     assert_recovered(summary, [name for name in TRUE_VALUES if not name.startswith("s")])
     assert summary.unidentified["surge_mass_kg"] == "nothing in the log measures surge"
     assert "sway_mass_kg" not in summary.metrics

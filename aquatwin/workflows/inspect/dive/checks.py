@@ -1,6 +1,7 @@
 """Mistakes in the options or the log that would give a wrong map, and that the pictures reveal."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,17 +9,33 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.errors import InputError
 from aquatwin.core.frames import wrap_angle
 from aquatwin.core.pen import QUARTER_RAD, PenLayout
+from aquatwin.workflows.inspect.dive.formats.channels import FOOT_M
 from aquatwin.workflows.inspect.dive.log import DiveLog
 from aquatwin.workflows.inspect.dive.matching import STEP_S, Match, on_grid
-from aquatwin.workflows.inspect.dive.tracing import Trail
+from aquatwin.workflows.inspect.dive.tracing import Film, Trail
 
 SURE_CORRELATION, SURE_S = 0.8, 10.0
 MAX_SCALE_ERROR = 1.5  # the stretched mesh for its bar makes it 2, and feet for metres 3.3
+LIKELY_CORRELATION = 0.6  # enough to tell feet from metres
 LEG_S = 3.0  # long enough for the way round the pen to outweigh the noise in the net's angle
 MIN_LEGS = 4
 # How far a current can bend a wall from its still shape: an angle, plus a share of the turn.
 BENT_RAD, BENT_SHARE = math.radians(45), 0.25
 SURE_SIGMAS = 3.0
+
+
+def depth_unit_m(starts_s: Mapping[Film, float], log: DiveLog) -> float:
+    """A metre or a foot: whichever the pictures move by as the logged depth changes by one."""
+    fits = (Match(film.trail, log).at(start_s)[1] for film, start_s in starts_s.items())
+    diving = max(fits, key=lambda fit: float(fit.evidence))
+    if diving.correlation > LIKELY_CORRELATION and diving.seconds > SURE_S:
+        for unit_m in (1.0, FOOT_M):
+            if 1 / MAX_SCALE_ERROR < diving.scale / unit_m < MAX_SCALE_ERROR:
+                return unit_m
+    raise InputError(
+        f"{log.path}: QGroundControl does not say whether its depths are in metres or feet, and "
+        "the video does not show which; give --depth-unit m or --depth-unit ft"
+    )
 
 
 def check_senses(trail: Trail, log: DiveLog, start_s: float) -> None:
@@ -29,12 +46,12 @@ def check_senses(trail: Trail, log: DiveLog, start_s: float) -> None:
             f"{log.path}: its heading falls as the camera turns right; "
             "it must be a compass heading, clockwise from north"
         )
-    in_scale = 1 / MAX_SCALE_ERROR < diving.gain < MAX_SCALE_ERROR
+    in_scale = 1 / MAX_SCALE_ERROR < diving.scale < MAX_SCALE_ERROR
     if diving.correlation > SURE_CORRELATION and diving.seconds > SURE_S and not in_scale:
         raise InputError(
-            f"{log.path}: for each metre of depth in it, the pictures move {diving.gain:.1f} m; "
-            "check that --mesh-mm is the bar from knot to knot, and name the depth's unit if it "
-            "is not metres, as in depth_ft"
+            f"{log.path}: for each metre of depth in it, the pictures move {diving.scale:.1f} m; "
+            "check that --mesh-mm is the bar from knot to knot, and give --depth-unit ft if the "
+            "log is in feet"
         )
 
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,10 +12,14 @@ from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.errors import InputError, needs_extra
 from aquatwin.core.numerics.series import Series
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.workflows.inspect.dive.csv_log import DAY_S, Channels, clock_s, read_csv_log
+from aquatwin.hw_adapters.log_files import cut_notice
+from aquatwin.workflows.inspect.dive.formats.channels import Channels, RawLog
+from aquatwin.workflows.inspect.dive.formats.subtitles import read_subtitles
+from aquatwin.workflows.inspect.dive.formats.table import DAY_S, clock_s, read_csv_log
 
 MAX_GAP_S = 2.5  # a pilot can turn away and back in a longer one; ground stations log at 1 Hz
 MAX_DEPTH_M = 300.0  # no pen is as deep, so the numbers are in some smaller unit
+APART_S = 30.0  # between the logs of two videos, so that neither is taken for the other's
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,29 @@ class DiveLog:
     path: Path
     channels: Channels
     clock_at_zero_s: float | None = None  # the time of day, if the log has a clock
+    may_be_feet: bool = False
+    notices: tuple[str, ...] = ()
+
+    @classmethod
+    def end_to_end(cls, logs: Sequence[Self]) -> tuple[Self, list[float]]:
+        """As one log, with the time in it of each one's zero."""
+        zeros_s = np.cumsum([0.0, *(log.span_s[1] + APART_S for log in logs[:-1])]).tolist()
+        channels = [
+            Series(
+                np.concatenate(
+                    [part.time_s + zero_s for part, zero_s in zip(parts, zeros_s, strict=True)]
+                ),
+                np.concatenate([part.values for part in parts]),
+            )
+            for parts in zip(*(log.channels for log in logs), strict=True)
+        ]
+        notices = tuple(notice for log in logs for notice in log.notices)
+        return cls(logs[0].path, Channels(*channels), notices=notices), zeros_s
+
+    def with_depth_unit(self, unit_m: float) -> Self:
+        time_s, depths = self.channels.depth_m
+        channels = self.channels._replace(depth_m=Series(time_s, unit_m * depths))
+        return replace(self, channels=channels, may_be_feet=False)
 
     @property
     def span_s(self) -> tuple[float, float]:
@@ -54,31 +81,41 @@ class DiveLog:
         return math.remainder(time_of_day_s - self.clock_at_zero_s, DAY_S)
 
 
-def read_dive_log(path: Path) -> DiveLog:
-    """ArduSub's .tlog, Blueye's .bez, or else a CSV table."""
-    if reader := {".tlog": _read_tlog, ".bez": _read_bez}.get(path.suffix.lower()):
-        channels, clock_at_zero_s = _channels(reader(path)), None
-    else:
-        channels, clock_at_zero_s = read_csv_log(path)
-    depth, *angles = (series.tidied() for series in channels)
+def read_dive_log(path: Path, depth_unit_m: float | None = None) -> DiveLog:
+    """ArduSub's .tlog or .BIN, Blueye's .bez, a video's .ass, or else a CSV table."""
+    reader = _READERS.get(path.suffix.lower())
+    raw = reader(path) if reader else read_csv_log(path, depth_unit_m)
+    depth, *angles = (series.tidied() for series in raw.channels)
     _check_rate(path, "depth", depth)
     _check_rate(path, "heading", angles[0])
     unwrapped = (Series(time_s, np.unwrap(values)) for time_s, values in angles)
-    return DiveLog(path, Channels(_downward(path, depth), *unwrapped), clock_at_zero_s)
+    channels = Channels(_downward(path, depth), *unwrapped)
+    notices = (cut_notice(path, np.ptp(depth.time_s)),) if raw.cut else ()
+    return DiveLog(path, channels, raw.clock_at_zero_s, raw.may_be_feet, notices)
 
 
-def _read_tlog(path: Path) -> list[Observation]:
+def _read_ardusub(path: Path) -> RawLog:
     with needs_extra("ardusub"):
-        from aquatwin.hw_adapters.ardusub.telemetry import read_tlog
+        from aquatwin.hw_adapters.ardusub.logs import read_ardusub_log
 
-    return [sample.readings for sample in read_tlog(path)]
+    samples, cut = read_ardusub_log(path)
+    return RawLog(_channels([sample.readings for sample in samples]), cut)
 
 
-def _read_bez(path: Path) -> list[Observation]:
+def _read_bez(path: Path) -> RawLog:
     with needs_extra("blueye"):
         from aquatwin.hw_adapters.blueye.telemetry import read_bez
 
-    return read_bez(path)
+    observations, cut = read_bez(path)
+    return RawLog(_channels(observations), cut)
+
+
+_READERS = {
+    ".tlog": _read_ardusub,
+    ".bin": _read_ardusub,
+    ".bez": _read_bez,
+    ".ass": read_subtitles,
+}
 
 
 def _channels(observations: Sequence[Observation]) -> Channels:

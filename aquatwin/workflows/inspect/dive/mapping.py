@@ -10,7 +10,9 @@ from aquatwin.core.pen import PenLayout
 from aquatwin.reporting.wording import percent
 from aquatwin.workflows.inspect.dive import checks
 from aquatwin.workflows.inspect.dive.findings import placed_frames
-from aquatwin.workflows.inspect.dive.log import read_dive_log
+from aquatwin.workflows.inspect.dive.formats.channels import LENGTHS
+from aquatwin.workflows.inspect.dive.formats.subtitles import subtitles_of
+from aquatwin.workflows.inspect.dive.log import DiveLog, read_dive_log
 from aquatwin.workflows.inspect.dive.placing import find_viewpoints
 from aquatwin.workflows.inspect.dive.timing import Start, find_starts
 from aquatwin.workflows.inspect.dive.tracing import Film, Trail
@@ -25,10 +27,11 @@ MOST = 0.8  # frames overlap so much that losing a fifth of them leaves no gap
 class Dive:
     """What goes with the video of a piloted dive."""
 
-    log: Path
+    log: Path | None  # None: the subtitles beside each video
     pen: PenLayout
     # The log's time at each video's first frame: seconds, or its clock's reading as "10:42:07".
     video_starts: Sequence[str | float] = ()
+    depth_unit: str | None = None  # "m" or "ft", for a table that does not name it
 
 
 class DiveMapper:
@@ -46,7 +49,16 @@ class DiveMapper:
             raise InputError("--log needs a video: a picture has no time to look up in it")
         if len(dive.video_starts) > len(lengths_s):
             raise InputError("--video-start: give it at most once for each video")
-        self._log = read_dive_log(dive.log)
+        if dive.depth_unit not in (None, *LENGTHS):
+            raise InputError(f"--depth-unit {dive.depth_unit}: give m or ft")
+        self._subtitled_s: dict[int, float] = {}  # each such video's start, by its source
+        if subtitles := _subtitles(dive, job):
+            logs = [read_dive_log(path) for path in subtitles.values()]
+            self._log, starts_s = DiveLog.end_to_end(logs)
+            self._subtitled_s = dict(zip(subtitles, starts_s, strict=True))
+        else:
+            assert dive.log is not None
+            self._log = read_dive_log(dive.log, LENGTHS.get(dive.depth_unit or ""))
         self._given_s = [self._log.time_s(start) for start in dive.video_starts]
         first_s, last_s = self._log.span_s
         if self._given_s and not any(first_s - sum(lengths_s) < s < last_s for s in self._given_s):
@@ -68,15 +80,23 @@ class DiveMapper:
                 "--log: no frame shows the mesh well enough to tell the camera's angle to the net, "
                 "so none can be placed on the pen"
             )
-        starts = dict(zip(films, find_starts(films, self._log, self._given_s), strict=True))
+        starts = self._starts(films)
         starts_s = {film: s.time_s for film, s in starts.items() if s.basis != "unknown"}
+        notices = [*self._log.notices]
+        if self._log.may_be_feet:
+            unit_m = checks.depth_unit_m(starts_s, self._log)
+            self._log = self._log.with_depth_unit(unit_m)
+            if unit_m != 1:
+                notices.append(
+                    "The video shows that the log's depths are in feet. They are read so."
+                )
         pen = self._checked_pen(starts_s)
         viewpoints = find_viewpoints(starts_s, self._log, pen)
         if not any(view.place for views in viewpoints.values() for view in views):
             raise InputError(
                 f"{self._log.path}: covers no frame that shows the pen's wall; check --video-start"
             )
-        notices = [notice for each in starts.items() for notice in self._notices(*each)]
+        notices += [notice for each in starts.items() for notice in self._notices(*each)]
         if self._has_stills:
             notices.append("Pictures have no time to look up in the log, and are not on the map.")
         placement = Placement(
@@ -86,6 +106,14 @@ class DiveMapper:
             notices=tuple(notices),
         )
         journal.store_map(placement, placed_frames([*journal.frames()], viewpoints, starts_s, pen))
+
+    def _starts(self, films: Sequence[Film]) -> dict[Film, Start]:
+        timed, given_s = films, self._given_s
+        if self._subtitled_s:
+            timed = [film for film in films if film.source in self._subtitled_s]
+            given_s = [self._subtitled_s[film.source] for film in timed]
+        found = dict(zip(timed, find_starts(timed, self._log, given_s), strict=True))
+        return {film: found.get(film, Start(0.0, "unknown")) for film in films}
 
     def _checked_pen(self, starts_s: Mapping[Film, float]) -> PenLayout:
         trail, pen = Trail.joined(starts_s), self._pen
@@ -98,13 +126,16 @@ class DiveMapper:
         return pen.model_copy(update={"wall_heading_deg": heading_deg})
 
     def _notices(self, film: Film, start: Start) -> Iterator[str]:
+        if self._subtitled_s and film.source not in self._subtitled_s:
+            yield f"{film.name} is not on the map: it has no .ass subtitles beside it."
+            return
         if start.basis == "unknown":
             yield (
                 f"{film.name} is not on the map: its motion matches no part of the log. If the log "
                 "does cover it, give --video-start once for each video."
             )
             return
-        if start.basis == "given":
+        if start.basis == "given" and not self._subtitled_s:
             yield (
                 f"The motion in {film.name} is too little to confirm --video-start. "
                 "If that is wrong, so is the map."
@@ -117,3 +148,20 @@ class DiveMapper:
                 f"The angle to the net could be read in {percent(share)} of the frames of "
                 f"{film.name} that show mesh. The rest are not on the map."
             )
+
+
+def _subtitles(dive: Dive, job: Job) -> dict[int, Path]:
+    """By source, those that are on their videos' own clocks. Empty if the log is another."""
+    videos = {source: file.path for source, file in enumerate(job.footage) if file.is_video}
+    if dive.log is not None:
+        own = dive.log.suffix.lower() == ".ass" and len(videos) == 1 and not dive.video_starts
+        return dict.fromkeys(videos, dive.log) if own else {}
+    found = {source: path for source, video in videos.items() if (path := subtitles_of(video))}
+    if not found or dive.video_starts:
+        raise InputError(
+            "--video-start is a time in a log; give --log too"
+            if found
+            else "a map of the pen needs the dive's depth and heading; give --log, or keep the "
+            ".ass subtitles of Cockpit or QGroundControl beside the video, under its name"
+        )
+    return found

@@ -28,7 +28,7 @@ class Fit(NamedTuple):
 
     seconds: Floats  # for which both are known
     correlation: Floats
-    gain: Floats  # the pictures' motion for each unit of the log's
+    scale: Floats  # the pictures' motion for each unit of the log's, as a ratio of their spreads
     liveliness: Floats  # the log's motion, as a multiple of stillness
 
     @property
@@ -102,6 +102,6 @@ def _fit(seen: Floats, logged: Floats, still: float) -> Fit:
     return Fit(
         seconds=count * STEP_S,
         correlation=covariance / np.sqrt(seen_variance * logged_variance),
-        gain=covariance / logged_variance,
+        scale=np.sqrt(seen_variance / logged_variance),
         liveliness=np.sqrt(logged_variance),
     )

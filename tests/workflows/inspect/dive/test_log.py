@@ -11,6 +11,7 @@ from google.protobuf.internal.encoder import _VarintBytes
 
 from aquatwin.core.errors import InputError
 from aquatwin.workflows.inspect.dive.log import read_dive_log
+from tests.workflows.inspect.dive import log_writers
 
 BEGAN = datetime(2025, 8, 14, 23, 59, 57, tzinfo=UTC)
 ROWS = [(s, BEGAN + timedelta(seconds=s), 1 + s / 10, (335 + 10 * s) % 360) for s in range(7)]
@@ -101,7 +102,57 @@ def test_a_blueye_log_gives_the_same_dive(tmp_path):
             )
             content += _VarintBytes(len(record)) + record
     (tmp_path / "dive.bez").write_bytes(gzip.compress(content))
-    assert_is_the_dive(read_dive_log(tmp_path / "dive.bez"))
+    assert_is_the_dive(log := read_dive_log(tmp_path / "dive.bez"))
+    assert not log.notices
+    (tmp_path / "dive.bez").write_bytes(gzip.compress(content)[:-20])
+    assert "cut short" in read_dive_log(tmp_path / "dive.bez").notices[0]
+
+
+SAVED = {
+    "dive.tlog": log_writers.tlog,
+    "00000007.BIN": log_writers.dataflash,
+    "cockpit.ass": log_writers.cockpit_ass,
+    "qgroundcontrol.ass": log_writers.qgroundcontrol_ass,
+    "qgroundcontrol.csv": log_writers.qgroundcontrol_csv,
+    "blueye.csv": log_writers.blueye_csv,
+}
+LEVEL_ROWS = [(s, 1 + s / 10, (335 + 10 * s) % 360, 0, 0) for s in range(20)]
+
+
+@pytest.mark.parametrize("name", SAVED)
+@pytest.mark.parametrize("kept", [1.0, 0.79])
+def test_each_programs_log_is_read_up_to_any_cut_and_says_so(tmp_path, name, kept):
+    content = SAVED[name](LEVEL_ROWS)
+    (tmp_path / name).write_bytes(content[: round(kept * len(content))])
+    log = read_dive_log(tmp_path / name)
+    time_s = np.linspace(*log.span_s, 40)
+    depth_m, heading_rad, *_ = log.at(time_s)
+    assert depth_m == pytest.approx(1 + time_s / 10, abs=0.02)
+    assert np.exp(1j * heading_rad) == pytest.approx(
+        np.exp(1j * np.radians(335 + 10 * time_s)), abs=1e-3
+    )
+    assert time_s[-1] == pytest.approx(19 * kept, abs=2.5)
+    assert [f"{name} is cut short" in notice for notice in log.notices] == [True] * (kept < 1)
+
+
+def test_subtitles_with_no_heading_are_refused_with_what_to_do(tmp_path):
+    content = log_writers.qgroundcontrol_ass(LEVEL_ROWS).replace(b"Heading", b"Current")
+    (tmp_path / "dive.ass").write_bytes(content)
+    with pytest.raises(InputError, match=r"shows no heading; give this dive's \.tlog"):
+        read_dive_log(tmp_path / "dive.ass")
+
+
+def test_a_blueyes_export_is_read_from_when_its_sensors_start(tmp_path):
+    def line(s, moment, depth, heading):
+        values = f"{depth},12.5,{heading}" if s >= 0 else "0,0,0"
+        return f"{moment:%m/%d/%Y %H:%M:%S} +00:00,{values},01/01/1970 00:00:{40 + s} +00:00"
+
+    rows = [(-1, BEGAN - timedelta(seconds=1), 0, 0), *ROWS]
+    log = read_dive_log(
+        table(tmp_path / "log.csv", "Ts,Depth,WaterTemp,Heading,Monotonic", line, rows)
+    )
+    assert log.span_s == (1, 7)
+    assert log.at(np.array([1.0]))[0] == pytest.approx([1])
 
 
 def test_a_real_tlog_of_a_vehicle_on_a_bench_is_at_the_surface_throughout(real_data):

@@ -4,7 +4,7 @@ import json
 import math
 import shutil
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 from unittest import mock
 
@@ -18,6 +18,7 @@ from aquatwin.sim.sea import Sea
 from aquatwin.workflows.inspect.dive.mapping import Dive, DiveMapper
 from aquatwin.workflows.inspect.journal import Journal
 from aquatwin.workflows.inspect.start import inspect_footage
+from tests.workflows.inspect.dive import log_writers
 from tests.workflows.inspect.dive.piloted import LOG_LEAD_S, OPTIONS, PilotedDive
 from tests.workflows.inspect.test_inspect import after, ctrl_c, photo, rows
 
@@ -77,9 +78,13 @@ def short_log():
 def mapped(files, tmp_path, log_rows, columns=6, starts=(), pen=PEN):
     """The bookmark, and each frame's findings, after mapping the analysed dive again."""
     log = SHORT.write_log(tmp_path / "log.csv", log_rows, columns)
+    return remapped(files, tmp_path, Dive(log, pen, starts))
+
+
+def remapped(files, tmp_path, dive):
     shutil.copy(files.analysed / "inspection.db", tmp_path)
     with Journal(tmp_path) as journal:
-        DiveMapper(Dive(log, pen, starts), journal.job).map(journal)
+        DiveMapper(dive, journal.job).map(journal)
         return journal.bookmark, [frame.findings for frame in journal.frames()]
 
 
@@ -135,6 +140,59 @@ def test_depth_and_heading_once_a_second_are_enough(files, tmp_path):
     defects = [defect for _, *defects in frames for defect in defects]
     for defect, true in zip(defects, SHORT.net.defects, strict=True):
         assert PEN.apart_m(defect.place, true.place) < defect.place_error_m < 0.6
+
+
+def places_in(frames):
+    return np.array([defect.place for _, *defects in frames for defect in defects])
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "every"),
+    [
+        ("dive.tlog", log_writers.tlog, 1),
+        ("dive.BIN", log_writers.dataflash, 1),
+        ("blueye.csv", log_writers.blueye_csv, 1),
+        ("metres.csv", log_writers.qgroundcontrol_csv, 4),
+        ("feet.csv", partial(log_writers.qgroundcontrol_csv, unit_m=0.3048), 4),
+        (None, log_writers.cockpit_ass, 4),
+        (None, log_writers.qgroundcontrol_ass, 4),
+    ],
+)
+def test_one_dive_gives_the_same_map_from_every_kind_of_log(
+    files, tmp_path, plain, name, write, every
+):
+    subtitles = [video.with_suffix(".ass") for video in files.videos]
+    try:
+        if name:
+            (tmp_path / name).write_bytes(write(short_log()[::every]))
+        for part, path in enumerate(() if name else subtitles):
+            shifted = [
+                (s - LOG_LEAD_S - 15 * part, *values) for s, *values in short_log()[2::every]
+            ]
+            path.write_bytes(write([row for row in shifted if 0 <= row[0] < 16]))
+        bookmark, frames = remapped(files, tmp_path, Dive(name and tmp_path / name, PEN))
+    finally:
+        for path in subtitles:
+            path.unlink(missing_ok=True)
+    assert bookmark.no_map is None
+    assert places_in(frames) == pytest.approx(plain, abs=0.1 if every == 1 else 0.25)
+    assert any("in feet" in notice for notice in bookmark.placement.notices) == (name == "feet.csv")
+
+
+@pytest.fixture(scope="module")
+def plain(files, tmp_path_factory):
+    _, frames = mapped(files, tmp_path_factory.mktemp("plain"), short_log(), columns=5)
+    assert len(places_in(frames)) == len(SHORT.net.defects)
+    return places_in(frames)
+
+
+def test_a_unit_that_the_video_cannot_settle_is_asked_for(files, tmp_path):
+    level = [(s, 2.0, *angles) for s, _, *angles in short_log()[::4]]
+    (log := tmp_path / "log.csv").write_bytes(log_writers.qgroundcontrol_csv(level, 0.3048))
+    dive = Dive(log, PEN, [LOG_LEAD_S])
+    assert "give --depth-unit" in remapped(files, tmp_path, dive)[0].no_map
+    _, frames = remapped(files, tmp_path, replace(dive, depth_unit="ft"))
+    assert places_in(frames)[:, 1] == pytest.approx(2, abs=0.5)
 
 
 def test_frames_that_the_log_does_not_cover_have_no_place(files, tmp_path):

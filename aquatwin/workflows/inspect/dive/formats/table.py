@@ -1,4 +1,4 @@
-"""A dive's log as a table, from QGroundControl, Cockpit, a logger or a spreadsheet."""
+"""A dive's log as a table, from QGroundControl, Cockpit, a Blueye, a logger or a spreadsheet."""
 
 import math
 import re
@@ -13,28 +13,27 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.errors import InputError
 from aquatwin.core.numerics.series import Series
 from aquatwin.core.storage.tables import Row, possible_headers, read_table
+from aquatwin.hw_adapters.log_files import read_log_table
+from aquatwin.workflows.inspect.dive.formats.channels import (
+    ANGLES,
+    LENGTHS,
+    Channels,
+    RawLog,
+    units,
+)
 
 HOUR_S, DAY_S = 3600, 86_400
 EPOCH_S = 1e9  # a larger time counts from 1970: in seconds, or in thousandths or millionths of them
 SERIAL_DAYS = (40_000, 60_000)  # a spreadsheet's dates, from 2009 to 2064, are days since 1900
 MAX_RADIANS = 6.3  # a heading in degrees that stays under this has not gone round any pen
 NO_VALUE = re.compile(r"[-.:]*")  # QGroundControl writes --.--
+AS_SHOWN = "altituderelative"  # and this, in whichever unit of length it was set to show
 
 _CLOCK = re.compile(
     r"(?P<date>.*[ T_])?(?P<time>\d+:\d\d(?P<third>:\d\d)?(?:[.,]\d+)?)"
     r"\s*(?P<half>[AP]M)?\s*(?:Z|UTC|GMT)?\s*(?:[+-]\d\d:?(?:\d\d)?)?",
     re.IGNORECASE,
 )
-
-
-class Channels(NamedTuple):
-    """What a log may hold. A series that it lacks is empty."""
-
-    depth_m: Series
-    heading_rad: Series
-    roll_rad: Series
-    pitch_rad: Series
-    tilt_rad: Series  # of the camera on the vehicle
 
 
 class _Column(NamedTuple):
@@ -56,51 +55,43 @@ class _Quantity(NamedTuple):
         return None
 
 
-def _units(*spellings: tuple[str, float]) -> dict[str, float]:
-    return {word: size for words, size in spellings for word in words.split()}
-
-
-_TIMES = _units(
+_TIMES = units(
     ("s sec secs seconds utc local hh_mm_ss mm_ss", 1.0),
     ("ms millis milliseconds", 1e-3),
     ("us", 1e-6),
     ("min minutes", 60.0),
 )
-_LENGTHS = _units(
-    ("m meter meters metre metres", 1.0), ("cm", 0.01), ("mm", 0.001), ("ft feet", 0.3048)
-)
-_ANGLES = _units(
-    ("deg degree degrees", math.radians(1)), ("cdeg", math.radians(0.01)), ("rad radians", 1.0)
-)
 _REQUIRED = {
     "time": _Quantity(
-        "timestamp time_stamp time datetime date_time t elapsed elapsed_time seconds epoch "
+        "timestamp time_stamp time datetime date_time ts t elapsed elapsed_time seconds epoch "
         "unix_time unix_timestamp time_boot log_time dive_time clock utc",
         _TIMES,
     ),
     "depth": _Quantity(
         "depth rov_depth vehicle_depth altituderelative global_position_int_relative_alt:mm "
         "relative_alt:mm ahrs2_altitude vfr_hud_alt",
-        _LENGTHS,
+        LENGTHS,
     ),
     "heading": _Quantity(
         "attitude_yaw:rad heading compass_heading compass hdg yaw vfr_hud_heading:deg "
         "global_position_int_hdg:cdeg",
-        _ANGLES,
+        ANGLES,
     ),
 }
 _OPTIONAL = (
-    _Quantity("attitude_roll:rad roll", _ANGLES),
-    _Quantity("attitude_pitch:rad pitch", _ANGLES),
-    _Quantity("camera_tilt tilt_angle tilt mount_status_pointing_a:cdeg", _ANGLES),
+    _Quantity("attitude_roll:rad roll", ANGLES),
+    _Quantity("attitude_pitch:rad pitch", ANGLES),
+    _Quantity("camera_tilt tilt_angle tilt mount_status_pointing_a:cdeg", ANGLES),
 )
 
 
-def read_csv_log(path: Path) -> tuple[Channels, float | None]:
-    """The channels in the rows' order, and the time of day at time 0 if the log has a clock."""
-    (time, depth, heading), optional = _find_columns(path)
+def read_csv_log(path: Path, depth_unit_m: float | None = None) -> RawLog:
+    """`depth_unit_m` is for a column of depths whose name does not give its unit."""
+    text, cut = read_log_table(path)
+    (time, depth, heading), optional = _find_columns(path, text)
     names = [column.name for column in (time, depth, heading, *optional) if column]
-    rows = [row for row in read_table(path, names) if not NO_VALUE.fullmatch(row.text(time.name))]
+    rows = read_table(path, names, text=text)
+    rows = [row for row in rows if not NO_VALUE.fullmatch(row.text(time.name))]
     if not rows:
         raise InputError(f"{path}: no row has a time in the column {time.name}")
     read_times = _clock_times if ":" in rows[0].text(time.name) else _counted_times
@@ -108,8 +99,12 @@ def read_csv_log(path: Path) -> tuple[Channels, float | None]:
     # Of the angles that name no unit, only the heading grows large enough to give it away.
     small = not any(np.abs(_numbers(rows, heading, 1.0)) > MAX_RADIANS)
     unnamed_rad = 1.0 if small and heading.unit in (None, 1.0) else math.radians(1)
-    angles = (Series(time_s, _numbers(rows, angle, unnamed_rad)) for angle in (heading, *optional))
-    return Channels(Series(time_s, _numbers(rows, depth, 1.0)), *angles), clock_at_zero_s
+    angles_rad = [_numbers(rows, angle, unnamed_rad) for angle in (heading, *optional)]
+    values = np.array([_numbers(rows, depth, depth_unit_m or 1.0), *angles_rad])
+    # A Blueye's export holds zeros until its sensors have started.
+    values[:, ~np.logical_or.accumulate(values[:2].any(axis=0))] = np.nan
+    channels = Channels(*(Series(time_s, channel) for channel in values))
+    return RawLog(channels, cut, clock_at_zero_s, depth.name == AS_SHOWN and not depth_unit_m)
 
 
 def clock_s(text: str) -> float | None:
@@ -124,9 +119,9 @@ def clock_s(text: str) -> float | None:
     return float(time_s)
 
 
-def _find_columns(path: Path) -> tuple[list[_Column], list[_Column | None]]:
+def _find_columns(path: Path, text: str) -> tuple[list[_Column], list[_Column | None]]:
     fewest_missing = list(_REQUIRED)
-    for header in possible_headers(path):
+    for header in possible_headers(path, text):
         columns = {name: quantity.find(header) for name, quantity in _REQUIRED.items()}
         missing = [name for name, column in columns.items() if column is None]
         if not missing:

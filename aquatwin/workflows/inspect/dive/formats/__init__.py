@@ -1,0 +1,1 @@
+"""The files that a dive's depth and heading come in."""
