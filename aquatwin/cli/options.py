@@ -19,7 +19,7 @@ GainsOption = Annotated[
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME|FILE", help="The detector: a shipped one, an .onnx file or none."),
+    typer.Option(metavar="NAME|FILE", help="Another network: a shipped one, or an .onnx file."),
 ]
 OutOption = Annotated[
     Path | None,

@@ -1,7 +1,7 @@
 """What perception says about a net."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -12,7 +12,7 @@ from aquatwin.core.detection import Box, Detection
 from aquatwin.core.step import Finding
 
 DefectKind = Literal["hole", "plastic"]
-Hindrance = Literal["no net", "too far", "blurred", "blocked"]
+Hindrance = Literal["no net", "too far", "blurred", "blocked", "frozen"]
 
 
 @dataclass(frozen=True)
@@ -41,23 +41,6 @@ class NetPlace(NamedTuple):
 
 
 @dataclass(frozen=True)
-class NetView(Finding):
-    """What one analysed frame showed."""
-
-    time_s: float
-    net_visible: bool
-    gradient: float  # the special mean gradient
-    pose: NetPose | None = None
-    fouling: float | None = None  # the blocked share of the openings
-    judged_share: float = 0.0  # of the picture: where a hole would have shown
-    hindrance: Hindrance | None = None  # why the frame counts as not judged
-    smallest_hole_m: float | None = None  # that would have shown in the judged part
-    sightings: tuple[Detection, ...] = ()  # of defects, confirmed or not
-    footprint: tuple[NetPlace, ...] = ()  # the outline of the judged part, when the place is known
-    blind_spots: tuple[tuple[NetPlace, ...], ...] = ()  # parts of the footprint that were hidden
-
-
-@dataclass(frozen=True)
 class Defect(Finding):
     """One physical defect at its best frame. A later finding with the same id replaces it."""
 
@@ -73,6 +56,26 @@ class Defect(Finding):
 
 
 @dataclass(frozen=True)
+class NetView(Finding):
+    """What one analysed frame showed."""
+
+    time_s: float
+    net_visible: bool
+    gradient: float  # the special mean gradient
+    pose: NetPose | None = None
+    fouling: float | None = None  # the blocked share of the openings
+    judged_share: float = 0.0  # of the picture: where a hole would have shown
+    hindrance: Hindrance | None = None  # why the frame counts as not judged
+    smallest_hole_m: float | None = None  # that would have shown in the judged part
+    sightings: tuple[Detection, ...] = ()  # of defects, confirmed or not
+    footprint: tuple[NetPlace, ...] = ()  # the outline of the judged part, when the place is known
+    blind_spots: tuple[tuple[NetPlace, ...], ...] = ()  # parts of the footprint that were hidden
+    # Possible defects that are new or seen better. What 0.3.0 stored has None.
+    candidates: tuple[Defect, ...] | None = None
+    settled: tuple[int, ...] = ()  # the ids of those that are now confirmed or refuted
+
+
+@dataclass(frozen=True)
 class Withdrawal(Finding):
     """A closer look showed whole, bare net where the defect with this id was reported."""
 
@@ -84,3 +87,10 @@ def standing_defects(findings: Iterable[Finding]) -> list[Defect]:
     """Each defect as it finally stood, less those that were withdrawn."""
     last = {found.id: found for found in findings if isinstance(found, Defect | Withdrawal)}
     return [found for found in last.values() if isinstance(found, Defect)]
+
+
+def defect_ids(findings: Iterable[Finding]) -> Iterator[int]:
+    """Those that defects and candidates have taken."""
+    for found in findings:
+        defects = (found.candidates or ()) if isinstance(found, NetView) else (found,)
+        yield from (defect.id for defect in defects if isinstance(defect, Defect))

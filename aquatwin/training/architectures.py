@@ -50,5 +50,6 @@ ARCHITECTURES = {
 
 DISTANCE = "distance"  # the --arch of the far, good and close classifier
 SEGMENTER = "segmenter"  # that of the net segmenter
+SEGMENTER_SIZE_PX = 640
 MOBILENET = "mobilenetv2_100.ra_in1k"
 MOBILENET_V4 = "mobilenetv4_conv_small.e2400_r224_in1k"

@@ -24,8 +24,12 @@ class ModelWriter:
     """Traces a network once, and then writes its weights as they stand, as often as asked."""
 
     def __init__(self, network: nn.Module, info: ModelInfo) -> None:
-        self._network = network
-        self._traced = _trace(network, info)
+        self._network, self._info = network, info
+        self._traced = _trace(network)
+
+    def describe(self, **changes: object) -> None:
+        """Change what later files say about themselves."""
+        self._info = self._info.model_copy(update=changes)
 
     def write(self, path: Path) -> None:
         model = onnx.ModelProto()
@@ -42,11 +46,12 @@ class ModelWriter:
                 widen = helper.make_node("Cast", [half], [weight.name], to=onnx.TensorProto.FLOAT)
                 graph.node.insert(0, widen)
         del graph.input[1:]
+        helper.set_model_props(model, _metadata(self._info))
         with replacing(path) as partial:
             partial.write_bytes(model.SerializeToString())
 
 
-def _trace(network: nn.Module, info: ModelInfo) -> onnx.ModelProto:
+def _trace(network: nn.Module) -> onnx.ModelProto:
     """The graph, with the image as its first input and the weights as the others.
 
     This is torch's older exporter, which it has deprecated: pyproject.toml admits only releases
@@ -68,12 +73,13 @@ def _trace(network: nn.Module, info: ModelInfo) -> onnx.ModelProto:
             do_constant_folding=False,
             dynamo=False,
         )
-    model = onnx.load_from_string(traced.getvalue())
-    # `names` and `imgsz` are where other tools look.
+    return onnx.load_from_string(traced.getvalue())
+
+
+def _metadata(info: ModelInfo) -> dict[str, str]:
+    """`names` and `imgsz` are where other tools look."""
     names, size = repr(dict(enumerate(info.classes))), str([info.size_px] * 2)
-    metadata = {METADATA_KEY: info.model_dump_json(), "names": names, "imgsz": size}
-    helper.set_model_props(model, metadata)
-    return model
+    return {METADATA_KEY: info.model_dump_json(), "names": names, "imgsz": size}
 
 
 def read_weights(path: Path) -> dict[str, Tensor]:

@@ -17,11 +17,12 @@ from aquatwin.perception.labels.dataset import Dataset
 from aquatwin.perception.labels.masks import read_masks
 from aquatwin.training.architectures import MOBILENET_V4
 from aquatwin.training.devices import DEVICE, mixed_precision, placed
-from aquatwin.training.losses.segmentation import SegmentationLoss
+from aquatwin.training.losses.segmentation import DEFECTS, SegmentationLoss
 from aquatwin.training.networks.segmenter import SegmenterNetwork
 from aquatwin.training.recipe import Recipe
 from aquatwin.training.tasks import load_imagenet
 
+ROUND_A_DEFECT = 0.6  # the share of windows, where there is one
 SHUFFLED_COLOURS = 0.2  # the share of images
 
 
@@ -34,7 +35,7 @@ class Sample(NamedTuple):
 
 
 class SegmenterTask:
-    """It trains on whole frames: a wide tear can be told only from all that surrounds it."""
+    """Whole frames teach best, as a wide tear can be told only from all that surrounds it."""
 
     def __init__(self, dataset: Dataset, recipe: Recipe, pretrained: bool) -> None:
         torch.manual_seed(recipe.seed)
@@ -57,6 +58,8 @@ class SegmenterTask:
             coming = next(batches, None)
             while coming is not None:
                 samples, coming = coming, next(batches, None)  # which is read meanwhile
+                if (side := self._recipe.crop) is not None:
+                    samples = (_window(sample, side, rng) for sample in samples)
                 parts = (torch.stack(part).to(DEVICE) for part in zip(*samples, strict=True))
                 yield self.loss(Sample(*parts), rng)
 
@@ -82,6 +85,19 @@ class SegmenterTask:
                 f"in multiples of {STRIDE_PX} px"
             )
         return Sample(*map(torch.tensor, (image, at_stride(regions), measures.astype(np.float16))))
+
+
+def _window(sample: Sample, side_px: int, rng: np.random.Generator) -> Sample:
+    """A square of it, most often round a defect."""
+    shape = np.array(sample.regions.shape)
+    size = np.minimum(side_px // STRIDE_PX, shape)
+    corner = rng.integers(0, shape - size + 1)
+    defects = np.argwhere(np.isin(sample.regions, DEFECTS))
+    if len(defects) and rng.random() < ROUND_A_DEFECT:
+        corner = np.clip(rng.choice(defects) - rng.integers(0, size), 0, shape - size)
+    places = tuple(map(slice, corner, corner + size))
+    pixels = tuple(map(slice, STRIDE_PX * corner, STRIDE_PX * (corner + size)))
+    return Sample(sample.image[pixels], sample.regions[places], sample.measures[:, *places])
 
 
 def _recoloured(images: Tensor, rng: np.random.Generator) -> Tensor:

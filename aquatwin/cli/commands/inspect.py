@@ -54,7 +54,7 @@ def inspect(
     mesh_mm: MeshOption = None,
     hfov_deg: FieldOption = None,
     camera: CameraOption = None,
-    model: ModelOption = "net-defects",
+    model: ModelOption = None,
     out: OutOption = None,
     log: LogOption = None,
     video_start: StartOption = None,

@@ -44,10 +44,13 @@ def train(
         typer.Argument(metavar="DATA...", help="Labelled images: YOLO, Pascal VOC or COCO."),
     ] = None,
     arch: Annotated[
-        str | None, _option("fishway (default), pwsl, baseline-n, baseline-s; or distance.")
+        str | None,
+        _option("fishway (default), pwsl, baseline-n, baseline-s; segmenter or distance."),
     ] = None,
     epochs: Annotated[int | None, _option("Passes over the images. Default: 100.")] = None,
-    size: Annotated[int | None, _option("Longer side of the input, in px. Default: 416.")] = None,
+    size: Annotated[
+        int | None, _option("Longer side of the input, in px. Default: 416; segmenter: 640.")
+    ] = None,
     start: Annotated[str | None, _option("A shipped or earlier model.", metavar="MODEL")] = None,
     classes: ClassOption = None,
     crop: Annotated[int | None, _option("Train on windows of this side, to save time.")] = None,
@@ -70,18 +73,19 @@ def train(
     resume: Annotated[Path | None, _option("Go on with a stopped run.", metavar="DIR")] = None,
     out: OutOption = None,
 ) -> None:
-    """Train a detector, or the distance classifier, and write it as model.onnx."""
+    """Train a detector, the net segmenter or the distance classifier, as model.onnx."""
     typed = {name for name, value in context.params.items() if value not in (None, (), [])}
     if typed != {"resume"} and (resume or not data):
         raise InputError("give either DATA, or --resume DIR alone: a run keeps its own settings")
     with needs_extra("train"):
         from aquatwin.core.settings import validate
+        from aquatwin.training.architectures import SEGMENTER, SEGMENTER_SIZE_PX
         from aquatwin.workflows.models import train as workflow
         from aquatwin.workflows.models.job import TrainingJob, choose_architecture
 
     recipe = _given(
         epochs=epochs,
-        size=size,
+        size=size or (SEGMENTER_SIZE_PX if arch == SEGMENTER else None),
         crop=crop,
         batch=batch,
         learning_rate=learning_rate,
@@ -96,6 +100,7 @@ def train(
         data=data,
         classes=classes,
         architecture=architecture,
+        segmenter=arch == SEGMENTER,
         backbone=backbone,
         start=start,
         recipe=recipe,

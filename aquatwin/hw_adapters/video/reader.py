@@ -63,6 +63,7 @@ class VideoFile:
         with self._open() as container:
             stream = container.streams.video[0]
             check_size(path, stream.width, stream.height)
+            self.unread = _unread_streams(container)  # why some of the file is not in `frames`
             first = next(self._decode(container), None)
             if first is None:
                 raise InputError(f"{path}: this video holds no readable picture")
@@ -212,6 +213,17 @@ def _stated_creation(container: InputContainer) -> datetime | None:
     except ValueError:
         return None
     return created if created.year >= EARLIEST_YEAR else None
+
+
+def _unread_streams(container: InputContainer) -> str | None:
+    """Cover pictures, which drones and editors attach, are no footage."""
+    count = sum(not x.disposition & x.disposition.attached_pic for x in container.streams.video)
+    if count < 2:
+        return None
+    return (
+        f"only the first of its {count} video streams was read; save each as a file of its own, "
+        "as with: ffmpeg -i FILE -map 0:v:1 -c copy second.mkv"
+    )
 
 
 def _stated_duration_s(container: InputContainer) -> float | None:

@@ -1,10 +1,7 @@
 """Turn frames into findings: what each one showed, and each defect once."""
 
-import math
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
@@ -13,25 +10,21 @@ from aquatwin.core.net import Defect, DefectKind, NetView
 from aquatwin.core.observation import Reading
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
-from aquatwin.missions.inspector.examiner import Examination, Examiner, Frame, Sighting, sure
-from aquatwin.missions.inspector.tracker import DefectTracker
+from aquatwin.missions.inspector.analyser import FrameAnalyser, FrameAnalysis
+from aquatwin.missions.inspector.defect_map import DefectMap
+from aquatwin.missions.inspector.sighting import LIKELY, POSSIBLE, Frame, Sighting
 from aquatwin.missions.inspector.viewpoint import Viewpoint
-from aquatwin.perception.holes.survey import Survey
 from aquatwin.perception.mesh.motion import ImageMotion, MotionTracker
-from aquatwin.perception.mesh.reading import MeshReading
+from aquatwin.perception.segmentation.segmenter import NetSegmenter, shipped_segmenter
 
-KEPT_FRAMES = 64  # a detector's result may be about a frame two seconds old, at 30 Hz
+# A detector's box must be this sure: floats, markers and rigs pass for plastic at lower scores.
+MIN_DETECTED_CONFIDENCE = 0.7
 
 Detections = Reading[tuple[Detection, ...]]
 
 
-class _Past(NamedTuple):
-    frame: Frame
-    motion: ImageMotion | None  # from the frame before to this one
-
-
 class NetInspector:
-    """Inspects the frames of one video or one dive, in order. It can be pickled at any point."""
+    """Inspects the frames of one video or one dive, in order."""
 
     def __init__(
         self,
@@ -39,23 +32,22 @@ class NetInspector:
         mesh_m: float | None = None,
         first_id: int = 1,
         pen: PenLayout | None = None,
+        segmenter: NetSegmenter | None = None,
     ) -> None:
-        self.survey = Survey()  # of the newest frame, in its pixels
-        self.sightings: list[Sighting] = []  # those that came with the newest frame
-        self.hints: list[Sighting] = []  # of plastic, too unsure to count but worth a closer look
-        self._examiner = Examiner(camera, mesh_m)
+        self.analyser = FrameAnalyser(segmenter or shipped_segmenter(), camera, mesh_m)
+        self.map = DefectMap(first_id, pen)
         self._motion = MotionTracker()
-        self._tracker = DefectTracker(first_id, pen)
-        self._past: deque[_Past] = deque(maxlen=KEPT_FRAMES)
+        self._detected_kinds: tuple[DefectKind, ...] = ()
 
     @property
-    def next_id(self) -> int:
-        return self._tracker.next_id
+    def frame(self) -> Frame:
+        """The newest."""
+        return self.map.past[-1].frame
 
     @property
-    def in_doubt(self) -> bool:
-        """Whether more frames would help now: a suspected hole may soon leave the picture."""
-        return self._tracker.in_doubt
+    def wants_more_frames(self) -> bool:
+        """Whether a candidate is in view, which may leave the picture before it is settled."""
+        return any(x.is_candidate and self.map.was_just_seen(x) for x in self.map.landmarks)
 
     def feed(
         self,
@@ -66,53 +58,39 @@ class NetInspector:
     ) -> tuple[Finding, ...]:
         """The frame's view, then each defect that it confirms or shows better than before.
 
-        `detections` are a learned detector's, stamped with the time of their source frame.
+        `detections` are a detector's, stamped with the time of their source frame. From the first
+        of them on, that detector seeks plastic in the segmenter's place.
         """
-        view, defects = self.follow(self.examine(image, time_s, viewpoint), detections)
+        view, defects = self.integrate(self.analyser.analyse(image, time_s, viewpoint), detections)
         return view, *defects
 
-    def examine(self, image: Image, time_s: float, viewpoint: Viewpoint | None) -> Examination:
-        """The slow half of `feed`. One thread may run it while another runs the other methods."""
-        return self._examiner.examine(image, time_s, viewpoint)
-
-    def follow(
-        self, examination: Examination, detections: Detections | None
+    def integrate(
+        self, analysis: FrameAnalysis, detections: Detections | None
     ) -> tuple[NetView, list[Defect]]:
-        """The quick half of `feed`: join a frame's sightings to those of the frames before."""
-        self.survey, sightings = examination.survey, list(examination.holes)
-        self._advance(examination.image, examination.frame, examination.reading)
-        self.hints = []
+        """The quick half of `feed`. Another thread may meanwhile analyse the next frame."""
+        self.map.predict(analysis.frame, self._net_motion(analysis))
         if detections is not None:
-            plastic = self._detected("plastic", detections)
-            sightings += sure(plastic)
-            self._tracker.back(sure(self._detected("hole", detections)))
-            self.hints = [hint for hint in plastic if not sure([hint])]
-        self.sightings = sightings
-        defects = self._tracker.update(sightings, examination.frame.time_s)
-        return _with_sightings(examination.view, sightings), defects
+            self._detected_kinds = ("plastic",)
+        sightings = [each for each in analysis.sightings if each.kind not in self._detected_kinds]
+        sightings += self._carried_forward(detections) if detections else []
+        defects, candidates, settled = self.map.update(sightings, self._detected_kinds)
+        return _completed(analysis.view, sightings, candidates, settled), defects
 
-    def forget(self, defect_id: int) -> None:
-        """Whatever shows in that place from now on must be confirmed afresh."""
-        self._tracker.forget(defect_id)
+    def _net_motion(self, analysis: FrameAnalysis) -> ImageMotion | None:
+        """It is not needed while the frames have places on the net."""
+        if analysis.frame.viewpoint.place is None:
+            return self._motion.update(analysis.image, analysis.reading)
+        self._motion = MotionTracker()
+        return None
 
-    def _advance(self, image: Image, frame: Frame, reading: MeshReading) -> None:
-        """Follow the net across the picture, unless the frame's place on the net is known."""
-        if frame.viewpoint.place is None:
-            motion = self._motion.update(image, reading)
-        else:
-            motion, self._motion = None, MotionTracker()
-        if self._past:
-            elapsed_s = frame.time_s - self._past[-1].frame.time_s
-            self._tracker.move(motion, elapsed_s, math.hypot(*frame.size_px))
-        self._past.append(_Past(frame, motion))
-
-    def _detected(self, kind: DefectKind, detections: Detections) -> list[Sighting]:
+    def _carried_forward(self, detections: Detections) -> list[Sighting]:
         """Sightings in the detector's source frame, with their centres carried into the newest."""
-        source, _ = min(self._past, key=lambda past: abs(past.frame.time_s - detections.time_s))
-        sightings = source.detected(kind, detections.value)
-        for frame, motion in self._past:
+        frames = (past.frame for past in self.map.past)
+        source = min(frames, key=lambda frame: abs(frame.time_s - detections.time_s))
+        sightings = _plastic(source, detections.value)
+        for frame, motion, _ in self.map.past:
             if frame.time_s > source.time_s and motion is not None:
-                sightings = [replace(s, centre_px=motion.carry(s.centre_px)) for s in sightings]
+                sightings = [_carried(sighting, motion) for sighting in sightings]
         return sightings
 
 
@@ -120,15 +98,45 @@ def inspect_still(
     image: Image,
     camera: CameraModel | None = None,
     mesh_m: float | None = None,
-    detections: Sequence[Detection] = (),
+    detections: Sequence[Detection] | None = None,
     first_id: int = 1,
+    segmenter: NetSegmenter | None = None,
 ) -> tuple[Finding, ...]:
     """One picture judged alone: its view, then each defect in it."""
-    seen = Examiner(camera, mesh_m).examine(image, 0.0, None)
-    sightings = seen.holes + sure(seen.frame.detected("plastic", detections))
-    defects = (sighting.as_defect(number) for number, sighting in enumerate(sightings, first_id))
-    return _with_sightings(seen.view, sightings), *defects
+    analyser = FrameAnalyser(segmenter or shipped_segmenter(), camera, mesh_m)
+    _, frame, view, sightings, _ = analyser.analyse(image, 0.0, None, thorough=True)
+    if detections is not None:
+        sightings = [each for each in sightings if each.kind != "plastic"]
+        sightings += _plastic(frame, detections)
+    ranked = sorted(sightings, key=lambda sighting: -sighting.confidence)
+    found = [sighting.as_defect(number) for number, sighting in enumerate(ranked, first_id)]
+    defects = (each for each in found if each.confidence >= LIKELY)
+    candidates = (each for each in found if POSSIBLE <= each.confidence < LIKELY)
+    return _completed(view, sightings, candidates), *defects
 
 
-def _with_sightings(view: NetView, sightings: Sequence[Sighting]) -> NetView:
-    return replace(view, sightings=tuple(Detection(s.kind, s.box, s.confidence) for s in sightings))
+def _plastic(frame: Frame, detections: Iterable[Detection]) -> list[Sighting]:
+    """With no net in view, plastic is no defect."""
+    return [
+        frame.sighting("plastic", found.box, found.confidence)
+        for found in detections
+        if found.label == "plastic" and found.confidence >= MIN_DETECTED_CONFIDENCE
+        if frame.condition.is_visible
+    ]
+
+
+def _carried(sighting: Sighting, motion: ImageMotion) -> Sighting:
+    centre_px = motion.carry(sighting.in_picture.centre)
+    return replace(sighting, in_picture=sighting.in_picture._replace(centre=centre_px))
+
+
+def _completed(
+    view: NetView,
+    sightings: Iterable[Sighting],
+    candidates: Iterable[Defect],
+    settled: Iterable[int] = (),
+) -> NetView:
+    boxes = tuple(
+        Detection(x.kind, x.box, x.confidence) for x in sightings if x.confidence >= POSSIBLE
+    )
+    return replace(view, sightings=boxes, candidates=tuple(candidates), settled=tuple(settled))

@@ -8,10 +8,12 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import Attitude
+from aquatwin.core.pen import PenLayout
 from aquatwin.perception.mesh.reading import MeshReading
 from aquatwin.perception.odometry import net_axes
 
 MIN_INCIDENCE = 0.2  # a ray that grazes the net is taken to meet it five ranges away
+MAX_HALF_VIEWS = 1.4
 
 
 @dataclass(frozen=True)
@@ -32,3 +34,19 @@ class Viewpoint:
         rays = camera.rays(pixels) @ axes.T
         offsets_m = self.pose.range_m * rays[:, :2] / np.maximum(rays[:, 2:], MIN_INCIDENCE)
         return tuple(NetPlace(*point) for point in (offsets_m + self.place).tolist())
+
+    def project(
+        self, camera: CameraModel | None, places_m: Floats, pen: PenLayout | None
+    ) -> Floats | None:
+        """The pixels of N x 2 places that lie together, unless they are far outside the view."""
+        if camera is None or self.pose is None or self.place is None:
+            return None
+        offsets_m = places_m - self.place
+        if pen is not None:
+            offsets_m[:, 0] += pen.offset_m(offsets_m[0, 0], 0.0) - offsets_m[0, 0]
+        axes = net_axes(self.pose, Attitude(self.roll_rad, self.pose.pitch_rad))
+        points_m = np.column_stack([offsets_m, np.full(len(places_m), self.pose.range_m)]) @ axes
+        # Beyond this, a lens's distortion can fold a point back into the picture.
+        reach = MAX_HALF_VIEWS * np.divide((camera.width, camera.height), 2 * camera.fx).max()
+        in_reach = np.abs(points_m[:, :2]) < reach * points_m[:, 2:]
+        return camera.project(points_m) if in_reach.all() else None

@@ -8,7 +8,7 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.net import Defect, NetView
 from aquatwin.core.observation import Observation
 from aquatwin.missions.inspector import NetInspector, Viewpoint
-from aquatwin.missions.inspector.examiner import Examination
+from aquatwin.missions.inspector.analyser import FrameAnalysis
 from aquatwin.missions.inspector.inspector import Detections
 
 # A frame is searched on another thread, and its findings are taken this much later, or as the next
@@ -27,7 +27,7 @@ class Look(NamedTuple):
 
 
 class _Search(NamedTuple):
-    examination: Future[Examination]
+    analysis: Future[FrameAnalysis]
     viewpoint: Viewpoint
     detections: Detections | None
     due_s: float
@@ -48,7 +48,9 @@ class Lookout:
         self._detections = observation.detections or self._detections
         frame, earlier = observation.image, self._search
         if frame is not None and frame.time_s - self._frame_s >= self._period_s:
-            job = self._thread.submit(self._inspector.examine, frame.value, frame.time_s, viewpoint)
+            job = self._thread.submit(
+                self._inspector.analyser.analyse, frame.value, frame.time_s, viewpoint
+            )
             due_s = observation.time_s + _JITTER * SEARCH_S
             self._search = _Search(job, viewpoint, self._detections, due_s)
             self._frame_s, self._detections = frame.time_s, None
@@ -59,7 +61,7 @@ class Lookout:
         return self._finish(earlier) if earlier else None
 
     def _finish(self, search: _Search) -> Look:
-        examination = search.examination.result()
-        view, defects = self._inspector.follow(examination, search.detections)
+        analysis = search.analysis.result()
+        view, defects = self._inspector.integrate(analysis, search.detections)
         self.net_is_near = view.net_visible and view.hindrance is None
-        return Look(examination.image, search.viewpoint, view, defects)
+        return Look(analysis.image, search.viewpoint, view, defects)

@@ -47,7 +47,8 @@ class NetMission:
         self._task = task
         origin_range_m = ODOMETRY_FROM * task.standoff_m
         self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m, origin_range_m)
-        self._lookout = Lookout(NetInspector(rig.camera, rig.mesh_m), task.inspection_rate_hz)
+        inspector = NetInspector(rig.camera, rig.mesh_m, segmenter=rig.segmenter)
+        self._lookout = Lookout(inspector, task.inspection_rate_hz)
         self._controller = rig.controller
         self._view_height_m = task.standoff_m * rig.camera.height / rig.camera.fy
         # Drag grows at most with the square of speed, so the real speed is no higher than asked.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.protocols import Controller, Estimator
+from aquatwin.perception.segmentation.segmenter import NetSegmenter
 
 
 class Rig(NamedTuple):
@@ -15,3 +16,4 @@ class Rig(NamedTuple):
     controller: Controller
     top_speed_m_s: float  # at full surge; blind moves are reckoned from it
     max_sway: float = 1.0  # the share of full thrust that the gains, and so a site, allow
+    segmenter: NetSegmenter | None = None  # in place of the shipped one

@@ -46,7 +46,7 @@ class PenMission:
     def __init__(self, task: NetTask, survey: PenSurvey, pen: PenLayout, rig: Rig) -> None:
         self._task, self._survey, self._pen = task, survey, pen
         self._camera, self._controller = rig.camera, rig.controller
-        inspector = NetInspector(rig.camera, rig.mesh_m, pen=pen)
+        inspector = NetInspector(rig.camera, rig.mesh_m, pen=pen, segmenter=rig.segmenter)
         self._navigator = PenNavigator(rig, pen)
         self._lookout = Lookout(inspector, task.inspection_rate_hz)
         self._second_looks = SecondLooks(inspector, pen)
@@ -95,7 +95,7 @@ class PenMission:
         if self._itinerary is not None and not observation.is_overruled:
             self._standoff.see(view, wall_share(self._camera, viewpoint, self._pen))
         is_close = fix.range_m < (1 + ON_STATION) * self._range_for(State.SECOND_LOOK)
-        return view, *self._second_looks.review(view, defects, is_close)
+        return view, *defects, *self._second_looks.review(is_close)
 
     def _proceed(self, fix: Fix, place: NetPlace, dt_s: float, overruled: bool) -> State:
         """Move the station on, once the vehicle is square to the net at the right range."""

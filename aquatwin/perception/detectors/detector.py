@@ -33,7 +33,8 @@ class OnnxDetector:
         self.min_confidence = min_confidence
         info = self.model.info
         if info and info.task != "detect":
-            raise InputError(f"{self.model.path}: a classifier, but a detector is needed here")
+            kind = "classifier" if info.task == "classify" else "net segmenter"
+            raise InputError(f"{self.model.path}: a {kind}, but a detector is needed here")
         self.size_px = info.size_px if info else self._stated_size_px()
         self.classes = info.classes if info else self._stated_classes()
 

@@ -16,12 +16,14 @@ METADATA_KEY = "aquatwin"
 ALL_CORES = cv2.getNumberOfCPUs()  # that this process may use
 _FATAL_ONLY = 4  # ONNX Runtime would print each error as well as raise it
 
+ModelTask = Literal["detect", "classify", "segment"]
+
 
 class ModelInfo(BaseModel):
     """What `aquatwin train` stores in a model file."""
 
     format: Literal[1] = 1
-    task: Literal["detect", "classify", "segment"]
+    task: ModelTask
     classes: tuple[str, ...]
     size_px: int  # the longer side that images are scaled to
     trained_on: tuple[int, ...] = ()  # the fingerprints of the images

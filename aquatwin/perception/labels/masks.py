@@ -29,6 +29,10 @@ def write_masks(image_path: Path, masks: Masks) -> None:
         PIL.Image.fromarray(picture).save(path, compress_level=3)
 
 
+def has_masks(image_path: Path) -> bool:
+    return _paths(image_path)[0].exists()
+
+
 def read_masks(image_path: Path) -> Masks:
     """An image without a picture of its measures has them all unknown."""
     regions_path, measures_path = _paths(image_path)

@@ -44,8 +44,8 @@ class YoloWriter:
         self._folder, self._classes, self._for_labelimg = folder, list(classes), for_labelimg
         self._splits: dict[str, str] = {}
 
-    def add(self, split: Split, name: str, image: Image, labels: Iterable[Detection]) -> None:
-        """Add one image, with its labels in pixels."""
+    def add(self, split: Split, name: str, image: Image, labels: Iterable[Detection]) -> Path:
+        """Add one image, with its labels in pixels, and say where it went."""
         images, texts = self._folder / "images" / split, self._folder / "labels" / split
         key = "val" if split == "valid" else split
         if key not in self._splits:
@@ -60,7 +60,8 @@ class YoloWriter:
         height, width = image.shape[:2]
         shares = repaired((scaled(label, 1 / width, 1 / height) for label in labels), Counter())
         (texts / f"{name}.txt").write_text("".join(map(self._row, shares)), "utf-8")
-        PIL.Image.fromarray(image).save(images / f"{name}.jpg", quality=JPEG_QUALITY)
+        PIL.Image.fromarray(image).save(path := images / f"{name}.jpg", quality=JPEG_QUALITY)
+        return path
 
     def _row(self, label: Detection) -> str:
         numbers = (*label.box.centre, label.box.width, label.box.height)

@@ -30,6 +30,9 @@ class ImageMotion:
         """Where points (... x 2) of the earlier frame are in the later one."""
         return points_px @ self.matrix[:, :2].T + self.matrix[:, 2]
 
+    def carry_back(self, points_px: Floats) -> Floats:
+        return np.asarray((points_px - self.matrix[:, 2]) @ np.linalg.pinv(self.matrix[:, :2]).T)
+
 
 class _Frame(NamedTuple):
     grey: Floats32  # at the working size

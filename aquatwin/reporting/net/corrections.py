@@ -68,7 +68,7 @@ def _changed(found: Entry, row: Row, pen: PenLayout | None) -> Entry:
     if row.text("kind"):
         kind = _kind(row)
         size_mm = entry.size_mm if kind == entry.kind else None
-        entry = replace(entry, kind=kind, size_mm=size_mm, dismissed=False)
+        entry = replace(entry, kind=kind, size_mm=size_mm, candidate=False, dismissed=False)
     entry = replace(entry, size_mm=_size_mm(row) or entry.size_mm, place=_place(row, entry, pen))
     if entry.added or _in_words(entry) == _in_words(found):
         return entry

@@ -20,6 +20,7 @@ class Entry:
     place: NetPlace | None = None
     place_error_m: float | None = None
     second_look: bool = False
+    candidate: bool = False  # neither confirmed nor refuted
     dismissed: bool = False  # by a closer look or by a person: it counts for nothing
     reviewed: bool = False  # a person has decided on it
     corrected: bool = False  # and has changed something
@@ -27,7 +28,7 @@ class Entry:
     note: str = ""
 
     @classmethod
-    def of(cls, defect: Defect, source: str) -> Self:
+    def of(cls, defect: Defect, source: str, candidate: bool = False) -> Self:
         return cls(
             id=defect.id,
             kind=defect.kind,
@@ -39,7 +40,12 @@ class Entry:
             place=defect.place,
             place_error_m=defect.place_error_m,
             second_look=defect.second_look,
+            candidate=candidate,
         )
+
+    @property
+    def counts(self) -> bool:
+        return not (self.candidate or self.dismissed)
 
     @property
     def added(self) -> bool:

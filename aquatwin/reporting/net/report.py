@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures, left_out, section
+from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures, Text, left_out, section
 from aquatwin.reporting.corrections import (
     how_to_correct,
     offer_corrections,
@@ -19,8 +19,9 @@ from aquatwin.reporting.net.footage.sections import footage_sections, problem_no
 from aquatwin.reporting.net.maps.sections import map_sections
 from aquatwin.reporting.net.maps.stored import MAP_FILE, store_map
 from aquatwin.reporting.net.maps.unseen import UNSEEN_FILE, write_unseen
+from aquatwin.reporting.net.migration import with_candidates
 from aquatwin.reporting.net.survey import NetSurvey
-from aquatwin.reporting.net.tables import DEFECTS_FILE, write_net_tables
+from aquatwin.reporting.net.tables import CANDIDATES_FILE, DEFECTS_FILE, write_net_tables
 from aquatwin.reporting.net.verdict import Verdict, judge, verdict_banner, verdict_facts
 from aquatwin.reporting.net.wording import defect_title, moment, standing, whereabouts
 from aquatwin.reporting.wording import sentence
@@ -29,6 +30,10 @@ __all__ = ["NetReport", "NetTruth", "write_net_report"]
 
 MAX_PICTURED_DEFECTS = 60  # what a page can hold and stay readable
 NO_TRUTH = NetTruth()
+ABOUT_CANDIDATES = (
+    "These were seen too briefly or too poorly to count, and no other view showed whole mesh in "
+    "their place. Settle each in corrections.csv: its kind accepts it, and “none” rules it out."
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ def write_net_report(
 
     All of them have the folder's corrections applied. A mistake in those stops it before it writes.
     """
-    scope = Scope(as_found.pen, as_found.lengths_s)
+    as_found, scope = with_candidates(as_found), Scope(as_found.pen, as_found.lengths_s)
     survey = as_found.with_entries(corrected(as_found.entries, scope, folder))
     offer_corrections(folder, columns_to_offer(survey.pen, mapped=survey.grid is not None))
     write_net_tables(folder, survey)
@@ -55,6 +60,7 @@ def write_net_report(
     blocks = [
         *problem_notices(survey),
         *set_aside_notices(folder / DEFECTS_FILE),
+        *set_aside_notices(folder / CANDIDATES_FILE),
         verdict_facts(verdict),
         *_sections(evidence, truth),
     ]
@@ -69,12 +75,14 @@ def _sections(evidence: Evidence, truth: NetTruth) -> list[Block]:
         maps = map_sections(survey, truth.holes)
         plots = measurement_plots(survey.videos, truth)
         defects = _pictures(survey.defects, evidence, DEFECTS_FILE)
+        candidates = _pictures(survey.candidates, evidence, CANDIDATES_FILE)
         dismissed = _pictures((x for x in survey.entries if x.dismissed), evidence, "pictures/")
         footage = footage_sections(survey, evidence)
         video = overview.result()
     return [
         *maps,
         *section("Defects", defects and [*defects, how_to_correct("defect", "kind or size")]),
+        *section("Worth a look", candidates and [Text(ABOUT_CANDIDATES), *candidates]),
         *section("Not counted as defects", dismissed),
         *footage,
         *section("Video", [video] if video else []),
@@ -97,6 +105,7 @@ def _metrics(survey: NetSurvey, verdict: Verdict) -> dict[str, float]:
         "frames": sum(map(len, survey.sources)),
         "holes": verdict.holes,
         "defects": verdict.holes + verdict.plastic,
+        "candidates": len(survey.candidates),
         "judged_share": round(verdict.judged_share, 4),
         "claimed_coverage": round(survey.grid.share, 4) if survey.grid else None,
         "unseen_m2": verdict.unseen_m2 and round(verdict.unseen_m2, 2),

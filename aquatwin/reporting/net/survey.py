@@ -20,9 +20,6 @@ from aquatwin.missions.inspector.coverage import CoverageGrid
 from aquatwin.reporting.net.entries import Entry
 
 HINDRANCES: tuple[Hindrance | None, ...] = (None, *get_args(Hindrance))
-SAME_GLIMPSE_S = 2.0
-LASTING_FRAMES = 3  # a glimpse this long was all but confirmed
-IN_VIEW_M = 1.0  # from the middle of a frame
 
 
 class Frames(NamedTuple):
@@ -66,8 +63,8 @@ class Source:
         self.is_still = is_still
         self.duration_s = duration_s  # as the file states it, however much was analysed
         self.problem = problem  # why some or all of it could not be read
-        self.confirming_rows: set[int] = set()  # at which a hole was reported
         self.sightings: dict[int, tuple[Detection, ...]] = {}  # by row
+        self.has_candidates = False  # 0.3.0 recorded none
         self._packed = array("d")
         self._frames: Frames | None = None
 
@@ -80,14 +77,8 @@ class Source:
             self._frames = Frames(*np.array(self._packed).reshape(-1, len(Frames._fields)).T)
         return self._frames
 
-    @property
-    def glimpses(self) -> list[list[int]]:
-        """The rows of each run of frames with what looked like a hole, confirmed or not."""
-        rows = [row for row, seen in self.sightings.items() if "hole" in (s.label for s in seen)]
-        starts = np.flatnonzero(np.diff(self.frames.time_s[rows]) > SAME_GLIMPSE_S) + 1
-        return [run.tolist() for run in np.split(np.array(rows), starts) if len(run)]
-
     def add_view(self, frame_number: int, view: NetView) -> None:
+        self.has_candidates |= view.candidates is not None
         if view.sightings:
             self.sightings[len(self)] = view.sightings
         placed = view.footprint and view.hindrance is None
@@ -143,6 +134,7 @@ class NetSurvey:
         self.filmed = filmed
         self._sources = {source.name: source for source in sources}
         self._entries: dict[int, Entry] = {}
+        self._candidates: dict[int, Entry] = {}
 
     def add(self, source_name: str, frame_number: int, findings: Iterable[Finding]) -> None:
         if source_name not in self._sources:
@@ -151,19 +143,25 @@ class NetSurvey:
         for finding in findings:
             if isinstance(finding, NetView):
                 source.add_view(frame_number, finding)
+                self._note_candidates(finding, source_name)
                 if self.grid is not None:
                     self.grid.add(finding)
             elif isinstance(finding, Defect):
                 self._entries[finding.id] = Entry.of(finding, source_name)
-                if finding.kind == "hole":
-                    source.confirming_rows.add(len(source) - 1)
             elif isinstance(finding, Withdrawal) and finding.id in self._entries:
                 self._entries[finding.id] = replace(self._entries[finding.id], dismissed=True)
+
+    def _note_candidates(self, view: NetView, source_name: str) -> None:
+        self.sought_plastic |= view.candidates is not None
+        for number in view.settled:
+            self._candidates.pop(number, None)
+        for candidate in view.candidates or ():
+            self._candidates[candidate.id] = Entry.of(candidate, source_name, candidate=True)
 
     def with_entries(self, entries: Iterable[Entry]) -> Self:
         """The same footage and map, with these defects in place of those found."""
         changed = copy.copy(self)
-        changed._entries = {entry.id: entry for entry in entries}
+        changed._entries, changed._candidates = {entry.id: entry for entry in entries}, {}
         return changed
 
     @property
@@ -188,37 +186,22 @@ class NetSurvey:
 
     @property
     def entries(self) -> list[Entry]:
-        """By number, the dismissed included."""
-        return [entry for _, entry in sorted(self._entries.items())]
+        """By number, with the candidates and the dismissed."""
+        return [entry for _, entry in sorted((self._candidates | self._entries).items())]
 
     @property
     def defects(self) -> list[Entry]:
-        return [entry for entry in self.entries if not entry.dismissed]
+        return [entry for entry in self.entries if entry.counts]
+
+    @property
+    def candidates(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.candidate and not entry.dismissed]
 
     def defects_in(self, source: Source) -> list[Entry]:
-        return [x for x in self._entries.values() if x.source == source.name and not x.dismissed]
+        return [x for x in self._entries.values() if x.source == source.name and x.counts]
 
     def best_shot(self, entry: Entry) -> Shot | None:
         if entry.source is None or entry.time_s is None:
             return None
         source = self._sources[entry.source]
         return Shot(source, source.frames.row_at(entry.time_s))
-
-    @property
-    def doubts(self) -> list[Shot]:
-        """Glimpses of a hole that no defect explains. Beside confirmed holes, the lasting ones."""
-        if any(entry.second_look for entry in self.entries):
-            return []  # the vehicle has had a closer look at whatever showed twice
-        return [
-            Shot(source, rows[0])
-            for source in self.sources
-            for rows in source.glimpses
-            if len(rows) >= LASTING_FRAMES or not source.confirming_rows
-            if source.confirming_rows.isdisjoint(rows) and not self._shows_a_defect(source, rows)
-        ]
-
-    def _shows_a_defect(self, source: Source, rows: list[int]) -> bool:
-        apart_m = self.pen.apart_m if self.pen else math.dist
-        views = map(NetPlace, source.frames.along_m[rows], source.frames.depth_m[rows])
-        known = [entry.place for entry in self.entries if entry.place and entry.kind == "hole"]
-        return any(apart_m(view, place) < IN_VIEW_M for view in views for place in known)

@@ -1,4 +1,4 @@
-"""frames.csv, defects.csv and unjudged.csv."""
+"""frames.csv, defects.csv, candidates.csv and unjudged.csv."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from aquatwin.reporting.net.footage.stretches import NOT_READ, stretches
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.wording import bearing_deg
 
-DEFECTS_FILE = "defects.csv"
+DEFECTS_FILE, CANDIDATES_FILE = "defects.csv", "candidates.csv"
 FRAME_DECIMALS = {
     "time_s": 3,
     "net_visible": 0,
@@ -34,8 +34,8 @@ UNJUDGED_COLUMNS = ("source", "start_s", "end_s", "reason")
 
 def write_net_tables(folder: Path, survey: NetSurvey) -> None:
     write_table(folder / "frames.csv", FRAME_COLUMNS, _frame_rows(survey))
-    defects = (_defect_row(survey, entry) for entry in survey.defects)
-    write_findings(folder / DEFECTS_FILE, DEFECT_COLUMNS, defects)
+    for name, entries in ((DEFECTS_FILE, survey.defects), (CANDIDATES_FILE, survey.candidates)):
+        write_findings(folder / name, DEFECT_COLUMNS, (_defect_row(survey, x) for x in entries))
     write_table(folder / "unjudged.csv", UNJUDGED_COLUMNS, _unjudged_rows(survey))
 
 

@@ -10,11 +10,16 @@ from aquatwin.core.arrays import Floats
 from aquatwin.missions.inspector.coverage import CoverageGrid
 from aquatwin.reporting.blocks import Banner, Fact, Facts, Tone
 from aquatwin.reporting.corrections import reviewed_fact
-from aquatwin.reporting.net.footage.stretches import judged_share, seconds_by_reason, stretches
+from aquatwin.reporting.net.footage.stretches import (
+    frozen_s,
+    judged_share,
+    seconds_by_reason,
+    stretches,
+)
 from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.wording import area
 from aquatwin.reporting.summary import VerdictWord
-from aquatwin.reporting.wording import UNKNOWN, counted, percent
+from aquatwin.reporting.wording import UNKNOWN, counted, length, percent
 
 # A dive includes the way down and up, so not all of it shows net; but most of it has to.
 MIN_FOOTAGE_SHARE = 0.5
@@ -30,7 +35,7 @@ WHOLE_PICTURE_SHARE = 0.8  # with less of a frame judged, the verdict says how m
 class Verdict:
     holes: int
     plastic: int
-    doubts: int  # possible holes that were not confirmed
+    possible_holes: int  # neither confirmed nor refuted
     corrections: int  # by a person
     findings: int  # the program's own, whatever became of them
     reviewed: int  # of those
@@ -44,6 +49,7 @@ class Verdict:
     smallest_hole_mm: float | None  # that would have shown
     fouling: float | None
     main_hindrance: str | None
+    frozen_s: float
     damaged_files: int  # read in part
     unread_files: int
     finished: bool
@@ -52,8 +58,12 @@ class Verdict:
     def word(self) -> VerdictWord:
         if self.holes or self.plastic:
             return "defects"
-        whole = self.saw_enough and self.finished and not self.unread_files
-        return "clear" if whole else "inconclusive"
+        open_question = (
+            self.possible_holes or self.frozen_s or self.damaged_files or self.unread_files
+        )
+        return (
+            "clear" if self.saw_enough and self.finished and not open_question else "inconclusive"
+        )
 
     @property
     def saw_enough(self) -> bool:
@@ -74,7 +84,7 @@ def judge(survey: NetSurvey) -> Verdict:
     return Verdict(
         holes=len(holes),
         plastic=len(defects) - len(holes),
-        doubts=len(survey.doubts),
+        possible_holes=sum(entry.kind == "hole" for entry in survey.candidates),
         corrections=sum(entry.corrected for entry in survey.entries),
         findings=sum(not entry.added for entry in survey.entries),
         reviewed=sum(entry.reviewed and not entry.added for entry in survey.entries),
@@ -88,6 +98,7 @@ def judge(survey: NetSurvey) -> Verdict:
         smallest_hole_mm=_percentile(smallest_holes_mm, SMALLEST_HOLE_PERCENTILE),
         fouling=fouling,
         main_hindrance=next(filter(None, seconds_by_reason(parts)), None),
+        frozen_s=sum(map(frozen_s, survey.sources)),
         damaged_files=sum(len(s) > 0 and s.problem is not None for s in survey.sources),
         unread_files=sum(len(s) == 0 for s in survey.sources),
         finished=survey.finished,
@@ -132,7 +143,7 @@ def verdict_banner(verdict: Verdict) -> Banner:
     if verdict.word == "inconclusive":
         return Banner("warning", "Inconclusive", f"The net cannot be called clear. {detail}")
     glimpsed = verdict.subject == "footage" and (verdict.picture_share or 1.0) < MIN_FOOTAGE_SHARE
-    tone: Tone = "warning" if verdict.damaged_files or verdict.doubts or glimpsed else "good"
+    tone: Tone = "warning" if glimpsed else "good"
     return Banner(tone, "No defects found", detail)
 
 
@@ -146,18 +157,27 @@ def _sentences(verdict: Verdict) -> list[str]:
     said.append(_judged_sentence(verdict))
     if verdict.subject == "wall":
         said.extend(_unseen_sentences(verdict))
-    elif verdict.word == "inconclusive" and verdict.main_hindrance is not None:
+    elif verdict.word == "inconclusive" and not verdict.saw_enough and verdict.main_hindrance:
         said.append(f"The main cause: {verdict.main_hindrance}.")
     if verdict.word == "clear" and verdict.smallest_hole_mm is not None:
         said.append(f"A hole of {verdict.smallest_hole_mm:.0f} mm or more would have shown there.")
-    if verdict.doubts:
-        said.append(f"{counted(verdict.doubts, 'possible hole')} could not be confirmed.")
+    said.extend(_open_questions(verdict))
+    if verdict.corrections:
+        said.append(f"This includes {counted(verdict.corrections, 'correction')} by a person.")
+    return said
+
+
+def _open_questions(verdict: Verdict) -> list[str]:
+    said = []
+    if verdict.possible_holes:
+        possible = counted(verdict.possible_holes, "possible hole")
+        said.append(f"{possible} could be neither confirmed nor ruled out.")
+    if verdict.frozen_s:
+        said.append(f"The picture was frozen for at least {length(verdict.frozen_s)}.")
     if verdict.damaged_files:
         said.append(f"{counted(verdict.damaged_files, 'file')} could be read only in part.")
     if verdict.unread_files:
         said.append(f"{counted(verdict.unread_files, 'file')} went unread.")
-    if verdict.corrections:
-        said.append(f"This includes {counted(verdict.corrections, 'correction')} by a person.")
     return said
 
 

@@ -16,6 +16,7 @@ ADVICE = {
     "too far": "The mesh is too small in the picture. Film from nearer.",
     "blurred": "Move more slowly, add light, or wait for clearer water.",
     "blocked": "Fish, fouling or gear hide the mesh. Film this part again.",
+    "frozen": "The camera or the recorder repeated one picture. Film this part again.",
 }
 
 
@@ -29,7 +30,8 @@ def moment(survey: NetSurvey, source: Source, row: int) -> str:
 
 def defect_title(entry: Entry) -> str:
     size = "" if entry.size_mm is None else f", {entry.size_mm:.0f} mm"
-    return f"{entry.kind.capitalize()} no. {entry.id}{size}"
+    kind = f"possible {entry.kind}" if entry.candidate else entry.kind
+    return f"{kind.capitalize()} no. {entry.id}{size}"
 
 
 def standing(entry: Entry) -> str:

@@ -21,13 +21,14 @@ from aquatwin.perception.detectors.model import find_model
 from aquatwin.perception.distance import DistanceEstimator
 from aquatwin.perception.gradient import GradientEstimator
 from aquatwin.perception.mesh.pose import MeshEstimator
+from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from aquatwin.scenarios.net.refusals import (
     refuse_an_unlikely_vehicle,
     refuse_leaving_the_net,
     refuse_surveying_a_flat_net,
     refuse_what_a_survey_cannot_do,
 )
-from aquatwin.scenarios.net.settings import NetMissionSettings, NetScoring, NetWorld
+from aquatwin.scenarios.net.settings import NetDetector, NetMissionSettings, NetScoring, NetWorld
 from aquatwin.scenarios.plugins import CheckedController, CheckedEstimator, build_plugin, is_plugin
 from aquatwin.scenarios.randomisation import NetRandomisation
 from aquatwin.scenarios.schema import Assessment, Scenario
@@ -68,6 +69,7 @@ class NetScenario(Scenario):
         "frames",
         "holes",
         "defects",
+        "candidates",
         "judged_share",
         "smallest_hole_mm",
         "fouling",
@@ -97,6 +99,7 @@ class NetScenario(Scenario):
     """A preset (bluerov2-heavy, blueye) or a vehicle file; as a table, `preset` plus changes."""
     sensors: RovSensors = RovSensors()
     mission: NetMissionSettings = NetMissionSettings()
+    detector: NetDetector = NetDetector()
     events: tuple[RovEvent, ...] = Field((), max_length=1000)
     """Timed events, of kind "gust", "sediment" or "sensor_fault"."""
     scoring: NetScoring = NetScoring()
@@ -174,6 +177,7 @@ class NetScenario(Scenario):
             self.build_controller(),
             self.vehicle.top_speed_m_s,
             max_sway=min(self.mission.gains.sway.limit, 1.0),
+            segmenter=NetSegmenter(self.detector.segmenter),
         )
         if (survey := self.mission.survey) and (pen := self.told_pen):
             refuse_what_a_survey_cannot_do(self.name, self.mission, pen)
@@ -203,6 +207,8 @@ class NetScenario(Scenario):
 
     def model_files(self) -> list[Path]:
         files, mission = super().model_files(), self.mission
+        if not is_plugin(mission.name) and self.detector.model != (name := self.detector.segmenter):
+            files.append(find_model(name))
         if is_policy(mission.controller):
             files.append(Path(mission.controller))
         if mission.estimator == "cnn":

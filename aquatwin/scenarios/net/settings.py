@@ -8,10 +8,14 @@ from aquatwin.controllers.net_following import NetGains
 from aquatwin.controllers.policy import is_policy
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.numerics.randomness import stream
+from aquatwin.core.protocols import Detector
 from aquatwin.core.settings import Settings
 from aquatwin.missions.net.settings import NetTask
 from aquatwin.perception.distance import DistanceLaw
-from aquatwin.scenarios.plugins import builtin_or_plugin
+from aquatwin.perception.segmentation import DEFAULT_SEGMENTER
+from aquatwin.perception.segmentation.segmenter import is_segmenter
+from aquatwin.scenarios.plugins import builtin_or_plugin, is_plugin
+from aquatwin.scenarios.schema import DetectorSettings
 from aquatwin.sim.net import NetSettings
 from aquatwin.sim.rov.buffeting import TetherSettings
 from aquatwin.sim.rov.twin import RovStart
@@ -32,6 +36,18 @@ class Start(RovStart):
             "yaw_deg": self.yaw_deg + 3 * turn,
         }
         return self.model_copy(update=moved)
+
+
+class NetDetector(DetectorSettings):
+    """A segmenter in place of the shipped one, or a detector that seeks plastic in its stead."""
+
+    @property
+    def segmenter(self) -> str:
+        is_own = self.model != "none" and not is_plugin(self.model) and is_segmenter(self.model)
+        return self.model if is_own else DEFAULT_SEGMENTER
+
+    def build(self) -> Detector | None:
+        return None if self.model == self.segmenter else super().build()
 
 
 class NetWorld(Settings):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats32
 from aquatwin.core.segmentation import STRIDE_PX, Measure, Region, at_stride
-from aquatwin.sim.camera import netting
+from aquatwin.sim.camera import netting, twine
 from aquatwin.sim.camera.boxes import MIN_CLARITY
 from aquatwin.sim.camera.layers import Layers
 from aquatwin.sim.camera.lens import Lens
@@ -55,7 +55,8 @@ def pixel_truth(
         measures[Measure.LOG_HOLE_WIDTH][at_stride(holes) == number] = np.log(width)
     holes[regions != Region.MESH] = 0
     regions[holes > 0] = Region.HOLE
-    regions[layers.hidden > HIDING] = Region.IN_FRONT
+    ropes = twine.roped(layers.lattice, twine.look_of(net)) & (regions != Region.NO_NET)
+    regions[ropes | (layers.hidden > HIDING)] = Region.IN_FRONT
     for solid in (solid for solid in drawn if solid.label == "plastic"):
         regions[solid.window][layers.owner[solid.window] == solid.number] = Region.PLASTIC
     return PixelTruth(regions, holes, layers.lattice.copy(), measures, narrowest_px)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint32 as u32
 
-from aquatwin.core.arrays import Floats, Floats32
+from aquatwin.core.arrays import Floats, Floats32, Mask
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.lens import fill_row
 from aquatwin.sim.net import Net
@@ -129,6 +129,19 @@ def shade(
             fill_row(shading[2 + c], y, gain)
             fill_row(shading[5 + c], y, veil)
             _blend(radiance[c, y], hidden[y], paint, gain, veil, look.twine[c], look.fouling[c])
+
+
+@kernel
+def roped(lattice: Floats32, look: Look) -> Mask:
+    """Which pixels show a rope that is sewn to the net."""
+    _, height, width = lattice.shape
+    on_rope = np.empty((height, width), np.bool_)
+    for y in range(height):
+        for x in range(width):
+            on_rope[y, x] = (
+                _among_ropes(lattice[0, y, x], lattice[1, y, x], look)[2] < look.half_rope
+            )
+    return on_rope
 
 
 @inlined

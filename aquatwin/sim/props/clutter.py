@@ -44,6 +44,15 @@ def board(pose: Pose, size_m: float, colour: Floats32, rng: np.random.Generator)
     return solids
 
 
+def chequerboard(pose: Pose, size_m: float, rng: np.random.Generator) -> list[Solid]:
+    """A camera's calibration target: periodic, but no mesh."""
+    rows, columns = rng.integers(5, 14, 2)
+    squares = np.pad(np.indices((rows, columns)).sum(axis=0) % 2, 1, constant_values=1)
+    shade = 0.03 + 0.8 * np.kron(squares, np.ones((12, 12)))
+    plate = panel(2.5 * size_m, 2.5 * size_m * rows / columns, cuts=4).moved(pose)
+    return [Solid(plate, Skin(np.dstack([shade] * 3)))]
+
+
 def lashing(pose: Pose, size_m: float, rng: np.random.Generator) -> list[Solid]:
     """Cord or cable ties, laced along a seam or knotted in one place, with their tails."""
     steps = np.linspace(-1, 1, 120)

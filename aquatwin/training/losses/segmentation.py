@@ -4,14 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aquatwin.core.segmentation import UNLABELLED, Region
+from aquatwin.core.segmentation import UNLABELLED, Measure, Region
 
 DEFECTS = [Region.HOLE, Region.PLASTIC]
 NEIGHBOURHOOD = 15  # places; about a small hole with its rim
 MARGIN = 5  # places round a defect in which an alarm is not false
 ALARM_PLACES = 6
-MEASURE_WEIGHTS = (1.5, 0.5, 0.3)
-MISS_WEIGHT, ALARM_WEIGHT = 0.25, 0.2
+MEASURE_WEIGHTS = (1.5, 0.5, 0.5)
+MISS_WEIGHT, ALARM_WEIGHT = 0.35, 0.2
 
 
 class SegmentationLoss(nn.Module):
@@ -34,7 +34,8 @@ class SegmentationLoss(nn.Module):
         alarms = probabilities.masked_fill(excused, 0).flatten(2).topk(ALARM_PLACES).values
         alarmed = -torch.log1p(-0.999 * alarms).mean(2).sum(1).mean()
 
-        known = true_measures.isfinite()
+        known = true_measures.isfinite().float()
+        known[:, Measure.LOG_HOLE_WIDTH] *= weights[:, 0]
         misfits = functional.smooth_l1_loss(
             measures, true_measures.nan_to_num(), reduction="none", beta=0.1
         )

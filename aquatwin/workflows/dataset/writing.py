@@ -2,13 +2,16 @@
 
 import itertools
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.process.progress import Progress, silent
+from aquatwin.perception.detectors.model import ALL_CORES
 from aquatwin.perception.labels.dataset import Split
+from aquatwin.perception.labels.masks import write_masks
 from aquatwin.perception.labels.yolo import YoloWriter
 from aquatwin.reporting.blocks import Banner, Fact, Facts, Picture, Pictures, Table, Tone, section
 from aquatwin.reporting.drawing import RED, draw_box
@@ -35,7 +38,9 @@ def write_dataset(
     aborted = None
     try:
         for split, name, frame in itertools.islice(_frames(subject, seed), images):
-            writer.add(split, name, frame.image, frame.labels)
+            path = writer.add(split, name, frame.image, frame.labels)
+            if frame.masks:
+                write_masks(path, frame.masks)
             counts.update(["images", f"images_{split}", f"images_{frame.group}"])
             counts.update(f"boxes_{label.label}" for label in frame.labels)
             if len(samples) < SAMPLES_SHOWN:
@@ -77,7 +82,14 @@ def _sample(frame: Frame, name: str) -> Picture:
 
 
 def _frames(subject: Subject, seed: int) -> Iterator[tuple[Split, str, Frame]]:
-    for scene in itertools.count():
-        split = HELD_OUT.get(scene % 10, "train")
-        for number, frame in enumerate(subject.scene(stream(seed, f"data set scene {scene}"))):
-            yield split, f"{frame.group}_{scene:06}_{number}", frame
+    """Scenes are rendered ahead, one on each core."""
+    with ThreadPoolExecutor(ALL_CORES) as threads:
+        jobs = (
+            threads.submit(subject.scene, stream(seed, f"data set scene {scene}"))
+            for scene in itertools.count()
+        )
+        ahead = deque(itertools.islice(jobs, ALL_CORES))
+        for scene, job in enumerate(jobs):
+            ahead.append(job)
+            for number, frame in enumerate(ahead.popleft().result()):
+                yield HELD_OUT.get(scene % 10, "train"), f"{frame.group}_{scene:06}_{number}", frame

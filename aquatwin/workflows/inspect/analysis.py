@@ -7,29 +7,37 @@ from collections.abc import Iterator
 
 from aquatwin.core.detection import Detection
 from aquatwin.core.errors import InputError
+from aquatwin.core.net import NetView, defect_ids
 from aquatwin.core.observation import Reading
 from aquatwin.core.process.progress import Progress
 from aquatwin.core.protocols import Detector
 from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, FramePlace, VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.missions.inspector import NetInspector, inspect_still
+from aquatwin.perception.frozen import FreezeDetector
+from aquatwin.perception.gradient import special_mean_gradient
+from aquatwin.perception.segmentation.condition import NetCondition
+from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from aquatwin.workflows.inspect.dive.tracing import Tracer
 from aquatwin.workflows.inspect.job import Footage
 from aquatwin.workflows.inspect.journal import Journal
 from aquatwin.workflows.inspect.watcher import Watcher
 
-ANALYSIS_HZ = 5.0  # a hole is confirmed on three frames, so within a second of coming into view
-DOUBT_HZ = 2 * ANALYSIS_HZ  # close up, a hole can cross the picture in less than that
+ANALYSIS_HZ = 5.0
+CANDIDATE_HZ = 2 * ANALYSIS_HZ  # close up, a hole can cross the picture in half a second
+FROZEN_S = 2.0  # a recorder may repeat each picture of a slow camera for less than this
 DETECTOR_HZ = 2.0
 SAVE_EVERY_S = 1.0  # the most work that a crash can lose
 
 
 class Analysis:
-    def __init__(self, journal: Journal, detector: Detector | None) -> None:
+    def __init__(
+        self, journal: Journal, segmenter: NetSegmenter, detector: Detector | None
+    ) -> None:
         self._journal = journal
         self._bookmark = journal.bookmark
         self._options = journal.job.options
-        self._detector = detector
+        self._segmenter, self._detector = segmenter, detector
         self._watcher = journal.resume()
         self._saved_at_s = time.monotonic()
 
@@ -69,44 +77,49 @@ class Analysis:
     def _inspect_still(self, footage: Footage) -> None:
         image = read_still(footage.path)
         camera = self._options.camera_for(footage.path, image)
-        detections = self._detector.detect(image) if self._detector else ()
-        first_id = self._bookmark.next_defect_id
-        view, *defects = inspect_still(image, camera, self._options.mesh_m, detections, first_id)
-        self._journal.add(0, (view, *defects), trace=None)
-        self._bookmark.next_defect_id += len(defects)
+        detections = self._detector.detect(image) if self._detector else None
+        first_id, mesh_m = self._bookmark.next_defect_id, self._options.mesh_m
+        findings = inspect_still(image, camera, mesh_m, detections, first_id, self._segmenter)
+        self._journal.add(0, findings, trace=None)
+        self._bookmark.next_defect_id += len([*defect_ids(findings)])
 
     def _inspect_video(self, footage: Footage) -> Iterator[float]:
         bookmark, video = self._bookmark, VideoFile(footage.path)
-        frames = video.frames(DOUBT_HZ, start=bookmark.last_frame or FIRST_FRAME)
+        frames = video.frames(CANDIDATE_HZ, start=bookmark.last_frame or FIRST_FRAME)
         if self._watcher is not None:
             next(frames, None)  # the bookmarked frame has been analysed
         for frame in frames:
             self._watcher = self._watcher or self._new_watcher(footage, frame)
-            inspector, tracer = self._watcher
-            if not inspector.in_doubt and not self._due(video, frame, ANALYSIS_HZ):
+            inspector, freezes, tracer = self._watcher
+            if not inspector.wants_more_frames and not self._due(video, frame, ANALYSIS_HZ):
                 continue
             detections = self._detect(frame) if self._due(video, frame, DETECTOR_HZ) else None
             viewpoint = tracer.look(frame.image, frame.time_s) if tracer else None
-            findings = inspector.feed(frame.image, frame.time_s, viewpoint, detections)
-            trace = tracer.trace(inspector.survey) if tracer else None
+            if freezes.feed(frame.image, frame.time_s) is None:
+                findings = inspector.feed(frame.image, frame.time_s, viewpoint, detections)
+                condition = inspector.frame.condition
+            else:
+                findings, condition = (_frozen_view(frame),), NetCondition()
+            trace = tracer.trace(condition) if tracer else None
             self._journal.add(frame.number, findings, trace)
             bookmark.last_frame = FramePlace(frame.number, frame.time_s)
-            bookmark.next_defect_id = inspector.next_id
+            bookmark.next_defect_id = inspector.map.next_id
             self._note_damage(video)
             yield frame.time_s
         self._note_damage(video)
 
     def _new_watcher(self, footage: Footage, first: Frame) -> Watcher:
         camera, mesh_m = self._options.camera_for(footage.path, first.image), self._options.mesh_m
-        inspector = NetInspector(camera, mesh_m, self._bookmark.next_defect_id)
+        first_id, freezes = self._bookmark.next_defect_id, FreezeDetector(FROZEN_S)
+        inspector = NetInspector(camera, mesh_m, first_id, segmenter=self._segmenter)
         if not (self._journal.job.use_of_a_log and camera and mesh_m):
-            return Watcher(inspector, tracer=None)
+            return Watcher(inspector, freezes, tracer=None)
         self._bookmark.cameras[self._bookmark.source] = camera
-        return Watcher(inspector, Tracer(camera, mesh_m))
+        return Watcher(inspector, freezes, Tracer(camera, mesh_m))
 
     def _note_damage(self, video: VideoFile) -> None:
-        if video.damage is not None:
-            self._bookmark.problems[self._bookmark.source] = video.damage
+        if problems := [problem for problem in (video.damage, video.unread) if problem]:
+            self._bookmark.problems[self._bookmark.source] = "; ".join(problems)
 
     def _due(self, video: VideoFile, frame: Frame, rate_hz: float) -> bool:
         last = self._bookmark.last_frame
@@ -116,3 +129,8 @@ class Analysis:
         if self._detector is None:
             return None
         return Reading(frame.time_s, tuple(self._detector.detect(frame.image)))
+
+
+def _frozen_view(frame: Frame) -> NetView:
+    gradient = special_mean_gradient(frame.image).mean
+    return NetView(frame.time_s, False, gradient, hindrance="frozen", candidates=())

@@ -14,7 +14,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
-from aquatwin.core.net import Defect, NetView
+from aquatwin.core.net import Defect, NetView, defect_ids
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.core.storage.files import replacing
@@ -182,7 +182,7 @@ class Journal:
     def _rewind(self) -> None:
         for table in ("frames", "traces") if self.job.use_of_a_log else ("frames",):
             self._database.execute(f"DELETE FROM {table} WHERE source = ?", [self.bookmark.source])
-        ids = (f.id for frame in self.frames() for f in frame.findings if isinstance(f, Defect))
+        ids = (number for frame in self.frames() for number in defect_ids(frame.findings))
         self.bookmark.next_defect_id = max(ids, default=0) + 1
         self.bookmark.last_frame = None
 

@@ -131,8 +131,8 @@ def _method(job: Job, placement: Placement | None) -> list[Block]:
     rows = [
         ("Mesh", mesh or "Not given, so there are no sizes or distances (--mesh-mm)"),
         ("Camera", camera or "Not given, so there are no distances or angles (--hfov-deg)"),
-        ("Holes", f"Sought in every picture, and in {ANALYSIS_HZ:g} or more frames a second"),
-        ("Plastic", f"Sought with {models}" if models else "Not sought (--model)"),
+        ("Defects", f"Sought in every picture, and in {ANALYSIS_HZ:g} or more frames a second"),
+        ("Models", models or "None, so plastic was not sought"),
         *(_mapping_rows(placement) if placement else ()),
     ]
     return [Heading("How this was done"), Table((), rows)]

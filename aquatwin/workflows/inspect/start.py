@@ -8,6 +8,9 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.perception.detectors.detector import OnnxDetector
+from aquatwin.perception.detectors.model import ALL_CORES
+from aquatwin.perception.segmentation import DEFAULT_SEGMENTER
+from aquatwin.perception.segmentation.segmenter import NetSegmenter, is_segmenter
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
 from aquatwin.workflows.inspect.analysis import Analysis
 from aquatwin.workflows.inspect.dive.mapping import Dive, DiveMapper
@@ -25,22 +28,26 @@ def inspect_footage(
     options: InspectOptions,
     out: Path | None = None,
     *,
-    model: str | Path | None = "net-defects",
+    model: str | Path | None = None,
     dive: Dive | None = None,
     progress: Progress = silent,
 ) -> Result[InspectSummary]:
     """Inspect videos, stills and folders of them. Ctrl-C gives a report of what was done.
 
+    `model` is a segmenter in place of the shipped one, or a detector of plastic.
     With a `dive`, the findings are placed on its pen. If the footage turns out not to fit that, the
     report is written with no map and InputError is raised; the analysis is kept for another try.
     """
-    detector = None if model is None else _plastic_detector(model)
-    job = plan_job(inputs, options, [detector.model.path] if detector else [], dive is not None)
+    segments = model is not None and is_segmenter(model)
+    segmenter = NetSegmenter(model if model and segments else DEFAULT_SEGMENTER, ALL_CORES)
+    detector = _plastic_detector(model) if model and not segments else None
+    models = [network.model.path for network in (segmenter, detector) if network]
+    job = plan_job(inputs, options, models, dive is not None)
     mapper = DiveMapper(dive, job) if dive else None
     with Journal(_folder_for(job, out)) as journal, deferred_interrupt() as ctrl_c:
         if mapper:
             journal.drop_map(UNMAPPED)
-        Analysis(journal, detector).run(progress, stop=ctrl_c)
+        Analysis(journal, segmenter, detector).run(progress, stop=ctrl_c)
         if mapper:
             mapper.map(journal)
         result = write_report(journal)
@@ -57,7 +64,7 @@ def _plastic_detector(model: str | Path) -> OnnxDetector:
     if "plastic" not in detector.classes:
         raise InputError(
             f"{model}: has no class named 'plastic' (only {', '.join(detector.classes)}); "
-            "give --model a detector of net defects"
+            "give --model a net segmenter, or a detector of plastic"
         )
     return detector
 

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 
 import aquatwin
 from aquatwin.missions.inspector import NetInspector
+from aquatwin.perception.frozen import FreezeDetector
 from aquatwin.workflows.inspect.dive.tracing import Tracer
 
 # The packages and modules whose classes make up a watcher.
 _OWN_CODE = (
     "aquatwin.core.",
     "aquatwin.missions.inspector.",
-    "aquatwin.perception.holes.",
+    "aquatwin.perception.frozen.",
+    "aquatwin.perception.segmentation.",
     "aquatwin.perception.mesh.",
     "aquatwin.perception.odometry.",
     "aquatwin.workflows.inspect.dive.tracing.",
@@ -34,6 +36,7 @@ _CONTAINERS = frozenset(
 
 class Watcher(NamedTuple):
     inspector: NetInspector
+    freezes: FreezeDetector
     tracer: Tracer | None  # for a dive with a log
 
 

@@ -8,7 +8,13 @@ from aquatwin.reporting.plots import Line, time_series
 from aquatwin.workflows.models.pages import METRIC_NAMES
 
 HISTORY_FILE = "history.csv"
-LOSS_NAMES = {"class_loss": "Class", "box_loss": "Box", "dfl_loss": "DFL"}
+LOSS_NAMES = {
+    "class_loss": "Class",
+    "box_loss": "Box",
+    "dfl_loss": "DFL",
+    "defect_loss": "Defect",
+    "measure_loss": "Measures",
+}
 SCORE_NAMES = {key: METRIC_NAMES[key] for key in ("map50", "map50_95", "accuracy")}
 COLUMNS = (*LOSS_NAMES, *SCORE_NAMES)
 
@@ -18,7 +24,7 @@ class History:
         self._path = folder / HISTORY_FILE
         self._epochs: dict[int, dict[str, float | None]] = {}
         if self._path.exists():
-            for row in read_table(self._path, required=("epoch", *COLUMNS))[:epochs_done]:
+            for row in read_table(self._path, ("epoch",), optional=COLUMNS)[:epochs_done]:
                 self._epochs[row.integer("epoch")] = {x: row.optional_number(x) for x in COLUMNS}
 
     def record(self, epoch: int, values: dict[str, float]) -> None:

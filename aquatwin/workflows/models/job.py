@@ -9,7 +9,14 @@ from pydantic import model_validator
 
 from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.settings import Settings, load_settings, validate
-from aquatwin.training.architectures import ARCHITECTURES, DISTANCE, MOBILENET, Architecture
+from aquatwin.perception.detectors.model import ModelTask
+from aquatwin.training.architectures import (
+    ARCHITECTURES,
+    DISTANCE,
+    MOBILENET,
+    SEGMENTER,
+    Architecture,
+)
 from aquatwin.training.recipe import Recipe
 
 JOB_FILE = "training.toml"
@@ -22,7 +29,9 @@ class TrainingJob(Settings):
     classes: tuple[str, ...] = ()
     """The classes to learn, each a name or `name=label,label`. Empty: all, as labelled."""
     architecture: Architecture | None = None
-    """Of a detector. Without it, the distance classifier is trained."""
+    """Of a detector. Without it, the distance classifier or the net segmenter is trained."""
+    segmenter: bool = False
+    """Whether it is the segmenter."""
     backbone: str = MOBILENET
     """Of the distance classifier, by its name in timm."""
     start: str | None = None
@@ -31,11 +40,17 @@ class TrainingJob(Settings):
 
     @model_validator(mode="after")
     def _options_suit_the_network(self) -> Self:
-        if self.architecture is None and (self.classes or self.recipe.crop):
+        if self.task == "classify" and (self.classes or self.recipe.crop):
             raise ValueError(f"--class and --crop are for detectors, not for --arch {DISTANCE}")
-        if self.architecture is not None and self.backbone != MOBILENET:
+        if self.segmenter and self.classes:
+            raise ValueError(f"--class is for detectors, not for --arch {SEGMENTER}")
+        if self.task != "classify" and self.backbone != MOBILENET:
             raise ValueError(f"--backbone is for --arch {DISTANCE} alone")
         return self
+
+    @property
+    def task(self) -> ModelTask:
+        return "detect" if self.architecture else "segment" if self.segmenter else "classify"
 
     def save(self, folder: Path) -> None:
         table = self.model_dump(mode="json", exclude_none=True)
@@ -54,15 +69,17 @@ def choose_architecture(
     box_loss: str | None = None,
     imagenet: bool = False,
 ) -> Architecture | None:
-    """The detector of that name with some changes switched, or None for the distance classifier."""
-    if name == DISTANCE:
+    """The detector of that name with some changes switched, or None for the other networks."""
+    if name in (DISTANCE, SEGMENTER):
         if added or removed or box_loss or imagenet:
             raise InputError(
-                f"--arch {DISTANCE}: leave out --with, --without, --box-loss and --imagenet"
+                f"--arch {name}: leave out --with, --without, --box-loss and --imagenet"
             )
         return None
     if name not in ARCHITECTURES:
-        raise InputError(f"--arch {name}: {suggestion(name, [*ARCHITECTURES, DISTANCE])}")
+        raise InputError(
+            f"--arch {name}: {suggestion(name, [*ARCHITECTURES, DISTANCE, SEGMENTER])}"
+        )
     named = ARCHITECTURES[name]
     for change in removed:
         if change not in named.changes:

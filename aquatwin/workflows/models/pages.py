@@ -1,6 +1,6 @@
 """The parts of the `train` and `eval` pages that show how a model fared."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,19 +25,28 @@ from aquatwin.reporting.blocks import (
     Table,
 )
 from aquatwin.reporting.plots import INK, plot
+from aquatwin.training.defect_scores import reliability, tally
 from aquatwin.training.scores import Outcome, Pair, Scores
 from aquatwin.workflows.models.judging import Judgement
 
 WORST_IMAGES = 12
 PICTURE_SIDE_PX = 640
+MAX_KINDS = 20  # with more first words than this, names do not tell kinds of scene
 MAX_MATRIX_CLASSES = 30  # beyond this, its cells are too small to read
-LEAST_USEFUL = {"map50": 0.3, "accuracy": 0.6}  # assumed; a lower score gets no green tick
+LEAST_USEFUL = {
+    "hole_recall": 0.7,
+    "map50": 0.3,
+    "accuracy": 0.6,
+}  # assumed; a lower score gets no green tick
 METRIC_NAMES = {
     "map50": "mAP@0.5",
     "map50_95": "mAP@0.5:0.95",
     "precision": "Precision",
     "recall": "Recall",
     "accuracy": "Accuracy",
+    "hole_recall": "Holes found",
+    "plastic_recall": "Plastic found",
+    "false_alarm_rate": "False alarms",
     "gradient": "Median gradient",
     "params_m": "Parameters",
     "gflops": "GFLOPs",
@@ -48,6 +57,8 @@ MEANINGS = {
     "precision": "of its finds are right",
     "recall": "of the labels are found",
     "accuracy": "of the images are right",
+    "hole_recall": "of those in resolved mesh",
+    "false_alarm_rate": "of the intact pictures get one",
     "params_m": "million",
     "gflops": "for a frame of 640 px",
 }
@@ -73,7 +84,8 @@ def notes_table(notes: Sequence[str]) -> Table:
 
 
 def score_blocks(judgement: Judgement, scores: Scores) -> list[Block]:
-    blocks: list[Block] = [Heading("By class"), *_class_table(judgement, scores)]
+    blocks = _defect_blocks(judgement) if judgement.segments else []
+    blocks += [Heading("By class"), *_class_table(judgement, scores)]
     if len(judgement.classes) <= MAX_MATRIX_CLASSES:
         blocks.append(_confusion_matrix(judgement, scores))
     if pictures := _worst_pictures(judgement):
@@ -82,6 +94,29 @@ def score_blocks(judgement: Judgement, scores: Scores) -> list[Block]:
             blocks.append(Aside("Green is right, red a label that was missed, amber a wrong find."))
         blocks.append(Pictures(pictures))
     return blocks
+
+
+def _defect_blocks(judgement: Judgement) -> list[Block]:
+    kinds: dict[str, list[Outcome]] = defaultdict(list)
+    for outcome in judgement.outcomes:
+        kinds[outcome.image.path.stem.partition("_")[0]].append(outcome)
+    groups = {**(kinds if len(kinds) <= MAX_KINDS else {}), "All": judgement.outcomes}
+    by_kind = [
+        (name, *(f"{part} of {whole}" for part, whole in tally(outcomes)))
+        for name, outcomes in groups.items()
+    ]
+    bins = [
+        (f"{low:.1f} to {high:.1f}", count, f"{real:.2f}")
+        for low, high, count, real in reliability(judgement.outcomes)
+    ]
+    return [
+        Heading("Defects"),
+        Table(
+            ("Kind of scene", "Holes found", "Plastic found", "Intact with a false defect"), by_kind
+        ),
+        Table(("Confidence", "Defects", "Share that are real"), bins),
+        Aside("Here a loose box counts. In all that follows, it needs an IoU of 0.5."),
+    ]
 
 
 def _class_table(judgement: Judgement, scores: Scores) -> list[Block]:

@@ -12,14 +12,17 @@ from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.perception.detectors.model import ModelInfo, OnnxModel
 from aquatwin.perception.labels.dataset import Dataset
+from aquatwin.perception.labels.masks import read_masks
 from aquatwin.perception.labels.splits import with_validation
 from aquatwin.reporting.blocks import Banner
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import ModelUsed
 from aquatwin.training.complexity import measure_complexity
+from aquatwin.training.defect_scores import fit_calibration
 from aquatwin.training.export import ModelWriter, load_matching, read_weights
 from aquatwin.training.networks import imagenet
+from aquatwin.training.segmentation import SegmenterTask
 from aquatwin.training.tasks import ClassifierTask, DetectorTask
 from aquatwin.training.trainer import Task, Trainer
 from aquatwin.workflows.models import pages
@@ -62,7 +65,7 @@ class Training:
         trained_on = {image.fingerprint() for image in self._dataset.splits["train"]}
         trained_on.update(start.info.trained_on if start and start.info else ())
         info = ModelInfo(
-            task="detect" if job.architecture else "classify",
+            task=job.task,
             classes=self._dataset.classes,
             size_px=job.recipe.size,
             trained_on=tuple(sorted(trained_on)),
@@ -110,6 +113,9 @@ class Training:
     def _report(self, folder: Path, history: History) -> Result[ModelSummary]:
         done, wanted = self._trainer.epochs_done, self._job.recipe.epochs
         judgement = self._validate(folder)
+        if self._job.segmenter:
+            self._writer.describe(calibration=fit_calibration(judgement.outcomes))
+            judgement = self._validate(folder)
         scores = judgement.scores()
         metrics = judgement.metrics(scores) | measure_complexity(folder / MODEL_FILE)._asdict()
         trained, held_back = (len(self._dataset.splits[name]) for name in ("train", "valid"))
@@ -141,7 +147,7 @@ class Training:
 
 
 def _read_data(job: TrainingJob) -> Dataset:
-    datasets = read_labels(job.data, classifies=job.architecture is None)
+    datasets = read_labels(job.data, classifies=job.task == "classify")
     dataset = Dataset.joined([with_validation(each) for each in datasets]).regrouped(job.classes)
     names = ", ".join(map(str, job.data))
     if not any(image.labels for image in dataset.splits.get("train", ())):
@@ -150,6 +156,8 @@ def _read_data(job: TrainingJob) -> Dataset:
         raise InputError(f"{names}: too few images to train on and to validate; add more")
     for image in {*dataset.splits["train"], *dataset.splits["valid"]}:
         read_still(image.path)
+        if job.segmenter:
+            read_masks(image.path)
     return dataset
 
 
@@ -157,7 +165,9 @@ def _task(job: TrainingJob, dataset: Dataset, start: Path | None) -> Task:
     """With the weights of `start`. If that has the ImageNet branch, it is kept."""
     weights = read_weights(start) if start else {}
     task: Task
-    if job.architecture is None:
+    if job.segmenter:
+        task = SegmenterTask(dataset, job.recipe, pretrained=not start)
+    elif job.architecture is None:
         task = ClassifierTask(dataset, job.backbone, job.recipe, pretrained=not start)
     else:
         inherited = any(name.startswith(imagenet.WEIGHTS_PREFIX) for name in weights)

@@ -106,8 +106,10 @@ def _portable(scenario: Scenario) -> tuple[dict[str, Any], dict[str, Path]]:
         return name + value.removeprefix(str(path))
 
     table = scenario.model_dump(mode="json", exclude_none=True)
-    if (models := scenario.model_files()) and Path(scenario.detector.model).is_dir():
-        table["detector"]["model"] = str(models[0].absolute())  # was a training's folder
+    if scenario.detector.model != "none" and Path(scenario.detector.model).is_dir():
+        table["detector"]["model"] = str(
+            scenario.model_files()[0].absolute()
+        )  # was a training's folder
     return relocated(table), carried
 
 

@@ -20,7 +20,7 @@ from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
 from aquatwin.reporting.blocks import Picture, Video
-from aquatwin.reporting.drawing import AMBER
+from aquatwin.reporting.drawing import AMBER, RED
 from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.annotate import VIDEO_SIDE_PX, annotated, close_up
 from aquatwin.reporting.net.footage.stretches import frame_step_s
@@ -65,17 +65,12 @@ class Evidence:
             frames = self._annotated(source, np.flatnonzero(nearby).tolist())
             _save_video(self.folder / clip, frames, 1 / frame_step_s(source))
         path = close_up_path(self.folder, entry)
-        self._save_picture(path, source, row, lambda image: close_up(image, box))
+        colour = AMBER if entry.candidate else RED
+        self._save_picture(path, source, row, lambda image: close_up(image, box, colour))
         return Picture.saved(path, title, caption, clip if (self.folder / clip).exists() else "")
 
-    def doubt_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
-        box = next(seen.box for seen in source.sightings[row] if seen.label == "hole")
-        path = self._frame_path("doubt", source, row)
-        self._save_picture(path, source, row, lambda image: close_up(image, box, AMBER))
-        return Picture.saved(path, title, caption)
-
     def frame_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
-        path = self._frame_path("source", source, row)
+        path = self._frame_path(source, row)
         self._save_picture(path, source, row, _small)
         return Picture.saved(path, title, caption)
 
@@ -102,9 +97,9 @@ class Evidence:
     def _stride(self) -> int:
         return math.ceil(sum(map(len, self.survey.videos)) / OVERVIEW_FRAMES)
 
-    def _frame_path(self, prefix: str, source: Source, row: int) -> Path:
+    def _frame_path(self, source: Source, row: int) -> Path:
         position, frame = self.survey.sources.index(source) + 1, source.frames.place(row)
-        return self.folder / "pictures" / f"{prefix}-{position}-frame-{frame.number}.jpg"
+        return self.folder / "pictures" / f"source-{position}-frame-{frame.number}.jpg"
 
     def _rows(self, video: Source) -> list[int]:
         best = filter(None, map(self.survey.best_shot, self.survey.defects_in(video)))

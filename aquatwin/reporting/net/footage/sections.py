@@ -10,7 +10,6 @@ from aquatwin.reporting.blocks import (
     Notice,
     Pictures,
     Table,
-    Text,
     left_out,
     section,
 )
@@ -23,7 +22,6 @@ from aquatwin.reporting.net.wording import ADVICE, moment
 from aquatwin.reporting.wording import clock, counted, length
 
 # What a page can hold and stay readable. The CSV files have everything.
-MAX_PICTURED_DOUBTS = 12
 MAX_LISTED_STRETCHES = 20
 MAX_LISTED_FILES = 100
 MAX_NOTICES = 2
@@ -42,7 +40,6 @@ def problem_notices(survey: NetSurvey) -> list[Block]:
 def footage_sections(survey: NetSurvey, evidence: Evidence) -> list[Block]:
     samples = [] if survey.defects else _samples(survey, evidence)
     return [
-        *section("Worth a look", _doubts(survey, evidence)),
         *section("What was judged", [*_timelines(survey), *samples, *_stills(survey)]),
         *section("What could not be judged", [*_unjudged(survey), *_examples(survey, evidence)]),
         *section("What could not be read", _unread(survey)),
@@ -58,18 +55,6 @@ def _unread(survey: NetSurvey) -> list[Block]:
         return []
     table = Table(("File", "Problem"), problems[:MAX_LISTED_FILES])
     return [table, *left_out(len(problems), MAX_LISTED_FILES, "summary.json")]
-
-
-def _doubts(survey: NetSurvey, evidence: Evidence) -> list[Block]:
-    doubts = survey.doubts
-    pictures = [
-        evidence.doubt_picture(source, row, "Possible hole", moment(survey, source, row))
-        for source, row in doubts[:MAX_PICTURED_DOUBTS]
-    ]
-    note = "These looked like holes, but were seen too briefly or did not move with the net."
-    if len(doubts) > len(pictures):
-        note += f" They are the first {len(pictures)} of {len(doubts)}."
-    return [Text(note), Pictures(pictures)] if doubts else []
 
 
 def _timelines(survey: NetSurvey) -> list[Block]:
@@ -93,11 +78,14 @@ def _stills(survey: NetSurvey) -> list[Block]:
     """Those that need attention come first."""
     stills = [source for source in survey.sources if source.is_still and len(source)]
     defects = Counter(entry.source for entry in survey.defects)
-    stills.sort(key=lambda still: (not defects[still.name], still.frames.hindrance(0) is None))
+    doubted = {entry.source for entry in survey.candidates if entry.kind == "hole"}
+    stills.sort(
+        key=lambda x: (not defects[x.name], x.name not in doubted, not x.frames.hindrance(0))
+    )
     rows = [
         (
             still.name,
-            _result(still, defects[still.name]),
+            _result(still, defects[still.name], still.name in doubted),
             term("range_m").figure(round(still.frames.range_m[0], 2)),
             term("fouling").figure(round(still.frames.fouling[0], 2)),
         )
@@ -107,10 +95,10 @@ def _stills(survey: NetSurvey) -> list[Block]:
     return [table, *left_out(len(stills), len(rows), "frames.csv")] if rows else []
 
 
-def _result(still: Source, defects: int) -> Badge:
+def _result(still: Source, defects: int, doubted: bool) -> Badge:
     if defects:
         return Badge(counted(defects, "defect"), "bad")
-    hindrance = still.frames.hindrance(0)
+    hindrance = "possible hole" if doubted else still.frames.hindrance(0)
     return Badge("no defects", "good") if hindrance is None else Badge(hindrance, "warning")
 
 

@@ -60,6 +60,10 @@ def typical_row(frames: Frames, part: Stretch) -> int:
     return rows[len(rows) // 2]
 
 
+def frozen_s(source: Source) -> float:
+    return seconds_by_reason(_pieces(source)).get("frozen", 0.0)
+
+
 def judged_share(parts: Iterable[Stretch]) -> float:
     seconds = seconds_by_reason(parts)
     return seconds.get(None, 0.0) / sum(seconds.values()) if seconds else 0.0

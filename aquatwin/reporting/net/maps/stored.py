@@ -111,7 +111,7 @@ def read_map(folder: Path) -> PenMap:
         folder=folder,
         filmed=header.filmed,
         pen=header.pen,
-        defects=[entry for entry in entries if not entry.dismissed],
+        defects=[entry for entry in entries if entry.counts],
         last_id=max((entry.id for entry in entries), default=0),
         sought_plastic=header.sought_plastic,
         seen=seen,

@@ -17,6 +17,7 @@ class Kind(NamedTuple):
     lamp_lit: float = 0.25
     wide_tear: float = 0.04
     has_net: bool = True
+    is_parted: bool = False  # along a straight line, from one side of the picture to the other
 
 
 KINDS = {
@@ -31,5 +32,6 @@ KINDS = {
     "lamplit": Kind(backlit=0, lamp_lit=1),
     "cluttered": Kind(1.6, pitch_px=(5.5, 40), props=(3, 9)),
     "torn": Kind(pitch_px=(5, 35), folds=(-1, 1), backlit=0.4, wide_tear=1),
-    "nonet": Kind(0.9, has_net=False),
+    "parted": Kind(0.7, pitch_px=(14, 50), tilt_deg=(-10, 30), wide_tear=1, is_parted=True),
+    "nonet": Kind(0.8, has_net=False),
 }

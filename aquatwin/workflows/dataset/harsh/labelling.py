@@ -13,6 +13,7 @@ from aquatwin.sim.camera.masks import PixelTruth
 # Mesh is resolved where both families of bars are this far apart, and stand out from the openings
 # by this many levels, and by this many standard errors of the mean along one bar.
 MIN_SPACING_PX, MIN_CONTRAST, MIN_SIGNIFICANCE = 4.5, 4.0, 3.0
+MIN_BAR_CONTRAST_PX = 36.0  # the contrast times a bar's length, as a short bar needs more
 # With less contrast and less growth than these, a net looks like open water.
 INVISIBLE_LEVELS, SHOWING_FOULING = 1.0, 0.45
 BLOCK_PX = 24  # about the side of the blocks of meshes that contrast is measured over
@@ -73,7 +74,8 @@ def _clarity(image: Image, truth: PixelTruth, half_twine: float) -> tuple[Floats
     squares = np.array([sums(levels**2)[0] for levels in colours]) / counts[0]
     noise = np.sqrt(np.abs(squares - means[:, 0] ** 2))[:, None]
     contrasts = np.abs(means[:, 1:3] - means[:, :1])
-    resolving = np.maximum(MIN_CONTRAST, MIN_SIGNIFICANCE * noise / np.sqrt(pitch_px))
+    least = max(MIN_CONTRAST, MIN_BAR_CONTRAST_PX / pitch_px)
+    resolving = np.maximum(least, MIN_SIGNIFICANCE * noise / np.sqrt(pitch_px))
     chance = 2 * noise / np.sqrt(counts[1:3])  # what noise alone may give
     resolving, showing = np.maximum(resolving, chance + MIN_CONTRAST / 2), chance + INVISIBLE_LEVELS
 
@@ -92,7 +94,7 @@ def _clarity(image: Image, truth: PixelTruth, half_twine: float) -> tuple[Floats
 
 
 def _label_hole(regions: NDArray[np.uint8], whole: Mask, pitch_px: Floats32) -> list[Detection]:
-    """A wide hole in unresolved net keeps its mask but gets no box, so it is taught but not scored."""
+    """A wide hole in unresolved net gets a mask but no box: it is taught, not scored."""
     shown = whole & (regions == Region.HOLE)
     pitches_px = pitch_px[at_stride(shown)]
     area = float((STRIDE_PX**2 / pitches_px**2).sum())

@@ -34,7 +34,7 @@ def random_netting(
         twine_mm=1000 * mesh_m * twine,
         hanging=one_of(rng, ("square", "square", "diamond")),
         skew_deg=one_of(rng, (0.0, rng.uniform(-15, 15), rng.uniform(-42, 42))),
-        waviness=one_of(rng, (rng.uniform(0, 1.5), rng.uniform(0, 3))),
+        waviness=one_of(rng, (max(rng.uniform(-0.3, 1.5), 0), rng.uniform(0, 3))),
         crimp=max(rng.uniform(-1, 1), 0),
         knots=max(rng.uniform(-0.7, 1.3), 0) * min(0.1 / twine, 2.2),
         folds=max(rng.uniform(*kind.folds), 0),
@@ -57,7 +57,7 @@ def random_damage(
     if rng.random() > INTACT * (1 - kind.wide_tear):
         if (net.second_layer_m or view_m) > view_m / 4:
             wanted += _holes(kind, view_m / mesh_m, rng)
-        sizes_mm = 1000 * view_m * rng.lognormal(-1.8, 0.5, rng.choice([0, 0, 1, 1, 2]))
+        sizes_mm = 1000 * view_m * rng.lognormal(-1.8, 0.5, rng.choice([0, 0, 1, 1, 2, 3]))
         wanted += [_defect(kind="plastic", size_mm=size_mm) for size_mm in sizes_mm]
     for _ in range(rng.choice([0, 0, 0, 1, 2])):
         wanted.append(_defect(repaired=True, broken_bars=round(log_uniform(rng, 3, 60))))
@@ -81,11 +81,14 @@ def _holes(kind: Kind, view_meshes: float, rng: np.random.Generator) -> list[Def
     counts = [
         log_uniform(rng, 1.6, one_of(rng, (4, 8, 30, most))) for _ in range(rng.integers(1, 7))
     ]
+    shapes = [one_of(rng, list(DAMAGE)) for _ in counts]
     if rng.random() < kind.wide_tear:
-        counts[0] = BARS_PER_SQUARE_MESH * (view_meshes * log_uniform(rng, 0.25, 1.3)) ** 2
+        views = log_uniform(rng, 0.6, 2) if kind.is_parted else log_uniform(rng, 0.25, 1.3)
+        counts[0] = BARS_PER_SQUARE_MESH * (views * view_meshes) ** 2
+        shapes[0] = one_of(rng, ("cut", "cut", "cut", "slit")) if kind.is_parted else shapes[0]
     return [
-        _defect(broken_bars=min(round(count), MAX_BROKEN_BARS), shape=one_of(rng, list(DAMAGE)))
-        for count in counts
+        _defect(broken_bars=min(round(count), MAX_BROKEN_BARS), shape=shape)
+        for count, shape in zip(counts, shapes, strict=True)
     ]
 
 

@@ -26,7 +26,13 @@ def recorded(
     if rng.random() < UNTOUCHED:
         return image
     picture = image.astype(np.float32)
-    for chance, effect in ((0.3, _shadowed), (0.2, _silted), (0.25, _greyed), (0.2, _housed)):
+    for chance, effect in (
+        (0.3, _shadowed),
+        (0.2, _silted),
+        (0.25, _greyed),
+        (0.2, _housed),
+        (0.06, _banded),
+    ):
         if rng.random() < chance:
             picture = effect(picture, rng)
     picture = graded(unevenly_lit(picture, rng), log_uniform(rng, 0.6, 1.6), rng)
@@ -35,7 +41,8 @@ def recorded(
     if rng.random() < 0.25:
         _add_flecks(picture, rng)
     image = softened(picture, rng).clip(0, 255).astype(np.uint8)
-    for chance, overlay in ((0.25, _caption), (0.15, _annotate), (0.15, _letterbox)):
+    overlays = (0.06, _blot), (0.25, _caption), (0.15, _annotate), (0.07, _letterbox)
+    for chance, overlay in overlays:
         if rng.random() < chance:
             overlay(image, regions, rng)
     return _encoded(image, rng)
@@ -66,6 +73,13 @@ def _greyed(picture: Floats32, rng: np.random.Generator) -> Floats32:
     mean = picture[::8, ::8].mean(axis=(0, 1)) + 3
     wanted = mean.mean() * rng.lognormal(0, one_of(rng, (0.08, 0.3)), 3)
     return np.asarray(picture + (wanted - mean).astype(np.float32) * picture / mean)
+
+
+def _banded(picture: Floats32, rng: np.random.Generator) -> Floats32:
+    """A flickering lamp or a faulty link gives some rows another colour."""
+    first, last = np.sort(rng.integers(-len(picture) // 3, 4 * len(picture) // 3, 2)).clip(0)
+    picture[first:last] *= rng.lognormal(0, 0.3, 3)
+    return picture
 
 
 def _housed(picture: Floats32, rng: np.random.Generator) -> Floats32:
@@ -105,6 +119,17 @@ def _add_flecks(picture: Floats32, rng: np.random.Generator) -> None:
         ends = (np.rint(end).astype(int).tolist() for end in (start, start + smear * rng.random()))
         cv2.line(flecks, *ends, (rng.lognormal(3.3, 0.7),), int(1 + rng.lognormal(0.6, 0.9)))
     picture += cv2.GaussianBlur(flecks, (0, 0), rng.uniform(0.6, 2.5))[..., None]
+
+
+def _blot(image: Image, regions: Regions, rng: np.random.Generator) -> None:
+    """Something smooth and featureless, which only its shade tells from open water."""
+    height, width = regions.shape
+    centre, length = rng.uniform(0, (width, height)), width * log_uniform(rng, 0.06, 0.5)
+    outline = centre.tolist(), (length, length * rng.uniform(0.2, 0.9)), rng.uniform(0, 180)
+    covered = cv2.ellipse(np.zeros_like(regions), outline, (1,), cv2.FILLED) > 0
+    colour = rng.uniform(0, one_of(rng, (50, 220))) * rng.uniform(0.8, 1.15, 3)
+    if (np.abs(image[covered] - colour).max(axis=1) < 25).mean() < 0.1:
+        image[covered], regions[covered] = colour, Region.IN_FRONT
 
 
 def _caption(image: Image, regions: Regions, rng: np.random.Generator) -> None:
@@ -149,6 +174,11 @@ def _letterbox(image: Image, regions: Regions, rng: np.random.Generator) -> None
     for picture, value in ((image, level), (regions, Region.NO_NET)):
         lines = picture.swapaxes(0, axis)
         lines[:bar] = lines[-bar:] = value
+    if rng.random() < 0.25:  # the corners that are left when a picture is levelled or stabilised
+        size = regions.shape[::-1]
+        turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 15), 1)
+        outside = cv2.warpAffine(np.ones_like(regions), turn, size) == 0
+        image[outside], regions[outside] = level, Region.NO_NET
 
 
 def _encoded(image: Image, rng: np.random.Generator) -> Image:

@@ -31,6 +31,8 @@ from aquatwin.workflows.dataset.harsh.recording import recorded
 FRAMES_PER_SCENE = 3
 MIN_CLARITY = 0.22  # in the middle of the picture
 AT_THE_EDGE = 0.12  # the share of flat nets whose own edge is in view
+AT_THE_RIM = 0.65  # the share of views of a wide tear that look at its rim
+ADRIFT = 0.4  # the share of plastic that is in front of everything else
 REFERENCE_WIDTH_PX = 640
 
 
@@ -59,7 +61,10 @@ class HarshNets:
         net = Net(netting.model_copy(update={"defects": tuple(on_net)}), new_seed(rng))
         renderer, frames = Renderer(camera, new_seed(rng)), []
         for _ in range(FRAMES_PER_SCENE):
-            target_m = middle_m + rng.normal(0, 0.3, 2) * half_view_m
+            target_m = middle_m
+            if kind.wide_tear == 1 and net.defects and rng.random() < AT_THE_RIM:
+                target_m = rng.choice(net.defects[0].outline_m)
+            target_m = target_m + rng.normal(0, 0.3, 2) * half_view_m
             reach_m = range_m * log_uniform(rng, 0.85, 1.15)
             pose = _looking_at(net, target_m, reach_m, rng.uniform(*kind.tilt_deg), rng)
             water = self._water(kind, reach_m, rng)
@@ -73,13 +78,18 @@ class HarshNets:
     ) -> Frame:
         kind, size_px = KINDS[name], (renderer.settings.width, renderer.settings.height)
         net = stage.net if kind.has_net else None
+        if net and rng.random() < ADRIFT:
+            net = net.moved(net.shape, [surroundings.nearer(x, stage, rng) for x in net.plastic])
         stage = stage._replace(net=net)
         photograph = surroundings.photograph(self.backgrounds, size_px, rng)
         alone = photograph is not None and not net and rng.random() < 0.65
         solids = []
         if not alone:
             solids += surroundings.props(stage, round(rng.uniform(*kind.props)), rng)
-            solids += [replace(solid, label=None) for solid in surroundings.beyond(stage, rng)]
+            solids += [
+                replace(solid, label=None)
+                for solid in surroundings.beyond(stage, kind.wide_tear == 1, rng)
+            ]
             solids += surroundings.rubble(stage, rng) if not net and rng.random() < 0.6 else []
         scenery = photograph if rng.random() < 0.3 else None
         backdrop = surroundings.backdrop(size_px, rng.random() < kind.backlit, scenery, rng)
@@ -118,6 +128,6 @@ def _looking_at(
     normal = net.normal(*target_m)
     toward = rng.normal(one_of(rng, (0, math.pi)), one_of(rng, (0.3, 2)))
     yaw, pitch = math.radians(tilt_deg) * np.array([math.cos(toward), math.sin(toward)])
-    roll = rng.normal(0, one_of(rng, (0.02, 0.15, 0.15, 2)))
+    roll = rng.normal(0, one_of(rng, (0.01, 0.03, 0.15, 0.15, 2)))
     attitude = rotation_from_euler(roll, pitch, yaw + math.atan2(normal[1], normal[0]))
     return Pose(net.point(*target_m) - reach_m * attitude[:, 0], attitude).camera(np.zeros(3))

@@ -25,7 +25,7 @@ from aquatwin.workflows.dataset.fish import passing_fish
 
 _LOOSE_PROPS = (
     *(gear.marker_board, gear.buoy, gear.rope, gear.rope, clutter.lashing, clutter.lashing),
-    *(clutter.jellyfish, drift.bubbles, drift.weed_strand, drift.leaves),
+    *(clutter.jellyfish, drift.bubbles, drift.weed_strand, drift.leaves, clutter.chequerboard),
 )
 
 
@@ -54,15 +54,15 @@ class Stage(NamedTuple):
 
 
 def props(stage: Stage, count: int, rng: np.random.Generator) -> list[Solid]:
-    makers = (_loose, _loose, _board, _fish, _fish, _growth, _growth, _vehicle)
+    makers = (_loose, _loose, _board, _fish, _fish, _growth, _growth, _vehicle, _vehicle)
     solids = [solid for _ in range(count) for solid in one_of(rng, makers)(stage, rng)]
     return [replace(solid, label=None) for solid in solids]
 
 
-def beyond(stage: Stage, rng: np.random.Generator) -> list[Solid]:
+def beyond(stage: Stage, crowded: bool, rng: np.random.Generator) -> list[Solid]:
     """Fish and gear that show through the meshes, and through any hole."""
     solids = []
-    for _ in range(rng.choice([0, 0, 0, 1, 2, 5])):
+    for _ in range(rng.choice([0, 0, 0, 1, 2, 12 if crowded else 4])):
         solids += passing_fish(stage.view.pose, stage.half_view, 3.2 * stage.range_m, rng)
     if rng.random() < 0.15:
         spot, view_m = stage.spot(rng.uniform(1.2, 2.5), rng)
@@ -70,10 +70,22 @@ def beyond(stage: Stage, rng: np.random.Generator) -> list[Solid]:
     return solids
 
 
+def nearer(solid: Solid, stage: Stage, rng: np.random.Generator) -> Solid:
+    """Smaller and closer to the camera, which sees it in the same place."""
+    eye_m = stage.view.pose.position_m
+    vertices_m = eye_m + rng.uniform(0.25, 0.9) * (solid.surface.vertices_m - eye_m)
+    return replace(solid, surface=solid.surface._replace(vertices_m=vertices_m))
+
+
 def rubble(stage: Stage, rng: np.random.Generator) -> list[Solid]:
     camera, range_m = stage.view.pose, stage.range_m
     below = Pose(camera.to_world(np.array([0, 0.3 * range_m, 0])), camera.rotation)
     solids = [walls.bed(turned(below, (0.25, 0.1, 0.2), rng), 4 * range_m, rng)]
+    if rng.random() < 0.2:
+        spot, view_m = stage.spot(0.6, rng)
+        solids += clutter.chequerboard(
+            turned(spot, (0.4,) * 3, rng), view_m * rng.random() / 2, rng
+        )
     for _ in range(rng.integers(0, 40)):
         spot, view_m = stage.spot(rng.uniform(0.7, 1.2), rng)
         solids += drift.stone(spot, view_m * log_uniform(rng, 0.03, 0.3), rng)
@@ -153,4 +165,8 @@ def _vehicle(stage: Stage, rng: np.random.Generator) -> list[Solid]:
     offset[rng.choice([0, 1, 1])] = rng.choice([-1, 1]) * rng.uniform(0.6, 1.1)
     spot = Pose(camera.to_world(z_m * np.append(offset * stage.half_view, 1)), camera.rotation)
     size_m = z_m * stage.half_view[0] * rng.uniform(0.4, 0.9)
-    return one_of(rng, (gear.rig, clutter.machinery))(spot, size_m, rng)
+    parts = one_of(rng, (gear.rig, gear.rig, clutter.machinery))(spot, size_m, rng)
+    if rng.random() < 0.4:  # further off, where the water has given them its colour
+        shade = np.exp(rng.uniform(0, 0.3) * mottle(rng, (16, 48), (6, 16)))[..., None]
+        parts[:2] = [replace(x, skin=Skin(stage.camouflage(rng) * shade)) for x in parts[:2]]
+    return parts

@@ -13,11 +13,11 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPose
 from aquatwin.core.observation import Attitude
 from aquatwin.missions.inspector import Viewpoint
-from aquatwin.perception.holes.survey import Survey
 from aquatwin.perception.mesh.grain import AT_REST, Grain, read_grain
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import read_mesh
 from aquatwin.perception.odometry import NetOdometer, NetShift
+from aquatwin.perception.segmentation.condition import NetCondition
 
 Outline: TypeAlias = list[tuple[float, float]]  # in pixels
 
@@ -61,9 +61,9 @@ class Tracer:
         self._last = Trace(time_s, pose, shift, grain)
         return Viewpoint(pose, reading=reading)
 
-    def trace(self, survey: Survey) -> Trace:
+    def trace(self, condition: NetCondition) -> Trace:
         """Of the frame last looked at, with what the inspector judged of it."""
-        outlines_px = survey.judged_outline_px, *survey.blind_spots_px
+        outlines_px = condition.judged_outline_px, *condition.blind_spots_px
         return self._last._replace(outlines=[list(map(tuple, o.tolist())) for o in outlines_px])
 
 

@@ -1,1 +1,0 @@
-"""Holes in a net, from the geometry of its cells and with no training."""

@@ -1,0 +1,92 @@
+"""How much of a picture shows net that can be judged, and how fouled that is."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from aquatwin.core.arrays import Floats, Mask
+from aquatwin.core.detection import Box
+from aquatwin.core.net import Hindrance
+from aquatwin.core.segmentation import STRIDE_PX, Measure, Region
+from aquatwin.perception.segmentation.segmenter import Segmentation
+
+JUDGED = [Region.MESH, Region.HOLE, Region.PLASTIC]
+# Shares of the picture. A lamp at close range lights little more of it than the second.
+MIN_NET_SHARE, MIN_JUDGED_SHARE = 0.06, 0.15
+CLOGGED = 0.5  # with this much fouling, growth may be why a mesh is not resolved
+FAR_PITCH_PX = 7.0  # as the network is shown it
+SMALLEST_HOLE_MESHES, EDGE_BLUR_PX = 1.35, 3.0  # what two broken bars open, and what blur hides
+OUTLINE_STEP = 4  # places
+MIN_BLIND_SPOT_STEPS = 6  # in area; a smaller one is only the ragged edge of the judged part
+SURELY_MESH, INTACT_SHARE = 0.7, 0.85
+
+
+@dataclass(frozen=True)
+class NetCondition:
+    """Pixels are the source picture's. Shares are of the picture inside any black bars."""
+
+    hindrance: Hindrance | None = "no net"
+    judged_share: float = 0.0
+    judged_outline_px: Floats = field(default_factory=lambda: np.empty((0, 2)))  # convex
+    blind_spots_px: tuple[Floats, ...] = ()  # the outline of each part of that which was not judged
+    smallest_hole_meshes: float | None = None
+    fouling: float | None = None
+    window: Box = Box(0, 0, 1, 1)  # noqa: RUF009
+    intact: Mask = field(default_factory=lambda: np.zeros((1, 1), bool))  # spans the window
+
+    @property
+    def is_visible(self) -> bool:
+        return self.hindrance != "no net"
+
+    def shows_intact(self, centre_px: Floats, reach_px: float) -> bool:
+        """Whether whole, bare mesh lies this far round a point that is well inside the picture."""
+        size = self.intact.shape[::-1]
+        per_px = np.divide(size, (self.window.width, self.window.height))
+        centre, reach = (centre_px - self.window[:2]) * per_px, reach_px * per_px
+        if (np.minimum(centre, size - centre) < reach / 2).any():
+            return False
+        (left, top), (right, bottom) = np.array([centre - reach, centre + reach + 1], int).clip(0)
+        return bool(self.intact[top:bottom, left:right].mean() > INTACT_SHARE)
+
+
+def condition(seen: Segmentation, is_periodic: bool) -> NetCondition:
+    """Net that is nowhere resolved counts only if the picture's spectrum shows a mesh too."""
+    mesh, unresolved = (seen.regions == region for region in (Region.MESH, Region.UNRESOLVED))
+    fouling = seen.measures[Measure.FOULING].clip(0, 1)
+    clogged = unresolved & (fouling > CLOGGED)
+    if (mesh | unresolved if is_periodic else mesh).mean() < MIN_NET_SHARE:
+        return NetCondition()
+    judged, measured = seen.probabilities[JUDGED].sum(axis=0), mesh | clogged
+    share = float((judged > 0.5).mean())
+    pitch = float(np.median(seen.pitch[mesh if share >= MIN_JUDGED_SHARE else mesh | unresolved]))
+    hindrance: Hindrance | None = None
+    if share < MIN_JUDGED_SHARE:
+        blocked = clogged.mean() + (seen.regions == Region.IN_FRONT).mean()
+        hindrance = "too far" if STRIDE_PX * pitch < FAR_PITCH_PX else "blurred"
+        hindrance = "blocked" if blocked > (unresolved & ~clogged).mean() else hindrance
+    outline, *blind_spots = map(seen.in_source, _outlines(judged))
+    return NetCondition(
+        hindrance=hindrance,
+        judged_share=share,
+        judged_outline_px=outline,
+        blind_spots_px=tuple(blind_spots),
+        smallest_hole_meshes=SMALLEST_HOLE_MESHES + EDGE_BLUR_PX / (STRIDE_PX * pitch),
+        fouling=float(fouling[measured].mean()) if measured.mean() >= MIN_JUDGED_SHARE else None,
+        window=seen.window,
+        intact=seen.probabilities[Region.MESH] > SURELY_MESH,
+    )
+
+
+def _outlines(judged: np.ndarray) -> list[Floats]:
+    """The hull of the judged places, and then each part of it that was not judged."""
+    size = np.maximum(np.floor_divide(judged.shape[::-1], OUTLINE_STEP), 1)
+    grid = (cv2.resize(judged, size.tolist(), interpolation=cv2.INTER_AREA) > 0.5).view(np.uint8)
+    if not grid.any():
+        return [np.empty((0, 2))]
+    hull = cv2.convexHull(cv2.findNonZero(grid))
+    left_out = cv2.fillConvexPoly(np.zeros_like(grid), hull, (1,)) * (1 - grid)
+    parts, _ = cv2.findContours(left_out, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    outlines = [hull, *(part for part in parts if cv2.contourArea(part) >= MIN_BLIND_SPOT_STEPS)]
+    corners = (cv2.approxPolyDP(outline, 0.7, closed=True).reshape(-1, 2) for outline in outlines)
+    return [(corner + 0.5) / size * judged.shape[::-1] for corner in corners]

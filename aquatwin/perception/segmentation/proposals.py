@@ -1,0 +1,117 @@
+"""The defects that a segmentation proposes, checked against the mesh round them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from aquatwin.core.arrays import Mask
+from aquatwin.core.detection import Box
+from aquatwin.core.net import DefectKind
+from aquatwin.core.segmentation import Measure, Region
+from aquatwin.perception.segmentation.segmenter import Segmentation
+
+REGIONS: dict[DefectKind, Region] = {"hole": Region.HOLE, "plastic": Region.PLASTIC}
+NET = (Region.MESH, Region.UNRESOLVED)
+FAINTEST = 0.15  # a proposal needs this probability somewhere, and reaches out to it
+BRIDGED = 9  # places: two parts are one defect if only this much of something else divides them
+RIM = 3  # places
+MIN_RIM_ON_NET = 0.15  # with less net round it, a thing does not lie in the net's surface
+CUT_RIM = 0.25  # with more of its rim hidden, a defect may be larger than it looks
+# A gap is an open question if it is this many meshes, this far inside the net and this well ringed.
+MIN_GAP, WITHIN_SHARE, ENCLOSED_RIM = 9, 0.9, 0.6
+
+
+class Proposal(NamedTuple):
+    kind: DefectKind
+    box: Box
+    probability: float  # the network's own, before calibration
+    width_meshes: float | None  # of the largest circle through a hole
+    whole: bool  # not cut by the picture's edge, or by something in front
+
+
+class _Patch(NamedTuple):
+    """A connected set of places, in a window that has room for its rim."""
+
+    window: tuple[slice, slice]
+    inside: Mask
+
+    def rim_shares(self, seen: Segmentation) -> np.ndarray:
+        """The share of its rim that each `Region` has."""
+        rim = _grown(self.inside, RIM) & ~self.inside
+        return np.bincount(seen.regions[self.window][rim], minlength=len(Region)) / (rim.sum() + 1)
+
+    def box(self, seen: Segmentation) -> Box:
+        x, y, width, height = cv2.boundingRect(self.inside.view(np.uint8))
+        corner = self.window[1].start + x, self.window[0].start + y
+        return Box(*seen.in_source(np.cumsum([corner, (width, height)], axis=0)).ravel().tolist())
+
+
+def proposals(seen: Segmentation) -> list[Proposal]:
+    """Without those that lie within another: they are lobes of one tear, or folds of one bag."""
+    found = list(_proposals(seen))
+    return [part for part in found if not any(_is_part_of(part, other) for other in found)]
+
+
+def _is_part_of(part: Proposal, other: Proposal) -> bool:
+    (x, y), (x0, y0, x1, y1) = part.box.centre, other.box
+    smaller = part.box.width * part.box.height < other.box.width * other.box.height
+    as_sure = other.probability >= min(part.probability, 0.9)
+    return part.kind == other.kind and smaller and as_sure and x0 < x < x1 and y0 < y < y1
+
+
+def _proposals(seen: Segmentation) -> Iterator[Proposal]:
+    hidden = seen.regions == Region.IN_FRONT
+    for kind, region in REGIONS.items():
+        likely = seen.probabilities[region] > FAINTEST
+        for patch in _patches(likely, bridges=hidden & _grown(likely, BRIDGED // 2 + 1)):
+            rim = patch.rim_shares(seen)
+            if rim[list(NET)].sum() < MIN_RIM_ON_NET:
+                continue
+            levels = seen.probabilities[region][patch.window] * patch.inside
+            core = patch._replace(inside=levels > min(0.5, 0.6 * levels.max()))
+            box = core.box(seen)
+            margin_px = np.abs(np.subtract(box, seen.window)).min()
+            whole = bool(margin_px > seen.step_px.max() and rim[Region.IN_FRONT] < CUT_RIM)
+            width = _width_meshes(seen, core) if kind == "hole" else None
+            yield Proposal(kind, box, _strength(levels[patch.inside]), width, whole)
+
+
+def unexplained_gaps(seen: Segmentation) -> Iterator[Box]:
+    """Places with no net that lie within resolved mesh. No fade or occluder explains them."""
+    mesh = seen.regions == Region.MESH
+    if not mesh.any():
+        return
+    hull = cv2.convexHull(cv2.findNonZero(mesh.view(np.uint8)))
+    within = cv2.fillConvexPoly(np.zeros(mesh.shape, np.uint8), hull, (1,)) > 0
+    for patch in _patches(seen.regions == Region.NO_NET):
+        meshes = (seen.pitch[patch.window][patch.inside] ** -2).sum()
+        is_within = within[patch.window][patch.inside].mean() > WITHIN_SHARE
+        if meshes > MIN_GAP and is_within and patch.rim_shares(seen)[Region.MESH] > ENCLOSED_RIM:
+            yield patch.box(seen)
+
+
+def _patches(places: Mask, bridges: Mask | None = None) -> Iterator[_Patch]:
+    joined = places if bridges is None else places | bridges
+    _, numbers = cv2.connectedComponents(joined.view(np.uint8))
+    for number, bounds in enumerate(ndimage.find_objects(numbers), 1):
+        rows, columns = (slice(max(span.start - RIM, 0), span.stop + RIM) for span in bounds)
+        inside = (numbers[rows, columns] == number) & places[rows, columns]
+        if inside.any():
+            yield _Patch((rows, columns), inside)
+
+
+def _strength(levels: np.ndarray) -> float:
+    """The mean of the strongest quarter, so that neither a soft edge nor one place decides."""
+    return float(np.sort(levels)[-max(len(levels) // 4, 2) :].mean())
+
+
+def _width_meshes(seen: Segmentation, hole: _Patch) -> float:
+    """The network's answer allows for a tilted view, and for an opening a few places wide."""
+    return float(np.exp(np.median(seen.measures[Measure.LOG_HOLE_WIDTH][hole.window][hole.inside])))
+
+
+def _grown(places: Mask, reach: int) -> Mask:
+    return np.asarray(cv2.dilate(places.view(np.uint8), np.ones((2 * reach + 1,) * 2)) > 0)
