@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from torch import Tensor, nn
 
 from aquatwin.core.errors import InputError
 from aquatwin.core.storage.files import replacing
-from aquatwin.perception.detectors.model import METADATA_KEY, ModelInfo
+from aquatwin.perception.detectors.model import CHECKSUM_KEY, METADATA_KEY, ModelInfo
 
 OPSET = 17
 HALF_SUFFIX = ".half"
@@ -47,8 +48,10 @@ class ModelWriter:
                 graph.node.insert(0, widen)
         del graph.input[1:]
         helper.set_model_props(model, _metadata(self._info))
+        content, last = model.SerializeToString(), onnx.ModelProto()
+        helper.set_model_props(last, {CHECKSUM_KEY: f"{len(content)} {zlib.crc32(content)}"})
         with replacing(path) as partial:
-            partial.write_bytes(model.SerializeToString())
+            partial.write_bytes(content + last.SerializeToString())  # which protobuf merges
 
 
 def _trace(network: nn.Module) -> onnx.ModelProto:

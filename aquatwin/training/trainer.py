@@ -1,5 +1,6 @@
 """The optimisation loop that every network shares."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
@@ -8,7 +9,7 @@ from typing import Protocol
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from aquatwin.core.errors import InputError
@@ -83,13 +84,17 @@ class Trainer:
         for name, optimiser in self._optimisers.items():
             for index, state in optimiser.state_dict()["state"].items():
                 tensors |= {f"{name}.{index}.{key}": value for key, value in state.items()}
+        tensors = {key: value.cpu().contiguous() for key, value in tensors.items()}
         with replacing(path) as partial:
-            save_file({key: value.contiguous() for key, value in tensors.items()}, partial)
+            partial.write_bytes(save(tensors | {"crc32": torch.tensor(_checksum(tensors))}))
 
     def load(self, path: Path) -> None:
         modules = self._modules()
         try:
             tensors = load_file(path)
+            stated = tensors.pop("crc32", None)  # which older checkpoints lack
+            if stated is not None and int(stated) != _checksum(tensors):
+                raise SafetensorError("wrong checksum")
             modules.load_state_dict({key: tensors[key] for key in modules.state_dict()})
         except (SafetensorError, KeyError, RuntimeError) as error:
             raise InputError(
@@ -137,6 +142,13 @@ class Trainer:
         share = 1 / (1 + AVERAGED_SHARE * step)
         for mean, newest in self._mean_and_newest:
             mean.lerp_(newest, share)
+
+
+def _checksum(tensors: dict[str, Tensor]) -> int:
+    total = zlib.crc32(" ".join(sorted(tensors)).encode())
+    for key in sorted(tensors):
+        total = zlib.crc32(tensors[key].reshape(-1).view(torch.uint8).numpy().tobytes(), total)
+    return total
 
 
 def _floats(network: nn.Module) -> list[Tensor]:

@@ -1,5 +1,7 @@
 """Model files: finding one, loading it, and what it says about itself."""
 
+import re
+import zlib
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +15,9 @@ from aquatwin.core.errors import InputError, suggestion
 
 WEIGHTS_FOLDER = Path(__file__).parents[2] / "weights"
 METADATA_KEY = "aquatwin"
+CHECKSUM_KEY = "aquatwin_crc32"  # the last entry: how many bytes come before it, and their checksum
 ALL_CORES = cv2.getNumberOfCPUs()  # that this process may use
+_CHECKSUM_ENTRY = re.compile(rb"(?s).{4}%b..(\d+) (\d+)\Z" % CHECKSUM_KEY.encode())
 _FATAL_ONLY = 4  # ONNX Runtime would print each error as well as raise it
 
 ModelTask = Literal["detect", "classify", "segment"]
@@ -46,6 +50,15 @@ def find_model(model: str | Path) -> Path:
     return path
 
 
+def _refuse_damaged(path: Path) -> None:
+    """Overwritten weights would run like any others. An edit by a tool moves the entry."""
+    content = path.read_bytes()
+    entry = _CHECKSUM_ENTRY.search(content, len(content) - 100)
+    in_place = entry and int(entry[1]) == entry.start()
+    if entry and in_place and int(entry[2]) != zlib.crc32(content[: entry.start()]):
+        raise InputError(f"{path}: damaged; restore it from a copy, or resume its training")
+
+
 def session_options(threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -60,6 +73,7 @@ class OnnxModel:
 
     def __init__(self, model: str | Path, threads: int = 1) -> None:
         self.path = find_model(model)
+        _refuse_damaged(self.path)
         try:
             self._session = onnxruntime.InferenceSession(
                 self.path, session_options(threads), ["CPUExecutionProvider"]

@@ -3,6 +3,7 @@
 import math
 import shlex
 import time
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
@@ -48,8 +49,9 @@ def train(
 
 def resume(folder: Path, progress: Progress = silent) -> Result[ModelSummary]:
     job, latest = TrainingJob.load(folder), folder / MODEL_FILE
-    if latest.exists():  # it knows what the first start knew, which may be gone by now
-        job = job.model_copy(update={"start": str(latest)})
+    # That model knows what the first start knew, which may be gone by now.
+    with suppress(InputError):  # if it is missing or damaged, the checkpoint makes it again
+        job = job.model_copy(update={"start": str(OnnxModel(latest).path)})
     return Training(job).run(folder, progress)
 
 
@@ -75,6 +77,13 @@ class Training:
         self._writer = ModelWriter(self._trainer.averaged, info)
 
     def run(self, folder: Path, progress: Progress) -> Result[ModelSummary]:
+        try:
+            return self._train(folder, progress)
+        except OSError as error:
+            way_on = f"{error.strerror}; fix that. {_how_to_resume(folder)}"
+            raise OSError(None, way_on, error.filename) from error
+
+    def _train(self, folder: Path, progress: Progress) -> Result[ModelSummary]:
         trainer, checkpoint = self._trainer, folder / CHECKPOINT_FILE
         if checkpoint.exists():
             trainer.load(checkpoint)
@@ -123,7 +132,7 @@ class Training:
         banner = pages.score_banner(metrics, f"{detail} Model: {folder / MODEL_FILE}")
         aborted = None
         if done < wanted:
-            aborted = f"To go on, run: aquatwin train --resume {shlex.quote(str(folder))}"
+            aborted = _how_to_resume(folder)
             banner = Banner("warning", f"Stopped after {done} of {wanted} epochs", aborted)
         else:
             history.record(done, judgement.metrics(scores))
@@ -144,6 +153,10 @@ class Training:
         ]
         subtitle = ", ".join(map(str, self._job.data))
         return publish(folder, summary, Page("Training", subtitle, banner, blocks))
+
+
+def _how_to_resume(folder: Path) -> str:
+    return f"To go on, run: aquatwin train --resume {shlex.quote(str(folder))}"
 
 
 def _read_data(job: TrainingJob) -> Dataset:

@@ -1,20 +1,24 @@
 import csv
 import json
+import shutil
 import signal
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
 import pytest
 
 from aquatwin.core.detection import Box, Detection
+from aquatwin.core.errors import InputError
 from aquatwin.hw_adapters.video.writer import VideoWriter
-from aquatwin.perception.detectors.model import find_model
+from aquatwin.perception.detectors.model import OnnxModel, find_model
 from aquatwin.perception.labels.yolo import YoloWriter
 from aquatwin.training.architectures import ARCHITECTURES
 from aquatwin.training.export import read_weights
 from aquatwin.training.recipe import Recipe
 from aquatwin.workflows.models.job import TrainingJob
 from aquatwin.workflows.models.train import train
+from tests.stored.test_damage import contents, damage
 
 COLOURS = {"<red>": (230, 30, 30), "=blue": (30, 30, 230)}  # names that pages and CSVs must escape
 STEPS_PER_EPOCH = 9
@@ -89,6 +93,33 @@ def test_detect_boxes_each_frame_and_goes_on_past_a_bad_file(cli, trained, tmp_p
     for row in best:
         assert row["label"] == "'=blue"
         assert [float(row[edge]) / 2 for edge in Box._fields] == pytest.approx(label.box, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        ("checkpoint.safetensors", 1),
+        *(pytest.param("checkpoint.safetensors", n, marks=pytest.mark.full) for n in range(2, 9)),
+        *(pytest.param("model.onnx", n, marks=pytest.mark.full) for n in range(4)),
+    ],
+)
+def test_a_damaged_checkpoint_is_refused_and_a_damaged_model_made_again(cli, trained, name, seed):
+    folder = shutil.copytree(trained, Path("run"))
+    damage(folder / name, seed)
+    before = contents(folder)
+    done = cli("train", "--resume", folder)
+    if name == "model.onnx":
+        assert (done.status, summary(folder)["models"]) == (0, summary(trained)["models"])
+    else:
+        assert (done.status, f"{name}: damaged" in done.err) == (2, True)
+        assert contents(folder) == before
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_damaged_model_is_refused(trained, tmp_path, seed):
+    damage(path := Path(shutil.copy(trained / "model.onnx", tmp_path)), seed)
+    with pytest.raises(InputError, match=r"model\.onnx: (damaged|not an ONNX model)"):
+        OnnxModel(path)
 
 
 @pytest.mark.full
