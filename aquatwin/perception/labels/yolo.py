@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -12,7 +11,7 @@ import yaml
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.storage.files import read_text
+from aquatwin.core.storage.files import read_text, replacing, write_text
 from aquatwin.perception.labels.dataset import (
     IMAGE_SUFFIXES,
     MAX_LABEL_FILE_BYTES,
@@ -54,13 +53,14 @@ class YoloWriter:
             self._splits[key] = f"images/{split}"
             description = {**self._splits, "names": self._classes}
             text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True)
-            (self._folder / DESCRIPTION_FILE).write_text(text, "utf-8")
+            write_text(self._folder / DESCRIPTION_FILE, text)
             if self._for_labelimg:
-                (texts / LABELIMG_FILE).write_text("\n".join([*self._classes, ""]), "utf-8")
+                write_text(texts / LABELIMG_FILE, "\n".join([*self._classes, ""]))
         height, width = image.shape[:2]
         shares = repaired((scaled(label, 1 / width, 1 / height) for label in labels), Counter())
-        (texts / f"{name}.txt").write_text("".join(map(self._row, shares)), "utf-8")
-        PIL.Image.fromarray(image).save(path := images / f"{name}.jpg", quality=JPEG_QUALITY)
+        write_text(texts / f"{name}.txt", "".join(map(self._row, shares)))
+        with replacing(path := images / f"{name}.jpg") as partial:
+            PIL.Image.fromarray(image).save(partial, quality=JPEG_QUALITY)
         return path
 
     def _row(self, label: Detection) -> str:
@@ -89,7 +89,7 @@ def read_described(path: Path) -> Dataset:
                 repairs["images listed in two splits kept in the first"] += 1
     if not places:
         raise InputError(f"{path}: train: give the folder that holds the images")
-    classes = _with_added_classes(classes, places)
+    classes = _with_added_classes(path, classes, places)
     return _read_images(places, classes, lambda _: classes, repairs)
 
 
@@ -110,13 +110,19 @@ def read_undescribed(folder: Path, class_files: Sequence[Path]) -> Dataset:
     return _read_images(places, every, nearest_list, Counter())
 
 
-def _with_added_classes(classes: list[str], images: Iterable[Path]) -> list[str]:
-    """LabelImg adds new classes to a classes.txt among the labels, and knows of no data.yaml."""
+def _with_added_classes(described: Path, classes: list[str], images: Iterable[Path]) -> list[str]:
+    """LabelImg numbers the classes by a classes.txt of its own, and knows of no data.yaml."""
     one_to_a_folder = {image.parent: image for image in images}.values()
-    for path in (_label_file(image).with_name(LABELIMG_FILE) for image in one_to_a_folder):
-        with suppress(InputError):  # a label that needs an unreadable list is refused later
-            if (listed := _listed_classes(path))[: len(classes)] == classes:
-                classes = listed
+    for folder in sorted({described.parent, *(_label_file(x).parent for x in one_to_a_folder)}):
+        for path in filter(Path.is_file, (folder / name for name in CLASS_FILES)):
+            listed = _listed_classes(path)
+            for number, (name, expected) in enumerate(zip(listed, classes, strict=False)):
+                if name != expected:
+                    raise InputError(
+                        f"{path}: class {number} is '{name}', but '{expected}' by {described}; "
+                        "keep the order that the labels were made with, and correct the other"
+                    )
+            classes = max(classes, listed, key=len)
     return classes
 
 

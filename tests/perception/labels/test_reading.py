@@ -120,15 +120,17 @@ def test_a_yolo_folder_with_a_list_of_classes_needs_no_data_yaml(tmp_path, text,
     assert_one_hole(read_dataset(tmp_path), "unsplit")
 
 
-@pytest.mark.parametrize(
-    ("listed", "classes"),
-    [("hole\nplastic\nrope", ("hole", "plastic", "rope")), ("a\nb\nc", ("hole", "plastic"))],
-)
-def test_labelimgs_list_may_add_to_the_classes_of_data_yaml_but_not_change_them(
-    yolo, listed, classes
-):
+@pytest.mark.parametrize(("listed", "added"), [("hole\nplastic\nrope", ["rope"]), ("hole", [])])
+def test_labelimgs_list_may_add_to_the_classes_of_data_yaml(yolo, listed, added):
     (yolo / "labels/train/classes.txt").write_text(listed)
-    assert read_dataset(yolo).classes == classes
+    assert read_dataset(yolo).classes == ("hole", "plastic", *added)
+
+
+@pytest.mark.parametrize("place", ["labels/valid/classes.txt", "classes.txt", "obj.names"])
+def test_a_list_of_classes_that_contradicts_data_yaml_is_refused(yolo, place):
+    (yolo / place).write_text("plastic\nhole")
+    with pytest.raises(InputError, match=rf"{place}: class 0 is 'plastic', but 'hole' by .*yaml"):
+        read_dataset(yolo)
 
 
 def test_each_of_labelimgs_folders_numbers_the_classes_its_own_way(tmp_path):
