@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.settings import Settings, load_settings, validate
+from aquatwin.core.storage.files import write_text
 from aquatwin.perception.detectors.model import ModelTask
 from aquatwin.training.architectures import (
     ARCHITECTURES,
@@ -55,7 +56,7 @@ class TrainingJob(Settings):
     def save(self, folder: Path) -> None:
         table = self.model_dump(mode="json", exclude_none=True)
         table["data"] = [str(path.absolute()) for path in self.data]
-        (folder / JOB_FILE).write_text(tomli_w.dumps(table), "utf-8")
+        write_text(folder / JOB_FILE, tomli_w.dumps(table))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

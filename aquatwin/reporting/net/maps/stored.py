@@ -3,12 +3,12 @@
 It holds the findings before any corrections, so that a reader applies those of the day.
 """
 
-import zipfile
 import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from pydantic import AwareDatetime, BaseModel
@@ -31,7 +31,8 @@ FRAME_REACH_M = 0.8  # from the middle of a frame to its corners, at the usual s
 _FRAME = np.dtype(
     [("source", "i4"), ("number", "i8"), ("time_s", "f8"), ("along_m", "f4"), ("depth_m", "f4")]
 )
-_UNREADABLE = (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile, zlib.error)
+# RuntimeError is zipfile's answer to a member that seems encrypted, or packed in an unknown way.
+_UNREADABLE = (OSError, EOFError, KeyError, ValueError, RuntimeError, BadZipFile, zlib.error)
 
 
 class _Header(BaseModel, frozen=True):
@@ -122,9 +123,11 @@ def read_map(folder: Path) -> PenMap:
 
 
 def _unpacked(path: Path) -> tuple[_Header, Mask, Floats32, np.ndarray]:
-    with zipfile.ZipFile(path) as archive:
+    with ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_MAP_BYTES:
             raise ValueError("larger than any map")
+        if archive.testzip() is not None:  # NumPy parses a member before it has checked it
+            raise ValueError("wrong checksum")
     with np.load(path, allow_pickle=False) as arrays:
         header = _Header.model_validate_json(str(arrays["header"]))
         return header, arrays["seen"], arrays["smallest_hole_m"], arrays["frames"]
