@@ -40,7 +40,7 @@ class Album:
         source, frame = nearest
         where = f" in {source}" if len(self._survey.sources) > 1 else ""
         caption = f"{found}The nearest frame, at {clock(frame.time_s)}{where}."
-        with suppress(InputError):
+        with suppress(InputError, OSError):
             for image in self._images(source, frame):
                 return Picture.of(shrunk(image, VIDEO_SIDE_PX), self._title, caption)
         return Picture("", self._title, caption)

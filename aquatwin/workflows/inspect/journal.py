@@ -5,18 +5,27 @@ Findings and the bookmark are committed together, so after any crash the two agr
 
 import pickle
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter
 
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import Defect, NetView, defect_ids
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
+from aquatwin.core.storage.database import (
+    CHECKSUM_COLUMN,
+    explained,
+    is_intact,
+    open_database,
+    salvaged,
+    with_checksum,
+)
 from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.workflows.inspect.dive.tracing import Film, Trace
@@ -26,13 +35,14 @@ from aquatwin.workflows.inspect.watcher import Watcher, code_version, pickled, u
 JOURNAL_FILE = "inspection.db"
 
 _SCHEMA = """
-CREATE TABLE state (job TEXT, bookmark TEXT, inspector BLOB);
-CREATE TABLE frames (source INTEGER, number INTEGER, findings TEXT);
-CREATE TABLE traces (source INTEGER, trace TEXT);
-CREATE TABLE placed (source INTEGER, number INTEGER, findings TEXT);
+CREATE TABLE state (job TEXT, bookmark TEXT, crc32 INTEGER, inspector BLOB);
+CREATE TABLE frames (source INTEGER, number INTEGER, findings TEXT, crc32 INTEGER);
+CREATE TABLE traces (source INTEGER, trace TEXT, crc32 INTEGER);
+CREATE TABLE placed (source INTEGER, number INTEGER, findings TEXT, crc32 INTEGER);
 """
 _FINDINGS: TypeAdapter[Any] = TypeAdapter(tuple[NetView | Defect, ...])
 _TRACE = TypeAdapter(Trace)
+_MAX_GAPS_LISTED = 5
 
 
 class FrameFindings(NamedTuple):
@@ -58,6 +68,7 @@ class Bookmark(BaseModel):
     wall_time_s: float = 0.0
     reported: bool = False  # all is done, the report too
     watcher_version: str = ""  # of the code that saved the watcher
+    watcher_crc32: int | None = None
     cameras: dict[int, CameraModel] = {}  # of each traced video, by position
     placement: Placement | None = None
     no_map: str | None = None  # why a dive that has a log has no map
@@ -68,10 +79,10 @@ def is_inspection(folder: Path) -> bool:
 
 
 def create_journal(folder: Path, job: Job) -> None:
-    state = job.model_dump_json(), Bookmark().model_dump_json()
-    with replacing(folder / JOURNAL_FILE) as partial, closing(sqlite3.connect(partial)) as database:
+    path, state = folder / JOURNAL_FILE, (job.model_dump_json(), Bookmark().model_dump_json())
+    with explained(path), replacing(path) as partial, closing(sqlite3.connect(partial)) as database:
         database.executescript(_SCHEMA)
-        database.execute("INSERT INTO state VALUES (?, ?, NULL)", state)
+        database.execute("INSERT INTO state VALUES (?, ?, ?, NULL)", with_checksum(state))
         database.commit()
 
 
@@ -83,23 +94,22 @@ class Journal:
         self._path = folder / JOURNAL_FILE
         if not is_inspection(folder):
             raise InputError(f"{folder}: not the results of an inspection: no {JOURNAL_FILE}")
-        self._database = sqlite3.connect(self._path, timeout=0)
-        try:
-            self._database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; END")
-            job, bookmark = self._database.execute("SELECT job, bookmark FROM state").fetchone()
-            self.job = Job.model_validate_json(job)
-            self.bookmark = Bookmark.model_validate_json(bookmark)
-        except (sqlite3.Error, ValidationError) as error:
-            self._database.close()
-            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
-                raise InputError(f"{folder}: another aquatwin is at work in this folder") from error
-            raise self._unusable() from error
+        with ExitStack() as stack:
+            stack.enter_context(explained(self._path))
+            self._database = stack.enter_context(closing(open_database(self._path, timeout_s=0)))
+            # The lock outlasts the transaction. A commit would rewrite the header of a cut file.
+            lock = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK"
+            self._database.executescript(lock)
+            columns = self._database.execute("SELECT name FROM pragma_table_info('state')")
+            self._has_checksums = (CHECKSUM_COLUMN,) in list(columns)  # which older files lack
+            self._read_state()
+            self._exit = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self._database.close()
+    def __exit__(self, *exception: Any) -> None:
+        self._exit.__exit__(*exception)
 
     @property
     def complete(self) -> bool:
@@ -109,51 +119,71 @@ class Journal:
         self._insert("frames", FrameFindings(self.bookmark.source, frame_number, tuple(findings)))
         if trace is not None:
             row = self.bookmark.source, _TRACE.dump_json(trace).decode()
-            self._database.execute("INSERT INTO traces VALUES (?, ?)", row)
+            self._insert_row("traces", row)
 
     def save(self, watcher: Watcher | None) -> None:
         """Commit what was added, with the bookmark and the watcher of the video in hand."""
-        self._database.execute("UPDATE state SET inspector = ?", [pickled(watcher)])
+        saved = pickled(watcher)
+        self._database.execute("UPDATE state SET inspector = ?", [saved])
+        self.bookmark.watcher_crc32 = zlib.crc32(saved)
         self.bookmark.watcher_version = code_version()
         self._commit()
 
     def mark_reported(self) -> None:
         """Work whose log was refused stays open, for the same command with other options."""
-        if self.complete and self.bookmark.no_map is None:
+        done = self.complete and self.bookmark.no_map is None
+        if done and not self.bookmark.reported and is_intact(self._database):
             self.bookmark.reported = True
             self.save(watcher=None)
             self._database.execute("VACUUM")  # or the file stays as large as the largest watcher
 
     def resume(self) -> Watcher | None:
-        """The watcher of the video in hand. If other code saved it, that video is begun again."""
+        """The watcher of the video in hand. If that is of no use, the video is begun again."""
         bookmark = self.bookmark
         if bookmark.last_frame is None:
             return None
-        if bookmark.watcher_version != code_version():
-            self._rewind()
-            return None
-        (saved,) = self._database.execute("SELECT inspector FROM state").fetchone()
-        try:
-            return unpickled(saved)
-        except pickle.UnpicklingError as error:
-            raise self._unusable() from error
+        (saved,) = self._database.execute("SELECT CAST(inspector AS BLOB) FROM state").fetchone()
+        saved_by = bookmark.watcher_version, bookmark.watcher_crc32
+        if saved_by == (code_version(), zlib.crc32(saved or b"")):
+            with suppress(pickle.UnpicklingError):
+                return unpickled(saved)
+        self._rewind()
+        return None
 
     def frames(self) -> Iterator[FrameFindings]:
         """In the order analysed. Where there is a map, the findings have their places on it."""
-        table = "frames" if self.bookmark.placement is None else "placed"
-        for source, number, findings in self._database.execute(
-            f"SELECT * FROM {table} ORDER BY rowid"
-        ):
-            yield FrameFindings(source, number, _FINDINGS.validate_json(findings))
+        return filter(None, self._salvaged_frames(self._reported_table))
+
+    def losses(self) -> list[str]:
+        """What `frames` leaves out because the file is damaged, in words."""
+        gaps, last = {}, "the start"  # each gap's end, by its start
+        for frame in self._salvaged_frames(self._reported_table):
+            if frame is None:
+                gaps[last] = "the end"
+                continue
+            here = f"frame {frame.number} of {self.job.footage[frame.source].name}"
+            if last in gaps:
+                gaps[last] = here
+            last = here
+        listed = [f"between {start} and {end}" for start, end in gaps.items()]
+        if more := listed[_MAX_GAPS_LISTED:]:
+            listed[_MAX_GAPS_LISTED:] = [f"in {len(more)} more places"]
+        return [f"{JOURNAL_FILE} has lost frames {', '.join(listed)}"] if listed else []
+
+    def refuse_damaged(self) -> None:
+        """Work goes on only in a sound file."""
+        rows = self._salvaged_frames("frames"), self._salvaged_traces()
+        if not is_intact(self._database) or any(None in table for table in rows):
+            raise InputError(
+                f"{self._path}: damaged; `aquatwin report {self.folder}` gives what is left of it. "
+                "For the whole, inspect the footage again with a new --out"
+            )
 
     def films(self) -> list[Film]:
         """The videos that have been traced."""
-        films = []
+        films, traced = [], list(filter(None, self._salvaged_traces()))
         for source, camera in self.bookmark.cameras.items():
-            query = "SELECT trace FROM traces WHERE source = ? ORDER BY rowid"
-            traces = [
-                _TRACE.validate_json(row) for (row,) in self._database.execute(query, [source])
-            ]
+            traces = [trace for own, trace in traced if own == source]
             file = self.job.footage[source]
             films.append(
                 Film(source, file.name, file.duration_s or traces[-1].time_s, camera, traces)
@@ -173,10 +203,17 @@ class Journal:
 
     def _insert(self, table: str, frame: FrameFindings) -> None:
         row = frame.source, frame.number, _FINDINGS.dump_json(frame.findings).decode()
-        self._database.execute(f"INSERT INTO {table} VALUES (?, ?, ?)", row)
+        self._insert_row(table, row)
+
+    def _insert_row(self, table: str, row: tuple[Any, ...]) -> None:
+        row = with_checksum(row) if self._has_checksums else row
+        self._database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
     def _commit(self) -> None:
-        self._database.execute("UPDATE state SET bookmark = ?", [self.bookmark.model_dump_json()])
+        _, bookmark, checksum = with_checksum((self._job_json, self.bookmark.model_dump_json()))
+        self._database.execute("UPDATE state SET bookmark = ?", [bookmark])
+        if self._has_checksums:
+            self._database.execute("UPDATE state SET crc32 = ?", [checksum])
         self._database.commit()
 
     def _rewind(self) -> None:
@@ -186,8 +223,35 @@ class Journal:
         self.bookmark.next_defect_id = max(ids, default=0) + 1
         self.bookmark.last_frame = None
 
-    def _unusable(self) -> InputError:
-        return InputError(
-            f"{self._path}: damaged, read-only or from another version of AquaTwin; "
-            "inspect the footage again with a new --out"
-        )
+    @property
+    def _reported_table(self) -> str:
+        return "frames" if self.bookmark.placement is None else "placed"
+
+    def _salvaged_frames(self, table: str) -> Iterator[FrameFindings | None]:
+        def parse(row: tuple[Any, ...]) -> FrameFindings:
+            source, number, findings = row
+            if source not in range(len(self.job.footage)) or not isinstance(number, int):
+                raise ValueError("no frame of this job")
+            return FrameFindings(source, number, _FINDINGS.validate_json(findings))
+
+        return salvaged(self._database, table, parse)
+
+    def _salvaged_traces(self) -> Iterator[tuple[int, Trace] | None]:
+        if not self.job.use_of_a_log:
+            return iter(())
+        return salvaged(self._database, "traces", lambda x: (x[0], _TRACE.validate_json(x[1])))
+
+    def _read_state(self) -> None:
+        column = CHECKSUM_COLUMN if self._has_checksums else "NULL"
+        query = f"SELECT job, bookmark, {column} FROM state"
+        try:
+            ((self._job_json, bookmark, checksum),) = self._database.execute(query)
+            if checksum not in (None, with_checksum((self._job_json, bookmark))[-1]):
+                raise ValueError("wrong checksum")
+            self.job = Job.model_validate_json(self._job_json)
+            self.bookmark = Bookmark.model_validate_json(bookmark)
+        except ValueError as error:
+            raise InputError(
+                f"{self._path}: damaged, or from a newer AquaTwin; "
+                "inspect the footage again with a new --out"
+            ) from error

@@ -17,6 +17,7 @@ from aquatwin.reporting.blocks import Block, Heading, Notice, Table
 from aquatwin.reporting.net.report import write_net_report
 from aquatwin.reporting.net.survey import NetSurvey, Source
 from aquatwin.reporting.page import Page
+from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Summary
 from aquatwin.reporting.wording import counted, day, length
 from aquatwin.workflows.inspect.analysis import ANALYSIS_HZ
@@ -47,7 +48,8 @@ def rebuild_report(folder: Path) -> Result[InspectSummary]:
 
 def write_report(journal: Journal) -> Result[InspectSummary]:
     started_s = time.monotonic()
-    folder, job, survey = journal.folder, journal.job, survey_of(journal)
+    job, survey, losses = journal.job, survey_of(journal), tuple(journal.losses())
+    folder = folder_for_report(journal.folder, losses)
     report = write_net_report(folder, survey, partial(fetch_frames, job))
     placement = journal.bookmark.placement
     blocks = [*map(Notice, _notices(journal)), *report.blocks, *_method(job, placement)]
@@ -57,6 +59,7 @@ def write_report(journal: Journal) -> Result[InspectSummary]:
         wall_time_s=journal.bookmark.wall_time_s + time.monotonic() - started_s,
         models=job.models,
         aborted=journal.bookmark.no_map if journal.complete else INTERRUPTED,
+        losses=losses,
         verdict=report.verdict.word,
         judged_share=report.metrics["judged_share"],
         smallest_hole_mm=report.verdict.smallest_hole_mm,
@@ -68,7 +71,8 @@ def write_report(journal: Journal) -> Result[InspectSummary]:
     )
     page = Page("Net inspection", _subtitle(job, survey.filmed), report.banner, blocks)
     result = publish(folder, summary, page)
-    journal.mark_reported()
+    if not losses:
+        journal.mark_reported()
     return result
 
 

@@ -91,4 +91,5 @@ def _resumable(folder: Path, job: Job) -> Path:
                 f"{folder}: holds an unfinished inspection that differs in its "
                 f"{' and '.join(differences)}; repeat that command, or give --out a new folder"
             )
+        journal.refuse_damaged()
     return folder

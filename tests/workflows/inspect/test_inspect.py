@@ -28,6 +28,7 @@ from aquatwin.workflows.inspect.job import InspectOptions, plan_job
 from aquatwin.workflows.inspect.journal import Journal, create_journal
 from aquatwin.workflows.inspect.report import write_report
 from aquatwin.workflows.inspect.start import inspect_footage
+from aquatwin.workflows.inspect.watcher import unpickled
 from tests.hw_adapters.video.films import cut, film
 from tests.perception.detectors.test_detector import foreign_model
 
@@ -249,20 +250,16 @@ def test_other_work_is_never_mixed_into_a_folder(dive, whole, tmp_path):
         inspect_footage([dive], OPTIONS, whole.folder)
 
 
-def test_a_journal_that_holds_anything_but_an_inspector_is_refused(dive, tmp_path):
-    inspect_footage([dive], OPTIONS, tmp_path, progress=after(1, ctrl_c))
-    with closing(sqlite3.connect(tmp_path / "inspection.db")) as database, database:
-        database.execute("UPDATE state SET inspector = ?", [pickle.dumps(print)])
-    with pytest.raises(InputError, match="damaged") as refusal:
-        inspect_footage([dive], OPTIONS, tmp_path)
-    assert "builtins.print is no part" in str(refusal.value.__cause__)
+def test_a_saved_watcher_can_run_no_code():
+    with pytest.raises(pickle.UnpicklingError, match=r"builtins\.print is no part"):
+        unpickled(pickle.dumps(print))
 
 
 def test_a_video_left_unfinished_by_other_code_is_begun_again(dive, whole, tmp_path):
     inspect_footage([dive], OPTIONS, tmp_path, progress=after(8, ctrl_c))
     with closing(sqlite3.connect(tmp_path / "inspection.db")) as database, database:
         database.execute("UPDATE state SET bookmark = json_remove(bookmark, '$.watcher_version')")
-        database.execute("UPDATE state SET inspector = ?", [b"of classes that have changed"])
+        database.execute("UPDATE state SET crc32 = NULL, inspector = ?", [b"of other classes"])
         database.executescript("DROP TABLE traces; DROP TABLE placed")
     inspect_footage([dive], OPTIONS, tmp_path)
     assert tables(tmp_path) == tables(whole.folder)
