@@ -8,20 +8,56 @@ from aquatwin.core.frames import Pose
 from aquatwin.core.net import NetPlace
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.schema import NetScenario
-from aquatwin.scenarios.net.truth import camera_pose, hull_pose, true_at
+from aquatwin.scenarios.net.truth import camera_view, hull_pose
+from aquatwin.sim.camera import View
+from aquatwin.sim.camera.contrast import MeshContrast
+from aquatwin.sim.camera.light import OPEN_WATER_M
 from aquatwin.sim.pen.stock import Onlooker
 from aquatwin.sim.rov.surroundings import Surroundings
 
 GRID_M = 0.05
 REACH_M = 3.0  # along the net; no camera resolves a mesh farther to its side
-# A hole shows only as a gap in a readable mesh, with a ring of whole cells round it.
-MIN_MESH_PX = 7.0
-MIN_HOLE_PX = 8.0
-RING_CELLS = 1.5
-MAX_BLUR_CELLS = 1 / 3
-MIN_TRANSMISSION = 0.1  # of the twine's contrast, in the colour that carries best
+# A hole shows as a gap in a resolved mesh. The limits are from benchmarks/planted_holes.py.
+MIN_MESH_PX, MIN_HOLE_PX = 4.5, 6.0
+MIN_CONTRAST = 4.0  # grey levels, between a bar and an opening
+MIN_SIGNIFICANCE = 3.0  # that contrast, in standard errors of the mean along one bar
+RING_CELLS = 1.5  # of whole mesh, which must be in the picture all round it
 # To save testing every cell, a lattice of this many rays each way bounds what a frame can show.
 _PROBES, _PROBE_SLACK_M = 5, 0.15
+
+
+class Visibility:
+    """Where a hole would be whole in the picture, resolved, and clear of the murk and the noise."""
+
+    def __init__(self, scenario: NetScenario) -> None:
+        self._camera = camera = scenario.sensors.camera.model
+        self._contrast = MeshContrast(scenario.sensors.camera, scenario.world.net)
+        self._mesh_m = scenario.world.net.mesh_mm / 1000
+        self._hole_m = scenario.scoring.smallest_hole_mm / 1000
+        sides = (np.linspace(0, side, _PROBES) for side in (camera.width, camera.height))
+        self.probes = camera.rays(np.dstack(np.meshgrid(*sides)))
+
+    def shows(self, around: Surroundings, view: View, along_m: Floats, depth_m: Floats) -> Mask:
+        camera, pose, mesh_m, hole_m = self._camera, view.pose, self._mesh_m, self._hole_m
+        points_m = around.shape.point(along_m, depth_m)
+        local_m, away_m = pose.to_local(points_m), points_m - pose.position_m
+        range_m = np.sum(away_m * around.shape.normal(along_m, depth_m), axis=1)
+        ahead = (local_m[:, 2] > 0.01) & (range_m > 0) & (np.abs(away_m).max(axis=1) < REACH_M)
+        local_m[~ahead, 2] = range_m[~ahead] = 1.0  # anything that projects: they are left out
+        # The square root of the ratio of areas between the picture and the net.
+        px_per_m = camera.fx * np.sqrt(range_m / local_m[:, 2] ** 3)
+
+        margin_px = ((hole_m / 2 + RING_CELLS * mesh_m) * px_per_m)[:, None]
+        pixels, size = camera.project(local_m), np.array([camera.width, camera.height])
+        inside = ((pixels >= margin_px) & (pixels <= size - margin_px)).all(axis=1)
+        resolved = px_per_m >= max(MIN_MESH_PX / mesh_m, MIN_HOLE_PX / hole_m)
+
+        reach = around.shape.intersect(pose.position_m, self.probes @ pose.rotation.T).reach
+        metered_m = self.probes * np.minimum(reach, OPEN_WATER_M)[:, None]
+        contrast, noise = self._contrast.at(around.water, view, local_m, px_per_m, metered_m)
+        needed = np.maximum(MIN_CONTRAST, MIN_SIGNIFICANCE * noise / np.sqrt(px_per_m * mesh_m))
+        shown: Mask = ahead & inside & resolved & (contrast >= needed)
+        return shown
 
 
 class TrueCoverage:
@@ -31,24 +67,22 @@ class TrueCoverage:
         self, scenario: NetScenario, run: RecordedRun, corner: NetPlace, opposite: NetPlace
     ) -> None:
         self._scenario, self._run = scenario, run
-        self._camera = camera = scenario.sensors.camera.model
+        self._camera, self._visibility = scenario.sensors.camera.model, Visibility(scenario)
         self._along_m = np.arange(corner.along_m + GRID_M / 2, opposite.along_m, GRID_M)
         self._depth_m = np.arange(corner.depth_m + GRID_M / 2, opposite.depth_m, GRID_M)
         self.seen: Mask = np.zeros((len(self._depth_m), len(self._along_m)), dtype=bool)
-        sides = (np.linspace(0, side, _PROBES) for side in (camera.width, camera.height))
-        self._probes = camera.rays(np.dstack(np.meshgrid(*sides)))
 
     def add(self, around: Surroundings) -> None:
         """Count the frame that was taken at the surroundings' present time."""
-        pose = camera_pose(self._run, around.time_s)
-        rows, columns = self._unseen_cells_ahead(around, pose)
+        view = camera_view(self._run, around.time_s)
+        rows, columns = self._unseen_cells_ahead(around, view.pose)
         if not len(rows):
             return
-        places_m = self._along_m[columns], self._depth_m[rows]
-        points_m = around.shape.point(*places_m)
-        shown = self._would_show(around, pose, points_m, around.shape.normal(*places_m))
+        along_m, depth_m = self._along_m[columns], self._depth_m[rows]
+        shown = self._visibility.shows(around, view, along_m, depth_m)
         hull_m = hull_pose(self._scenario.vehicle, self._run, around.time_s).position_m
-        shown[shown] = ~around.hidden_by_fish(Onlooker(self._camera, pose, hull_m), points_m[shown])
+        points_m = around.shape.point(along_m, depth_m)[shown]
+        shown[shown] = ~around.hidden_by_fish(Onlooker(self._camera, view.pose, hull_m), points_m)
         self.seen[rows, columns] = shown
 
     def _unseen_cells_ahead(
@@ -56,7 +90,7 @@ class TrueCoverage:
     ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         offset_m = around.net.settings.offset_m
         along_m, depth_m, _ = map(float, around.shape.locate(pose.position_m))
-        hits = around.shape.intersect(pose.position_m, self._probes @ pose.rotation.T)
+        hits = around.shape.intersect(pose.position_m, self._visibility.probes @ pose.rotation.T)
         bounded = bool(np.isfinite(hits.reach).all())
         rows = _spanned(self._depth_m - depth_m, hits.depth_m - depth_m, bounded)
         columns = _spanned(
@@ -64,32 +98,6 @@ class TrueCoverage:
         )
         row, column = np.nonzero(~self.seen[np.ix_(rows, columns)])
         return rows[row], columns[column]
-
-    def _would_show(
-        self, around: Surroundings, pose: Pose, points_m: Floats, normals: Floats
-    ) -> Mask:
-        """Where a hole would be whole in the picture, resolved, sharp and not lost in the murk."""
-        camera, mesh_m = self._camera, around.net.mesh_m
-        hole_m = self._scenario.scoring.smallest_hole_mm / 1000
-        local_m = pose.to_local(points_m)
-        ahead = (local_m[:, 2] > 0.01) & (np.abs(points_m - pose.position_m).max(axis=1) < REACH_M)
-        local_m[~ahead, 2] = 1.0  # any depth that projects: these points are left out below
-        range_m = np.sum((points_m - pose.position_m) * normals, axis=1).clip(min=0)
-        # The square root of the ratio of areas between the picture and the net.
-        px_per_m = camera.fx * np.sqrt(range_m / local_m[:, 2] ** 3)
-
-        margin_px = ((hole_m / 2 + RING_CELLS * mesh_m) * px_per_m)[:, None]
-        pixels, size = camera.project(local_m), np.array([camera.width, camera.height])
-        inside = ((pixels >= margin_px) & (pixels <= size - margin_px)).all(axis=1)
-        resolved = px_per_m >= max(MIN_MESH_PX / mesh_m, MIN_HOLE_PX / hole_m)
-        speed_m_s = true_at(self._run, "speed_m_s", around.time_s)
-        sharp = speed_m_s * self._scenario.sensors.camera.exposure_s <= MAX_BLUR_CELLS * mesh_m
-
-        water = around.water.coefficients
-        attenuation_per_m = min(water.absorption) + water.scattering
-        transmission = np.exp(-attenuation_per_m * np.linalg.norm(local_m, axis=1))
-        shown: Mask = ahead & inside & resolved & sharp & (transmission >= MIN_TRANSMISSION)
-        return shown
 
 
 def _spanned(cells_m: Floats, probes_m: Floats, bounded: bool) -> NDArray[np.intp]:

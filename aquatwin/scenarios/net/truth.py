@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aquatwin.core.commands import RovCommand
 from aquatwin.core.frames import Pose, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.sim.camera import View
 from aquatwin.sim.rov.vehicle import Vehicle
 
 
@@ -39,6 +41,14 @@ def true_at(run: RecordedRun, name: str, time_s: float) -> float:
 def camera_pose(run: RecordedRun, time_s: float) -> Pose:
     tilt_rad = true_at(run, "camera_tilt_rad", time_s)
     return _camera_mount(run, time_s).camera(np.zeros(3), tilt_rad)
+
+
+def camera_view(run: RecordedRun, time_s: float) -> View:
+    """Its velocity stands for the speed over the net, and has no true direction."""
+    pose, tick = camera_pose(run, time_s), int(np.abs(run.time_s - time_s).argmin())
+    command = run.commands[tick - 1] if tick else None  # the last before the exposure
+    lights = command.lights if isinstance(command, RovCommand) else 0.0
+    return View(pose, run.truth["speed_m_s"][tick] * pose.rotation[:, 0], lights=lights)
 
 
 def hull_pose(vehicle: Vehicle, run: RecordedRun, time_s: float) -> Pose:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint32 as u32
 
-from aquatwin.core.arrays import Floats32, Image
+from aquatwin.core.arrays import Floats, Floats32, Image
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.settings import CameraSettings
 from aquatwin.sim.procedural import saturate, scramble, site
@@ -28,7 +28,14 @@ _METERING_STEP_PX = 7
 
 def develop(radiance: Floats32, settings: CameraSettings, key: u32) -> Image:
     """Meter the frame, and apply gain, colour processing, noise and the sRGB curve."""
-    samples = radiance[:, ::_METERING_STEP_PX, ::_METERING_STEP_PX].reshape(3, -1) + 1e-9
+    samples = radiance[:, ::_METERING_STEP_PX, ::_METERING_STEP_PX].reshape(3, -1)
+    colour, noise = metering(samples, settings)
+    return _encode(radiance, colour, f32(noise), key)
+
+
+def metering(samples: Floats | Floats32, settings: CameraSettings) -> tuple[Floats32, float]:
+    """From 3 x N radiances: the 3 x 4 colour matrix, and the noise in the signal's square root."""
+    samples = samples + 1e-9
     mean = samples.mean(axis=1)
     balance = (LUMINANCE @ mean / mean) ** settings.white_balance
     luminance = np.sort((LUMINANCE * balance).astype(f32) @ samples)
@@ -41,8 +48,13 @@ def develop(radiance: Floats32, settings: CameraSettings, key: u32) -> Image:
 
     matrix = gain * (np.eye(3) + settings.vividness * COLOUR_SHIFT) * balance
     colour = np.column_stack([matrix, -matrix @ mean * haze / average]).astype(f32)
-    noise = settings.noise * SHOT_NOISE * math.sqrt(max(gain / exposure, 1))
-    return _encode(radiance, colour, f32(noise), key)
+    return colour, settings.noise * SHOT_NOISE * math.sqrt(max(gain / exposure, 1))
+
+
+def grey_levels(radiances: Floats, colour: Floats32) -> Floats:
+    """Nearly what `develop` makes of 3 x N radiances, as luminance and without noise."""
+    signal = (colour[:, :3] @ radiances + colour[:, 3:]).clip(0, 1)
+    return np.asarray(255 * LUMINANCE @ np.sqrt(signal))
 
 
 @kernel

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from aquatwin.core.commands import RovCommand
 from aquatwin.core.detection import Box
 from aquatwin.core.net import Defect, NetPlace, NetView, Withdrawal
 from aquatwin.core.step import Ending
@@ -45,7 +46,9 @@ def flown(scenario, places, findings=(), wanted_range_m=1.0):
     views = [NetView(now_s, net_visible=True, gradient=0.0) for now_s in time_s]
     values = {"wanted_range_m": np.broadcast_to(wanted_range_m, len(places))}
     states, ending = ["sweep"] * len(places), Ending(True, "done")
-    run = RecordedRun(time_s, states, [], values, truth, [*views, *findings], ending)
+    run = RecordedRun(
+        time_s, states, [RovCommand()] * len(places), values, truth, [*views, *findings], ending
+    )
     return score(scenario, run)
 
 
