@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from aquatwin.workflows.inspect.report import InspectSummary
 
 app = typer.Typer()
+MAP_HINT = (
+    "The video has telemetry beside it. For a map of the pen, give --side, "
+    "--pen-circumference-m and --pen-depth-m."
+)
 
 
 def _for_map(metavar: str, text: str) -> Any:
@@ -35,7 +39,12 @@ CameraOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="From calibrate, in place of --hfov-deg.")
 ]
 LogOption = Annotated[
-    Path | None, _for_map("FILE", "The dive's depth and heading: CSV, .tlog or .bez.")
+    Path | None,
+    _for_map(
+        "FILE",
+        "The dive's depth and heading: .tlog, .BIN, .bez, .ass or CSV. "
+        "Default: the .ass beside each video.",
+    ),
 ]
 StartOption = Annotated[
     list[str] | None,
@@ -63,10 +72,12 @@ def inspect(
     pen_diameter_m: Annotated[float | None, _for_map("M", "In place of that.")] = None,
     pen_depth_m: Annotated[float | None, _for_map("M", "Of the wall, down to the bottom.")] = None,
     pen_shape: Annotated[str | None, _for_map("round|square", "Default: round.")] = None,
+    depth_unit: Annotated[str | None, _for_map("m|ft", "Of a CSV that does not say.")] = None,
 ) -> None:
     """Find the defects of a net in real footage. Repeat the command to resume an unfinished one."""
     from aquatwin.core.settings import validate
     from aquatwin.hw_adapters.video.camera_file import load_camera
+    from aquatwin.workflows.inspect.dive.formats.subtitles import subtitles_of
     from aquatwin.workflows.inspect.dive.mapping import Dive
     from aquatwin.workflows.inspect.job import InspectOptions
     from aquatwin.workflows.inspect.start import inspect_footage
@@ -75,9 +86,10 @@ def inspect(
     options = validate(InspectOptions, given, "options")
     detector = None if model == "none" else model
     of_pen = side, pen_circumference_m, pen_diameter_m, pen_depth_m, pen_shape
-    if log is None and (video_start or any(option is not None for option in of_pen)):
-        raise InputError("a map of the pen needs the dive's depth and heading; give --log")
-    dive = Dive(log, _pen(*of_pen), video_start or ()) if log else None
+    mapped = any(option is not None for option in (log, video_start or None, depth_unit, *of_pen))
+    dive = Dive(log, _pen(*of_pen), video_start or (), depth_unit) if mapped else None
+    if not mapped and any(subtitles_of(path) for path in footage if path.is_file()):
+        typer.echo(MAP_HINT, err=True)
     with progress_bar("Inspecting") as progress:
         result = inspect_footage(
             footage, options, out, model=detector, dive=dive, progress=progress
@@ -115,6 +127,6 @@ def _pen(
         circumference_m = math.pi * diameter_m
     needed = {"--side": side, "--pen-circumference-m": circumference_m, "--pen-depth-m": depth_m}
     if missing := [option for option, value in needed.items() if value is None]:
-        raise InputError(f"--log needs {' and '.join(missing)} too")
+        raise InputError(f"a map of the pen needs {' and '.join(missing)} too")
     given = {"side": side, "circumference_m": circumference_m, "depth_m": depth_m}
     return validate(PenLayout, given | {"shape": shape or "round"}, "the pen")
