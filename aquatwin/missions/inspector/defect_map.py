@@ -68,9 +68,8 @@ class DefectMap:
                 self._look_back(landmark)
             landmark.update(sighting, distance, frame, 1.0 if sighting.kind in sparse else weight)
         for landmark in self.landmarks:
-            missed = not (landmark in matches or landmark.confirmed or landmark.last.kind in sparse)
-            if missed and landmark.shows_intact(frame, landmark.centre_px, self._pen):
-                landmark.count(weight * MISS_LOG_ODDS)
+            if not (landmark in matches or landmark.confirmed or landmark.last.kind in sparse):
+                self._note_absence(landmark)
         return self._news(matches)
 
     def was_just_seen(self, landmark: Landmark) -> bool:
@@ -99,6 +98,17 @@ class DefectMap:
                 self.landmarks.append(Landmark.of(sighting))
                 matches[self.landmarks[-1]] = sighting
         return matches
+
+    def _note_absence(self, landmark: Landmark) -> None:
+        """Whole mesh in its place counts against it. A defect there shows it to be a part."""
+        frame, _, weight = self.past[-1]
+        if (window := landmark.expected_in(frame, landmark.centre_px, self._pen)) is None:
+            return
+        if frame.condition.shows_intact(*window):
+            landmark.count(weight * MISS_LOG_ODDS)
+        for other, sighting in self._matches.items():
+            if other.confirmed and sighting.box.holds(*window.centre_px):
+                self.refute(landmark)
 
     def _look_back(self, landmark: Landmark) -> None:
         """What the frames just before showed in its place counts too."""

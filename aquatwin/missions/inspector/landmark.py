@@ -4,6 +4,7 @@ import math
 import statistics
 from collections import deque
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import logit
@@ -35,6 +36,11 @@ BETTER_VIEW = 1.15  # a view must be this much better to replace the reported on
 KEPT_SIZES = 25
 
 
+class Window(NamedTuple):
+    centre_px: Floats
+    reach_px: float
+
+
 @dataclass(eq=False)
 class Landmark:
     """Until it is confirmed, it is a candidate for as long as nothing has refuted it."""
@@ -56,8 +62,9 @@ class Landmark:
     second_look: bool = False
 
     @classmethod
-    def of(cls, sighting: Sighting) -> "Landmark":
-        return cls(sighting, sighting, sighting, *[sighting.in_picture.centre] * 2)
+    def of(cls, sighting: Sighting) -> Self:
+        centre_px = sighting.in_picture.centre
+        return cls(sighting, sighting, sighting, centre_px, centre_px)
 
     @property
     def is_candidate(self) -> bool:
@@ -123,18 +130,20 @@ class Landmark:
     def count(self, log_odds: float) -> None:
         self.log_odds = max(self.log_odds + log_odds, LEAST_LOG_ODDS)
 
+    def expected_in(self, frame: Frame, centre_px: Floats, pen: PenLayout | None) -> Window | None:
+        """Where a frame should show it: at its place on the net, or else at these pixels."""
+        if self.on_net is None or frame.viewpoint.place is None:
+            reach_px = self.last.in_picture.size / 2 + self.sigma_px
+            return None if self.blind_s else Window(centre_px, reach_px)
+        reach_m = self.on_net.size / 2 + drift_sigma_m(frame.time_s - self.last.time_s, pen)
+        places_m = self.on_net.centre + np.outer([-1, 1], reach_m)
+        if (corners_px := frame.viewpoint.project(frame.camera, places_m, pen)) is None:
+            return None
+        return Window(corners_px.mean(axis=0), np.ptp(corners_px, axis=0).max() / 2)
+
     def shows_intact(self, frame: Frame, centre_px: Floats, pen: PenLayout | None) -> bool:
-        """Whether a frame has whole mesh where this should be: at its place, or at these pixels."""
-        reach_px = self.last.in_picture.size / 2 + self.sigma_px
-        if self.on_net is not None and frame.viewpoint.place is not None:
-            reach_m = self.on_net.size / 2 + drift_sigma_m(frame.time_s - self.last.time_s, pen)
-            places_m = self.on_net.centre + np.outer([-1, 1], reach_m)
-            if (corners_px := frame.viewpoint.project(frame.camera, places_m, pen)) is None:
-                return False
-            centre_px, reach_px = corners_px.mean(axis=0), np.ptp(corners_px, axis=0).max() / 2
-        elif self.blind_s > 0:
-            return False
-        return frame.condition.shows_intact(centre_px, reach_px)
+        window = self.expected_in(frame, centre_px, pen)
+        return window is not None and frame.condition.shows_intact(*window)
 
     def as_defect(self, number: int, pen: PenLayout | None) -> Defect:
         defect = self.best.as_defect(number)

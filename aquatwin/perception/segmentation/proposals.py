@@ -41,7 +41,8 @@ class _Patch(NamedTuple):
     def rim_shares(self, seen: Segmentation) -> np.ndarray:
         """The share of its rim that each `Region` has."""
         rim = _grown(self.inside, RIM) & ~self.inside
-        return np.bincount(seen.regions[self.window][rim], minlength=len(Region)) / (rim.sum() + 1)
+        counts = np.bincount(seen.regions[self.window][rim], minlength=len(Region))
+        return counts / max(int(rim.sum()), 1)
 
     def box(self, seen: Segmentation) -> Box:
         x, y, width, height = cv2.boundingRect(self.inside.view(np.uint8))
@@ -56,10 +57,9 @@ def proposals(seen: Segmentation) -> list[Proposal]:
 
 
 def _is_part_of(part: Proposal, other: Proposal) -> bool:
-    (x, y), (x0, y0, x1, y1) = part.box.centre, other.box
     smaller = part.box.width * part.box.height < other.box.width * other.box.height
     as_sure = other.probability >= min(part.probability, 0.9)
-    return part.kind == other.kind and smaller and as_sure and x0 < x < x1 and y0 < y < y1
+    return part.kind == other.kind and smaller and as_sure and other.box.holds(*part.box.centre)
 
 
 def _proposals(seen: Segmentation) -> Iterator[Proposal]:

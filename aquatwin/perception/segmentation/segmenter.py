@@ -44,7 +44,7 @@ class Segmentation:
     @cached_property
     def pitch(self) -> Floats32:
         """A mesh's side, in places."""
-        return np.exp(self.measures[Measure.LOG_PITCH]) / np.float32(STRIDE_PX)
+        return np.asarray(np.exp(self.measures[Measure.LOG_PITCH]) / STRIDE_PX, np.float32)
 
     def in_source(self, points: Floats) -> Floats:
         """Pixels, for N x 2 points that count places from the grid's corner."""

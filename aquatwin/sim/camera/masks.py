@@ -64,11 +64,11 @@ def pixel_truth(
 
 def _spacings_px(lattice: Floats32) -> tuple[Floats32, Floats32]:
     """The side of a square as large as a mesh, and the gap between the closer bars."""
-    down, across = (
-        cv2.blur(slope, _PITCH_WINDOW) for slope in np.gradient(lattice, STRIDE_PX, axis=(0, 1))
-    )
+    slopes = np.array(np.gradient(lattice, STRIDE_PX, axis=(0, 1)))
+    down, across = (cv2.blur(slope, _PITCH_WINDOW) for slope in slopes)
     meshes_per_px2 = np.abs(down[..., 0] * across[..., 1] - down[..., 1] * across[..., 0])
-    return (meshes_per_px2 + 1e-6) ** -0.5, 1 / (np.hypot(down, across).max(axis=2) + 1e-3)
+    pitch_px = np.asarray((meshes_per_px2 + 1e-6) ** -0.5, np.float32)
+    return pitch_px, 1 / (np.hypot(down, across).max(axis=2) + 1e-3)
 
 
 def _mark_holes(

@@ -55,7 +55,8 @@ def loose_ends(
     headings = np.arctan2(ran_v, ran_u)[:, None, None]
     headings = headings + limpness * rng.choice([-1, 1], count) * curls
     steps = np.dstack([np.cos(headings), np.sin(headings)]) / len(_ALONG)
-    return bars[:, :1] + lengths[:, None, None] * (np.cumsum(steps, axis=1) - steps[:, :1])
+    paths: Floats = bars[:, :1] + lengths[:, None, None] * (np.cumsum(steps, axis=1) - steps[:, :1])
+    return paths
 
 
 def map_strands(strands: Sequence[Strands], reach: int, texels_per_mesh: int) -> StrandMap:

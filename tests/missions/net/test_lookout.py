@@ -6,6 +6,7 @@ import pytest
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.missions.inspector import NetInspector, Viewpoint
 from aquatwin.missions.net.lookout import Lookout
+from aquatwin.perception.segmentation.segmenter import NetSegmenter
 
 OPEN_WATER = np.full((90, 160, 3), 90, np.uint8)
 UNKNOWN = Viewpoint(pose=None)
@@ -37,12 +38,13 @@ def test_the_last_frame_before_the_video_stops_is_reported_once():
 def test_control_goes_on_while_a_frame_is_searched():
     ticked_on = threading.Event()
 
-    class Slow(NetInspector):
-        def examine(self, *arguments):
+    class Slow(NetSegmenter):
+        def segment(self, *arguments, **options):
             assert ticked_on.wait(timeout=30)
-            return super().examine(*arguments)
+            return super().segment(*arguments, **options)
 
-    lookout, frame = Lookout(Slow(), 5), Reading(0.0, OPEN_WATER)
+    inspector = NetInspector(segmenter=Slow("net-segmenter"))
+    lookout, frame = Lookout(inspector, 5), Reading(0.0, OPEN_WATER)
     assert not any(lookout.watch(Observation(time_s, frame), UNKNOWN) for time_s in (0.0, 0.1))
     ticked_on.set()
     assert not lookout.watch(Observation(0.2, frame), UNKNOWN).view.net_visible

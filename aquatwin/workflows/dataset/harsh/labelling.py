@@ -117,12 +117,12 @@ def _label_hole(regions: NDArray[np.uint8], whole: Mask, pitch_px: Floats32) -> 
 
 
 def _label_plastic(image: Image, regions: NDArray[np.uint8]) -> list[Detection]:
-    plastic = np.uint8(regions == Region.PLASTIC)
+    plastic = (regions == Region.PLASTIC).view(np.uint8)
     count, pieces = cv2.connectedComponents(cv2.dilate(plastic, np.ones((9, 9))))
     labels = []
     for number in range(1, count):
         piece, around = (pieces == number) & (plastic > 0), (pieces == number) & (plastic == 0)
-        colours = (cv2.mean(image, np.uint8(part)) for part in (piece, around))
+        colours = (cv2.mean(image, part.view(np.uint8)) for part in (piece, around))
         contrast = np.abs(np.subtract(*colours)).max()
         if piece.sum() >= MIN_PLASTIC_PX and contrast >= MIN_PLASTIC_CONTRAST:
             labels.append(Detection("plastic", _bounds(piece)))

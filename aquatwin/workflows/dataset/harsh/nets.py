@@ -16,6 +16,8 @@ INTACT = 0.25  # the share of nets with no defect
 BARS_PER_SQUARE_MESH = 1.5  # broken in a round hole, for the square of its width
 NEAR_LAYER = 0.4  # the share of second layers that touch the first, where no hole would be open
 
+Colour = tuple[int, int, int]
+
 
 def random_netting(
     kind: Kind, mesh_m: float, range_m: float, rng: np.random.Generator
@@ -102,6 +104,7 @@ def _room_m(net: NetSettings, defect: DefectSettings) -> float:
     return math.sqrt(2) * net.hole_clearance_m(defect.broken_bars)
 
 
-def _colour(usual: tuple[tuple[int, int, int], ...], rng: np.random.Generator) -> tuple[int, ...]:
+def _colour(usual: tuple[Colour, ...], rng: np.random.Generator) -> Colour:
     colour = np.multiply(one_of(rng, usual), rng.lognormal(0, one_of(rng, (0.05, 0.25)), 3))
-    return tuple(colour.clip(0, 255).astype(int).tolist())
+    red, green, blue = colour.clip(0, 255).astype(int).tolist()
+    return red, green, blue

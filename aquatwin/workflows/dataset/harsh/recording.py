@@ -49,7 +49,7 @@ def recorded(
 
 
 def _spread(field: np.ndarray, picture: Floats32) -> Floats32:
-    return np.asarray(cv2.resize(field.astype(np.float32), picture.shape[1::-1]))[..., None]
+    return np.asarray(cv2.resize(field, picture.shape[1::-1]), np.float32)[..., None]
 
 
 def _shadowed(picture: Floats32, rng: np.random.Generator) -> Floats32:
@@ -116,8 +116,8 @@ def _add_flecks(picture: Floats32, rng: np.random.Generator) -> None:
     smear = rng.normal(0, one_of(rng, (1, 12)), 2)
     for _ in range(round(log_uniform(rng, 3, 200))):
         start = rng.uniform(0, flecks.shape[::-1])
-        ends = (np.rint(end).astype(int).tolist() for end in (start, start + smear * rng.random()))
-        cv2.line(flecks, *ends, (rng.lognormal(3.3, 0.7),), int(1 + rng.lognormal(0.6, 0.9)))
+        first, last = np.rint([start, start + smear * rng.random()]).astype(int).tolist()
+        cv2.line(flecks, first, last, (rng.lognormal(3.3, 0.7),), int(1 + rng.lognormal(0.6, 0.9)))
     picture += cv2.GaussianBlur(flecks, (0, 0), rng.uniform(0.6, 2.5))[..., None]
 
 
@@ -136,7 +136,7 @@ def _caption(image: Image, regions: Regions, rng: np.random.Generator) -> None:
     """A pilot's display: figures, on the picture or on plates."""
     ink, plate = one_of(rng, INKS), one_of(rng, (None, None, None, *INKS[1:4]))
     font, scale = int(rng.integers(0, 5)), log_uniform(rng, 0.35, 1.1)
-    thickness = int(rng.integers(1, 2 + 2 * scale))
+    thickness = int(rng.uniform(1, 2 + 2 * scale))
     for _ in range(rng.integers(1, 9)):
         text = lettering(rng, round(log_uniform(rng, 1, 24)))
         x, y = (rng.beta(0.5, (0.8, 0.5)) * image.shape[1::-1]).astype(int).tolist()

@@ -103,8 +103,8 @@ def backdrop(
         swell += rng.uniform(0.3, 2) + rng.uniform(0, 1.2) * np.tanh(rng.uniform(0.5, 3) * glare)
     scenery = np.exp(swell)[..., None] * rng.lognormal(0, 0.15, 3).astype(np.float32)
     if photograph is not None:
-        far = linear_from_srgb(resized(photograph, *shape[::-1]))
-        far = cv2.GaussianBlur(far, (0, 0), log_uniform(rng, 0.3, 3))
+        sharp = linear_from_srgb(resized(photograph, *shape[::-1]))
+        far = cv2.GaussianBlur(sharp, (0, 0), log_uniform(rng, 0.3, 3))
         scenery *= 1 + rng.uniform(0.1, 0.9) * (np.minimum(far / (cv2.mean(far)[1] + 0.01), 3) - 1)
     return np.array([cv2.resize(colour, size_px) for colour in cv2.split(scenery)], np.float32)
 
