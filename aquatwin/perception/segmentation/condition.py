@@ -14,6 +14,7 @@ from aquatwin.perception.segmentation.segmenter import Segmentation
 JUDGED = [Region.MESH, Region.HOLE, Region.PLASTIC]
 # Shares of the picture. A lamp at close range lights little more of it than the second.
 MIN_NET_SHARE, MIN_JUDGED_SHARE = 0.06, 0.15
+MIN_RIM_SHARE = 0.005  # of net, beside a tear that leaves room for little of it
 CLOGGED = 0.5  # with this much fouling, growth may be why a mesh is not resolved
 FAR_PITCH_PX = 7.0  # as the network is shown it
 SMALLEST_HOLE_MESHES, EDGE_BLUR_PX = 1.35, 3.0  # what two broken bars open, and what blur hides
@@ -55,11 +56,16 @@ def condition(seen: Segmentation, is_periodic: bool) -> NetCondition:
     mesh, unresolved = (seen.regions == region for region in (Region.MESH, Region.UNRESOLVED))
     fouling = seen.measures[Measure.FOULING].clip(0, 1)
     clogged = unresolved & (fouling > CLOGGED)
-    if (mesh | unresolved if is_periodic else mesh).mean() < MIN_NET_SHARE:
+    needed = (
+        MIN_RIM_SHARE if (seen.regions == Region.HOLE).mean() > MIN_NET_SHARE else MIN_NET_SHARE
+    )
+    if (mesh | unresolved if is_periodic else mesh).mean() < needed:
         return NetCondition()
     judged, measured = seen.probabilities[JUDGED].sum(axis=0), mesh | clogged
     share = float((judged > 0.5).mean())
-    pitch = float(np.median(seen.pitch[mesh if share >= MIN_JUDGED_SHARE else mesh | unresolved]))
+    pitch = float(
+        np.median(seen.pitch[mesh if mesh.mean() >= MIN_NET_SHARE else mesh | unresolved])
+    )
     hindrance: Hindrance | None = None
     if share < MIN_JUDGED_SHARE:
         blocked = clogged.mean() + (seen.regions == Region.IN_FRONT).mean()

@@ -18,7 +18,7 @@ NET = (Region.MESH, Region.UNRESOLVED)
 FAINTEST = 0.15  # a proposal needs this probability somewhere, and reaches out to it
 BRIDGED = 9  # places: two parts are one defect if only this much of something else divides them
 RIM = 3  # places
-MIN_RIM_ON_NET = 0.15  # with less net round it, a thing does not lie in the net's surface
+MIN_RIM_ON_NET = 0.1  # of the rim that shows: with less, a thing is not in the net's surface
 CUT_RIM = 0.25  # with more of its rim hidden, a defect may be larger than it looks
 # A gap is an open question if it is this many meshes, this far inside the net and this well ringed.
 MIN_GAP, WITHIN_SHARE, ENCLOSED_RIM = 9, 0.9, 0.6
@@ -68,7 +68,8 @@ def _proposals(seen: Segmentation) -> Iterator[Proposal]:
         likely = seen.probabilities[region] > FAINTEST
         for patch in _patches(likely, bridges=hidden & _grown(likely, BRIDGED // 2 + 1)):
             rim = patch.rim_shares(seen)
-            if rim[list(NET)].sum() < MIN_RIM_ON_NET:
+            on_net = rim[list(NET)].sum() / (1 - rim[Region.IN_FRONT] + 1e-6)
+            if on_net < MIN_RIM_ON_NET:
                 continue
             levels = seen.probabilities[region][patch.window] * patch.inside
             core = patch._replace(inside=levels > min(0.5, 0.6 * levels.max()))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
@@ -21,6 +22,7 @@ from aquatwin.perception.segmentation import DEFAULT_SEGMENTER
 ASPECT = 9 / 16  # a picture is scaled to the area that one of this shape has at the model's size
 FINE_PITCH_PX = 7.0  # a mesh that would be finer than this is shown larger, if the source allows
 ZOOMS = (1.0, 1.4, 2.0, 3.0)
+ENLARGEMENT = 1.5
 MIN_SIDE_PX = 32
 
 
@@ -62,20 +64,18 @@ class NetSegmenter:
     def __reduce__(self) -> tuple[type, tuple[str, int]]:
         return NetSegmenter, (str(self.model.path), self._threads)
 
-    def segment(self, image: Image, pitch_px: float | None, mirrored: bool = False) -> Segmentation:
-        """`pitch_px` is the mesh's, if known. `mirrored` averages over four reflections."""
+    def segment(self, image: Image, pitch_px: float | None, thorough: bool = False) -> Segmentation:
+        """`pitch_px` is the mesh's, if known. `thorough` adds a mirrored and an enlarged copy."""
         x, y, width, height = map(int, inside_black_bars(image))
-        scale = self._scale(width * height, pitch_px)
-        size_px = (
-            max(STRIDE_PX * round(side * scale / STRIDE_PX), MIN_SIDE_PX)
-            for side in (width, height)
-        )
-        working = resized(image[y : y + height, x : x + width], *size_px)
-        answers = self.model.run(working)
-        if mirrored:
-            for down, across in ((1, -1), (-1, 1), (-1, -1)):
-                answers += self.model.run(working[::down, ::across])[:, ::down, ::across]
-            answers /= 4
+        live, scale = image[y : y + height, x : x + width], self._scale(width * height, pitch_px)
+        answers = self._answers(live, scale)
+        if thorough:
+            answers += self._answers(live[:, ::-1], scale)[..., ::-1]
+            larger = self._answers(live[::-1], ENLARGEMENT * scale)[:, ::-1]
+            larger[len(Region) + Measure.LOG_PITCH] -= math.log(ENLARGEMENT)
+            size = answers.shape[:0:-1]
+            answers += [cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in larger]
+            answers /= 3
         window = Box(x, y, x + width, y + height)
         return Segmentation(answers[: len(Region)], answers[len(Region) :], window)
 
@@ -83,6 +83,13 @@ class NetSegmenter:
         """The share of proposals this strong that are real, on rendered scenes (Platt scaling)."""
         slope, intercept = self._info.calibration.get(kind, (1.0, 0.0))
         return float(expit(slope * logit(min(probability, 0.9999)) + intercept))
+
+    def _answers(self, image: Image, scale: float) -> Floats32:
+        width, height = (
+            max(STRIDE_PX * round(side * scale / STRIDE_PX), MIN_SIDE_PX)
+            for side in image.shape[1::-1]
+        )
+        return self.model.run(resized(image, width, height))
 
     def _scale(self, area_px: int, pitch_px: float | None) -> float:
         scale = self._info.size_px * math.sqrt(ASPECT / area_px)

@@ -49,7 +49,9 @@ def _creases(rng: np.random.Generator) -> Floats32:
         for count in (4, 8, 16)
     )
     turn = cv2.getRotationMatrix2D((_SIDE_PX / 2,) * 2, rng.normal(0, 30), 1.2)
-    relief = cv2.warpAffine(np.asarray(ridges, np.float32), turn, _SIZE, borderMode=cv2.BORDER_REFLECT)
+    relief = cv2.warpAffine(
+        np.asarray(ridges, np.float32), turn, _SIZE, borderMode=cv2.BORDER_REFLECT
+    )
     return np.asarray((relief - relief.mean()) / relief.std(), np.float32)
 
 

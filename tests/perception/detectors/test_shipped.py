@@ -36,10 +36,16 @@ WHOLE_FISH = [
 NEAR = 0.12  # of the picture: the stated centres are rough, and joined by straight lines
 
 
-def test_the_weights_fit_in_25_mb_and_each_has_a_card():
+def test_the_weights_fit_in_30_mb_and_each_has_a_card():
     models = sorted(WEIGHTS_FOLDER.glob("*.onnx"))
-    assert {path.stem for path in models} == {"fish", "net-defects", "net-distance", "species"}
-    assert sum(path.stat().st_size for path in models) <= 25e6
+    assert {path.stem for path in models} == {
+        "fish",
+        "net-defects",
+        "net-distance",
+        "net-segmenter",
+        "species",
+    }
+    assert sum(path.stat().st_size for path in models) <= 30e6
     assert all(path.with_suffix(".md").exists() for path in models)
 
 

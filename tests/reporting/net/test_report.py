@@ -56,6 +56,8 @@ def of_kind(report, kind):
         (surveyed([None] * 10, finished=False), "inconclusive", 1),
         (surveyed([None] * 10, sources=[Source("dive.mp4", duration_s=10)]), "inconclusive", 0.2),
         (surveyed([None] * 10, sources=[Source("b.mp4", problem="empty")]), "inconclusive", 1),
+        (surveyed([None] * 10, sources=[Source("dive.mp4", problem="cut")]), "inconclusive", 1),
+        (surveyed([None] * 9 + ["frozen"]), "inconclusive", 0.9),
     ],
 )
 def test_no_defects_never_means_saw_nothing(survey, word, share):
@@ -155,11 +157,30 @@ def test_a_report_rebuilt_without_the_footage_keeps_its_pictures_and_video(tmp_p
     assert write_net_report(tmp_path, survey, lambda source, places: ()).blocks == first.blocks
 
 
-def test_a_lasting_glimpse_is_worth_a_look_though_another_hole_was_confirmed():
-    confirmed, brief, lasting = range(5, 10), range(30, 32), range(60, 64)
+def test_a_candidate_rules_out_clear_and_keeps_its_picture_until_a_person_settles_it(tmp_path):
+    survey = surveyed([None] * 10)
+    survey.add("dive.mp4", 60, [view(2.0, candidates=(Defect(3, "hole", 2.0, BOX, 0.4),))])
+    report = write_net_report(tmp_path, survey, fetch)
+    assert (report.verdict.word, rows(tmp_path / "defects.csv")) == ("inconclusive", [])
+    assert [row["id"] for row in rows(tmp_path / "candidates.csv")] == ["3"]
+    assert (tmp_path / "pictures" / "defect-3.jpg").exists()
+    for kind, word in (("hole", "defects"), ("none", "clear")):
+        (tmp_path / "corrections.csv").write_text(f"id,kind\n3,{kind}\n")
+        assert write_net_report(tmp_path, survey, fetch).verdict.word == word
+        assert rows(tmp_path / "candidates.csv") == []
+
+
+def test_a_refuted_candidate_leaves_no_trace():
+    survey = surveyed([None] * 10)
+    survey.add("dive.mp4", 60, [view(2.0, candidates=(Defect(1, "hole", 2.0, BOX, 0.4),))])
+    survey.add("dive.mp4", 66, [view(2.2, candidates=(), settled=(1,))])
+    assert (judge(survey).word, survey.entries) == ("clear", [])
+
+
+def test_each_glimpse_that_an_earlier_release_stored_is_a_candidate(tmp_path):
     survey = NetSurvey()
     for row in range(80):
-        seen = (Detection("hole", BOX),) if row in (*confirmed, *brief, *lasting) else ()
-        news = [Defect(1, "hole", row / 5, BOX, 0.9)] if row == 7 else []
-        survey.add("dive.mp4", row, [view(row / 5, sightings=seen), *news])
-    assert [shot.row for shot in survey.doubts] == [60]
+        seen = (Detection("hole", BOX),) if row in (30, 31, 60) else ()
+        survey.add("dive.mp4", row, [view(row / 5, sightings=seen)])
+    write_net_report(tmp_path, survey, fetch)
+    assert [row["frame"] for row in rows(tmp_path / "candidates.csv")] == ["30", "60"]
