@@ -32,6 +32,7 @@ def cut_notice(path: Path, at_s: float) -> str:
 def read_log_table(path: Path) -> LogTable:
     """A CSV log less any line that was cut off, and with a header if it is an older Blueye's."""
     text = read_text(path, MAX_TABLE_BYTES).rstrip("\0")  # as a power cut leaves a file
+    text = re.sub(r"\r\n?", "\n", text)
     whole, _, last = text.rpartition("\n")
     before = whole.rsplit("\n", _COMPARED_LINES)[1:]
     cut = bool(last and before) and all(_shape(last) < _shape(line) for line in before if line)
@@ -40,7 +41,7 @@ def read_log_table(path: Path) -> LogTable:
 
 def _shape(line: str) -> tuple[int, int]:
     """How many cells it has, and how long the last is."""
-    cells = _SEPARATOR.split(line.strip("\r"))
+    cells = _SEPARATOR.split(line)
     return len(cells), len(cells[-1])
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +12,14 @@ from pymavlink import DFReader, mavutil
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Attitude, Observation
-from aquatwin.hw_adapters.ardusub.channels import Pulses
+from aquatwin.hw_adapters.ardusub.channels import ChannelMap, Pulses
 from aquatwin.hw_adapters.ardusub.port import Message
 from aquatwin.hw_adapters.ardusub.telemetry import Telemetry
 from aquatwin.hw_adapters.link import updated
 
 _BIN_START = b"\xa3\x95\x80"  # a record's two marks, and the type of those that define the others
 _RECORDS = ["ATT", "CTUN", "MNT", "RCIN", "MODE", "ARM", "PARM"]
+_command = lru_cache(maxsize=1024)(ChannelMap.command)  # a pilot holds each stick for many samples
 
 
 class LogSample(NamedTuple):
@@ -28,13 +30,18 @@ class LogSample(NamedTuple):
 
     @classmethod
     def of(cls, state: Telemetry) -> "LogSample":
-        command = state.channels.command(state.pulses) if state.armed else RovCommand()
+        command = _command(state.channels, state.pulses) if state.armed else RovCommand()
         return cls(state.readings, command, state.armed, state.mode_name)
 
 
 class ArduSubLog(NamedTuple):
     samples: list[LogSample]  # one for each logged attitude
     cut: bool  # whether the file ends within a message
+
+
+class _Dataflash(DFReader.DFReader_binary):  # type: ignore[misc]
+    def init_clock(self) -> None:
+        """It would parse the whole log in search of GPS time, which a dive does not have."""
 
 
 def read_ardusub_log(path: Path) -> ArduSubLog:
@@ -67,7 +74,7 @@ def _read_bin(path: Path) -> ArduSubLog:
     with path.open("rb") as file:
         if file.read(len(_BIN_START)) != _BIN_START:
             return ArduSubLog([], cut=False)
-    with closing(DFReader.DFReader_binary(str(path), zero_time_base=True)) as log:
+    with closing(_Dataflash(str(path))) as log:
         ends = (at[-1] + log.formats[kind].len for kind, at in enumerate(log.offsets) if at)
         cut = max(ends, default=0) != log.data_len
         records = iter(lambda: log.recv_match(type=_RECORDS, strict=True), None)

@@ -53,7 +53,7 @@ def save_camera(path: Path, camera: CameraModel) -> None:
 def _foreign_table(path: Path) -> Any:
     text = read_text(path, MAX_CALIBRATION_BYTES)
     if path.suffix.lower() in (".ini", ".txt"):
-        return _videre_table(text)
+        return _videre_table("\n".join(text.splitlines()))
     try:
         if path.suffix.lower() == ".xml":
             return {
