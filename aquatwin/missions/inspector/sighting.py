@@ -13,8 +13,8 @@ from aquatwin.missions.inspector.association import Estimate
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.segmentation.condition import NetCondition
 
-LIKELY = 0.5  # the confidence from which a still's sighting is a defect
-POSSIBLE = 0.3  # and that from which it is a candidate
+# From the first confidence a still's sighting is a defect, as in under 2% of intact renders.
+LIKELY, POSSIBLE = 0.65, 0.3  # from the second it is a candidate
 PART_QUALITY = 0.5  # a view of the whole defect beats a larger one of a part
 MIN_SIZE_SHARE = 0.025  # of the picture's diagonal: a smaller box is no surer of its place
 
