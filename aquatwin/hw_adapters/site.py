@@ -1,12 +1,15 @@
 """The site file: what is true of one real vehicle at one real net, and how far it may go."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from aquatwin.core.camera import CameraModel
+from aquatwin.core.errors import InputError
 from aquatwin.core.pen import PenLayout
-from aquatwin.core.settings import Settings
+from aquatwin.core.settings import Settings, load_settings
+from aquatwin.hw_adapters.address import Address
 
 SITE_FILE = "site.toml"
 
@@ -59,3 +62,18 @@ class Site(Settings):
         if self.net is not None and self.camera is None:
             raise ValueError("[net] needs a [camera] table too; `aquatwin check` writes both")
         return self
+
+
+def load_site(path: Path, address: Address) -> Site:
+    site = load_settings(Site, path)
+    if site.robot != address.scheme:
+        raise InputError(
+            f"{path}: robot: written for {site.robot}://, not {address.scheme}://; "
+            "`aquatwin check URL` writes one for this robot"
+        )
+    if site.emulator not in (None, address.shown):
+        raise InputError(
+            f"{path}: emulator: its values may be simulated, so it is only for {site.emulator}; "
+            "`aquatwin check URL` writes one for a real robot"
+        )
+    return site

@@ -37,6 +37,14 @@ def builtin_or_plugin(*builtins: str, also: Callable[[str], bool] | None = None)
     return AfterValidator(check)
 
 
+def refuse_tuning_own(scenario: str, controller: str) -> None:
+    if controller not in ("pid", "cascade", "onboard"):
+        raise InputError(
+            f"{scenario}: mission.controller: only the built-in controllers can be tuned; "
+            "`aquatwin sweep` can vary the parameters of your own"
+        )
+
+
 def build_plugin(reference: str, protocol: type, params: Mapping[str, Any], **offered: Any) -> Any:
     """Run the file and build its class from `params`, plus the `offered` values that it names."""
     file, _, name = reference.rpartition(":")

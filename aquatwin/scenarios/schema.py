@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from aquatwin.core.errors import suggestion
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.commands import Command
+from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.protocols import Detector, Mission, Twin
-from aquatwin.core.settings import Settings
+from aquatwin.core.settings import Settings, merged, validate
+from aquatwin.hw_adapters.site import Site
 from aquatwin.scenarios.plugins import build_plugin, is_plugin
 
 if TYPE_CHECKING:
@@ -73,8 +76,9 @@ class Assessment:
 
 
 class Scenario(Settings):
-    """A subclass adds the water, world, vehicle, sensors, mission and events of its kind."""
+    """A subclass adds the tables of its kind, and answers what workflows ask of its robot."""
 
+    COMMAND: ClassVar[type[Command]] = Command  # what its robot takes
     METRICS: ClassVar[Sequence[str]]
     NEEDS: ClassVar[Mapping[str, str]] = {}  # of each metric that some runs cannot give
 
@@ -109,6 +113,16 @@ class Scenario(Settings):
         """Whether running out of time leaves the mission's work undone."""
         return False
 
+    @property
+    def told_camera(self) -> CameraModel | None:
+        """The camera that the mission assumes. Each `told_` value may differ from the twin's."""
+        return None
+
+    @property
+    def has_metric_ranges(self) -> bool:
+        """Whether the mission's ranges to a net are true to scale."""
+        return False
+
     @abstractmethod
     def build_twin(self, *, window: bool = False) -> Twin:
         """The simulated robot in its world. `window` opens PyBullet's 3-D view of it."""
@@ -128,3 +142,30 @@ class Scenario(Settings):
         from aquatwin.perception.detectors.model import find_model
 
         return [find_model(self.detector.model)]
+
+    def changed(self, changes: Mapping[str, Any], source: object) -> Self:
+        """A validated copy. `source` is blamed for mistakes."""
+        return validate(type(self), merged(self.model_dump(), changes), source)
+
+    def tunable_gains(self) -> Settings:
+        """The `mission.gains` that `tune` starts from. InputError says why there are none."""
+        raise InputError(f"{self.name}: kind: a {self.kind} scenario has no gains to tune")
+
+    def for_rehearsal(self) -> Self:
+        """A variant whose first second calls every kernel that the mission needs."""
+        return self
+
+    def site_changes(self, site: Site, path: Path) -> Mapping[str, Any]:
+        """The settings that a site file replaces."""
+        return {}
+
+    def refuse_simulated_values(self, site: Site | None) -> None:
+        """Raise InputError if a field run would steer by what is true only of the twin."""
+
+    def simulated_site(self, vehicle: str | None) -> Mapping[str, Any]:
+        """The twin's part of an emulator's site file. `vehicle` names one that was swapped in."""
+        return {}
+
+    def emulator_options(self, scheme: str) -> Mapping[str, object]:
+        """What an emulator must know of the twin behind it."""
+        return {}

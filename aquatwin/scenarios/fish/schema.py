@@ -3,36 +3,34 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
-
-from pydantic import Field, model_validator
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from aquatwin.controllers.fish.depth import DEPTH_CONTROLLERS
 from aquatwin.controllers.fish.onboard import Onboard
 from aquatwin.controllers.policy import FISH_DEPTH, Policy, is_policy
+from aquatwin.core.camera import CameraModel
+from aquatwin.core.fish import FishCommand
 from aquatwin.core.protocols import Controller, Mission, Twin
+from aquatwin.hw_adapters.site import Site
 from aquatwin.missions.fish.habitat import HabitatMission
 from aquatwin.missions.fish.logged_dive import LoggedDiveMission
-from aquatwin.missions.fish.pilot import Pilot
+from aquatwin.missions.fish.pilot import FishGains, Pilot
 from aquatwin.missions.fish.route import RouteMission
 from aquatwin.missions.fish.sample import SampleMission
 from aquatwin.missions.fish.species import BUILTIN_TABLE, read_species
 from aquatwin.missions.fish.survey import SurveyMission
-from aquatwin.scenarios.fish.settings import FishMissionSettings, FishScoring, FishWorld, PondWater
-from aquatwin.scenarios.plugins import CheckedController, build_plugin
-from aquatwin.scenarios.randomisation import FishRandomisation
-from aquatwin.scenarios.schema import Assessment, Scenario
-from aquatwin.sim.fish.events import FishEvent
+from aquatwin.scenarios.fish.settings import FishSetup
+from aquatwin.scenarios.plugins import CheckedController, build_plugin, refuse_tuning_own
+from aquatwin.scenarios.schema import Assessment
 from aquatwin.sim.fish.pond import Pond
-from aquatwin.sim.fish.sensors import FishSensors
 from aquatwin.sim.fish.twin import SimulatedFish
-from aquatwin.sim.fish.vehicle import FishVehicle
 
 if TYPE_CHECKING:
     from aquatwin.reporting.recording.recorded_run import RecordedRun
 
 
-class FishScenario(Scenario):
+class FishScenario(FishSetup):
+    COMMAND = FishCommand
     METRICS = (
         "depth_error_max_m",
         "depth_settling_s",
@@ -76,33 +74,13 @@ class FishScenario(Scenario):
         ),
     }
 
-    kind: Literal["fish"] = "fish"
-    """Which robot this is about."""
-    water: PondWater = PondWater()
-    world: FishWorld = FishWorld()
-    vehicle: FishVehicle = FishVehicle()
-    sensors: FishSensors = FishSensors()
-    mission: FishMissionSettings = FishMissionSettings()
-    events: tuple[FishEvent, ...] = Field((), max_length=1000)
-    """Timed events, of kind "push", "load" or "fault"."""
-    scoring: FishScoring = FishScoring()
-    randomise: FishRandomisation = FishRandomisation()
-    """Spreads for `tune` and the environments. A run does not use them."""
-
-    @model_validator(mode="after")
-    def _mission_has_its_means(self) -> Self:
-        name = self.mission.name
-        if name in ("habitat", "sample") and not self.sensors.camera.enabled:
-            raise ValueError(f"the {name} mission needs sensors.camera.enabled = true")
-        if name == "habitat" and self.detector.model == "none":
-            raise ValueError('the habitat mission needs a detector.model, such as "species"')
-        if self.world.start.depth_m >= self.world.pond.depth_m:
-            raise ValueError("world.start.depth_m is in the bed; keep it under world.pond.depth_m")
-        return self
-
     @property
     def must_finish(self) -> bool:
         return self.mission.name in ("survey", "habitat", "sample", "dive")
+
+    @property
+    def told_camera(self) -> CameraModel | None:
+        return self.sensors.camera.model if self.sensors.camera.enabled else None
 
     def build_twin(self, *, window: bool = False) -> Twin:
         return SimulatedFish(
@@ -166,3 +144,20 @@ class FishScenario(Scenario):
 
         report = write_fish_report(run, folder)
         return Assessment(score(self, run), report.blocks, report.banner)
+
+    def tunable_gains(self) -> FishGains:
+        refuse_tuning_own(self.name, self.mission.controller)
+        return self.mission.gains
+
+    def site_changes(self, site: Site, path: Path) -> Mapping[str, Any]:
+        limit = {"mission": {"max_depth_m": min(self.mission.max_depth_m, site.max_depth_m)}}
+        if (camera := site.camera) is None:
+            return limit
+        lens = camera.model_dump(include={"width", "height", "distortion"})
+        return limit | {"sensors": {"camera": lens | {"hfov_deg": math.degrees(camera.hfov_rad)}}}
+
+    def simulated_site(self, vehicle: str | None) -> Mapping[str, Any]:
+        return {"max_depth_m": self.mission.max_depth_m}
+
+    def emulator_options(self, scheme: str) -> Mapping[str, object]:
+        return {"camera": self.sensors.camera.enabled}

@@ -7,7 +7,7 @@ import numpy as np
 from aquatwin.controllers.fish.onboard import SURFACE_M
 from aquatwin.core.fish import Alarm, SpeciesSighting, Thermocline, WaterSample
 from aquatwin.reporting.recording.recorded_run import RecordedRun
-from aquatwin.scenarios.fish.schema import FishScenario
+from aquatwin.scenarios.fish.settings import FishSetup
 from aquatwin.scenarios.fish.tracking import depth_metrics, swimming_metrics
 from aquatwin.scenarios.plugins import is_plugin
 from aquatwin.sim.fish.events import Fault
@@ -16,7 +16,7 @@ IN_PLUME_PPM = 20.0  # of solids that the plume adds; more than the probe's erro
 RETRIEVED_M = 0.25  # the depth of the stowed jaws of a fish afloat, with room to spare
 
 
-def score(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
+def score(scenario: FishSetup, run: RecordedRun) -> dict[str, float]:
     name = scenario.mission.name
     metrics: dict[str, float] = {}
     if name in ("survey", "dive", "habitat") or run.found(WaterSample):
@@ -39,7 +39,7 @@ def score(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
     return metrics
 
 
-def _depths_reached(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
+def _depths_reached(scenario: FishSetup, run: RecordedRun) -> dict[str, float]:
     depth_m = run.truth["depth_m"]
     metrics = {"deepest_m": float(depth_m.max()), "final_depth_m": float(depth_m[-1])}
     metrics["surfacing_s"] = math.nan  # from the first event, in a run that was cut short
@@ -83,7 +83,7 @@ def _is_past(true_value: float, alarm: Alarm) -> bool:
     return (true_value - alarm.limit) * (alarm.value - alarm.limit) > 0
 
 
-def _habitat(scenario: FishScenario, run: RecordedRun) -> dict[str, float]:
+def _habitat(scenario: FishSetup, run: RecordedRun) -> dict[str, float]:
     sightings, school = run.found(SpeciesSighting), scenario.world.pond.school
     if not sightings:
         return {}

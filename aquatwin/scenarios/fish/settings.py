@@ -1,6 +1,6 @@
 """The tables that only a fish scenario has."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,8 +16,13 @@ from aquatwin.missions.fish.sample import SampleSettings
 from aquatwin.missions.fish.sonde import WaterLimits
 from aquatwin.missions.fish.survey import SurveySettings
 from aquatwin.scenarios.plugins import builtin_or_plugin, is_plugin
+from aquatwin.scenarios.randomisation import FishRandomisation
+from aquatwin.scenarios.schema import Scenario
+from aquatwin.sim.fish.events import FishEvent
 from aquatwin.sim.fish.pond import PondSettings
+from aquatwin.sim.fish.sensors import FishSensors
 from aquatwin.sim.fish.twin import FishStart
+from aquatwin.sim.fish.vehicle import FishVehicle
 from aquatwin.sim.water import Water
 
 DEPTH_ROOM_M = 0.15  # between the deepest set-point and the limit, for overshoot
@@ -78,3 +83,31 @@ class FishScoring(Settings):
     """Depth errors count from this long after each new depth, push, load or change of speed."""
     turning_s: float = Field(25.0, ge=0)
     """Heading and speed errors count from this long after each new heading or speed."""
+
+
+class FishSetup(Scenario):
+    """All the tables of a fish scenario: what scoring reads."""
+
+    kind: Literal["fish"] = "fish"
+    """Which robot this is about."""
+    water: PondWater = PondWater()
+    world: FishWorld = FishWorld()
+    vehicle: FishVehicle = FishVehicle()
+    sensors: FishSensors = FishSensors()
+    mission: FishMissionSettings = FishMissionSettings()
+    events: tuple[FishEvent, ...] = Field((), max_length=1000)
+    """Timed events, of kind "push", "load" or "fault"."""
+    scoring: FishScoring = FishScoring()
+    randomise: FishRandomisation = FishRandomisation()
+    """Spreads for `tune` and the environments. A run does not use them."""
+
+    @model_validator(mode="after")
+    def _mission_has_its_means(self) -> Self:
+        name = self.mission.name
+        if name in ("habitat", "sample") and not self.sensors.camera.enabled:
+            raise ValueError(f"the {name} mission needs sensors.camera.enabled = true")
+        if name == "habitat" and self.detector.model == "none":
+            raise ValueError('the habitat mission needs a detector.model, such as "species"')
+        if self.world.start.depth_m >= self.world.pond.depth_m:
+            raise ValueError("world.start.depth_m is in the bed; keep it under world.pond.depth_m")
+        return self

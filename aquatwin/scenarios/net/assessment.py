@@ -14,15 +14,15 @@ from aquatwin.reporting.plots import Line
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.loop import TIME_UP
-from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.net.scoring import score
+from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import first_seen_s, origin_along_m, true_defects
 from aquatwin.scenarios.schema import Assessment
 
 SOURCE = "camera"
 
 
-def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
+def assess(scenario: NetSetup, run: RecordedRun, folder: Path) -> Assessment:
     metrics = score(scenario, run) if run.truth else {}
     if (recording := run.recording) is None:
         return Assessment(metrics)
@@ -37,7 +37,7 @@ def assess(scenario: NetScenario, run: RecordedRun, folder: Path) -> Assessment:
     return Assessment(metrics | report.metrics, report.blocks, report.banner, report.verdict)
 
 
-def _survey(scenario: NetScenario, run: RecordedRun, recording: Recording) -> NetSurvey:
+def _survey(scenario: NetSetup, run: RecordedRun, recording: Recording) -> NetSurvey:
     survey = NetSurvey(
         pen=scenario.told_pen,
         section=_section(scenario),
@@ -54,13 +54,13 @@ def _survey(scenario: NetScenario, run: RecordedRun, recording: Recording) -> Ne
     return survey
 
 
-def _section(scenario: NetScenario) -> tuple[NetPlace, NetPlace] | None:
+def _section(scenario: NetSetup) -> tuple[NetPlace, NetPlace] | None:
     if (sweep := scenario.mission.sweep) is None:
         return None
     return NetPlace(0.0, sweep.top_m), NetPlace(sweep.width_m, sweep.bottom_m)
 
 
-def _truth_to_show(scenario: NetScenario, run: RecordedRun) -> NetTruth:
+def _truth_to_show(scenario: NetSetup, run: RecordedRun) -> NetTruth:
     ends_s = run.time_s[[0, -1]]
     standoff = Line("Wanted", ends_s, np.full(2, scenario.mission.standoff_m), "target")
     if not run.truth:

@@ -7,7 +7,7 @@ from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.frames import Pose
 from aquatwin.core.net import NetPlace
 from aquatwin.reporting.recording.recorded_run import RecordedRun
-from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import camera_view, hull_pose
 from aquatwin.sim.camera import View
 from aquatwin.sim.camera.contrast import MeshContrast
@@ -29,7 +29,7 @@ _PROBES, _PROBE_SLACK_M = 5, 0.15
 class Visibility:
     """Where a hole would be whole in the picture, resolved, and clear of the murk and the noise."""
 
-    def __init__(self, scenario: NetScenario) -> None:
+    def __init__(self, scenario: NetSetup) -> None:
         self._camera = camera = scenario.sensors.camera.model
         self._contrast = MeshContrast(scenario.sensors.camera, scenario.world.net)
         self._mesh_m = scenario.world.net.mesh_mm / 1000
@@ -64,7 +64,7 @@ class TrueCoverage:
     """A rectangle of the unrolled net. Rows run down it, and columns along it."""
 
     def __init__(
-        self, scenario: NetScenario, run: RecordedRun, corner: NetPlace, opposite: NetPlace
+        self, scenario: NetSetup, run: RecordedRun, corner: NetPlace, opposite: NetPlace
     ) -> None:
         self._scenario, self._run = scenario, run
         self._camera, self._visibility = scenario.sensors.camera.model, Visibility(scenario)

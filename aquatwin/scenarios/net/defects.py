@@ -2,7 +2,7 @@
 
 from aquatwin.core.net import Defect, NetPlace
 from aquatwin.reporting.recording.recorded_run import RecordedRun
-from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import TrueDefect, origin_along_m, true_defects
 from aquatwin.sim.net import NetSettings
 
@@ -10,7 +10,7 @@ MATCH_SLACK_M = 0.05  # how far outside a true defect the middle of its box may 
 
 
 def defect_metrics(
-    scenario: NetScenario, run: RecordedRun, pictured: dict[Defect, NetPlace]
+    scenario: NetSetup, run: RecordedRun, pictured: dict[Defect, NetPlace]
 ) -> dict[str, float]:
     """One report for each true defect. Any other, a second of the same included, is false.
 
@@ -52,7 +52,7 @@ def _worst_errors(
     return {name: max(values) for name, values in errors.items() if values}
 
 
-def _is_asked_for(scenario: NetScenario, run: RecordedRun, true: TrueDefect) -> bool:
+def _is_asked_for(scenario: NetSetup, run: RecordedRun, true: TrueDefect) -> bool:
     if (sweep := scenario.mission.sweep) is None:
         return True
     along_m = (true.place.along_m - origin_along_m(scenario, run)) % scenario.world.net.length_m

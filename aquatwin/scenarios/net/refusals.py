@@ -39,11 +39,6 @@ def refuse_leaving_the_net(name: str, mission: NetMissionSettings, world: NetWor
         raise InputError(f"{name}: world.net.depth_m: the start or sweep is below the net")
 
 
-def refuse_surveying_a_flat_net(name: str, mission: NetMissionSettings, world: NetWorld) -> None:
-    if mission.survey and not world.net.is_closed:
-        raise InputError(f'{name}: mission.survey needs world.net.shape = "pen"')
-
-
 def refuse_what_a_survey_cannot_do(name: str, mission: NetMissionSettings, pen: PenLayout) -> None:
     if pen.shape != "round":
         raise InputError(

@@ -2,17 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from pydantic import Field, field_validator
-
-from aquatwin.controllers.net_following import NetFollower
+from aquatwin.controllers.net_following import NetFollower, NetGains
 from aquatwin.controllers.policy import NetPolicy, is_policy
-from aquatwin.core.camera import CameraModel
-from aquatwin.core.errors import suggestion
-from aquatwin.core.pen import PenLayout
 from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
-from aquatwin.core.settings import merged
 from aquatwin.missions.net.mission import NetMission
 from aquatwin.missions.net.rig import Rig
 from aquatwin.missions.pen.mission import PenMission
@@ -25,28 +19,25 @@ from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from aquatwin.scenarios.net.refusals import (
     refuse_an_unlikely_vehicle,
     refuse_leaving_the_net,
-    refuse_surveying_a_flat_net,
     refuse_what_a_survey_cannot_do,
 )
-from aquatwin.scenarios.net.settings import NetDetector, NetMissionSettings, NetScoring, NetWorld
-from aquatwin.scenarios.plugins import CheckedController, CheckedEstimator, build_plugin, is_plugin
-from aquatwin.scenarios.randomisation import NetRandomisation
-from aquatwin.scenarios.schema import Assessment, Scenario
+from aquatwin.scenarios.net.siting import NetFieldSetup
+from aquatwin.scenarios.plugins import (
+    CheckedController,
+    CheckedEstimator,
+    build_plugin,
+    is_plugin,
+    refuse_tuning_own,
+)
+from aquatwin.scenarios.schema import Assessment
 from aquatwin.sim.net import Net
-from aquatwin.sim.rov.events import RovEvent
-from aquatwin.sim.rov.sensors import RovSensors
 from aquatwin.sim.rov.twin import SimulatedRov
-from aquatwin.sim.rov.vehicle import PRESETS, Vehicle, load_vehicle
-from aquatwin.sim.sea import Sea
-from aquatwin.sim.water import Water
 
 if TYPE_CHECKING:
     from aquatwin.reporting.recording.recorded_run import RecordedRun
 
-DEFAULT_VEHICLE = "bluerov2-heavy"
 
-
-class NetScenario(Scenario):
+class NetScenario(NetFieldSetup):
     METRICS = (
         "settling_s",
         "standoff_rms_m",
@@ -90,69 +81,10 @@ class NetScenario(Scenario):
         **dict.fromkeys(("smallest_hole_mm", "fouling"), "some net that could be judged"),
     }
 
-    kind: Literal["net"] = "net"
-    """Which robot this is about."""
-    water: Water = Water()
-    sea: Sea = Sea()
-    world: NetWorld = NetWorld()
-    vehicle: Vehicle = Field(default_factory=lambda: load_vehicle(DEFAULT_VEHICLE))
-    """A preset (bluerov2-heavy, blueye) or a vehicle file; as a table, `preset` plus changes."""
-    sensors: RovSensors = RovSensors()
-    mission: NetMissionSettings = NetMissionSettings()
-    detector: NetDetector = NetDetector()
-    events: tuple[RovEvent, ...] = Field((), max_length=1000)
-    """Timed events, of kind "gust", "sediment" or "sensor_fault"."""
-    scoring: NetScoring = NetScoring()
-    randomise: NetRandomisation = NetRandomisation()
-    """Spreads for `tune` and the environments. A run does not use them."""
-
-    @field_validator("vehicle", mode="before")
-    @classmethod
-    def _from_preset(cls, vehicle: Any) -> Any:
-        if isinstance(vehicle, str):
-            vehicle = {"preset": vehicle}
-        # A table with a format and no preset is a whole vehicle, as a run stores it.
-        if not isinstance(vehicle, Mapping) or ("format" in vehicle and "preset" not in vehicle):
-            return vehicle
-        changes = dict(vehicle)
-        name = str(changes.pop("preset", DEFAULT_VEHICLE))
-        if name not in PRESETS and not Path(name).suffix:
-            raise ValueError(f"no such preset; {suggestion(name, PRESETS)} (or give a .toml file)")
-        return merged(load_vehicle(name).model_dump(), changes)
-
-    @property
-    def must_finish(self) -> bool:
-        return self.mission.sweep is not None or self.mission.survey is not None
-
-    @property
-    def told_camera(self) -> CameraModel:
-        """The camera that the mission assumes. Each `told_` value may differ from the twin's."""
-        return self.mission.camera or self.sensors.camera.model
-
-    @property
-    def told_mesh_m(self) -> float:
-        return (self.mission.mesh_mm or self.world.net.mesh_mm) / 1000
-
-    @property
-    def told_pen(self) -> PenLayout | None:
-        """None unless the mission is a survey."""
-        survey, net = self.mission.survey, self.world.net
-        if survey is None:
-            return None
-        if survey.pen is not None:
-            return survey.pen
-        refuse_surveying_a_flat_net(self.name, self.mission, self.world)
-        return PenLayout(
-            shape=net.pen.outline if net.shape == "pen" else "round",
-            circumference_m=net.length_m,
-            depth_m=net.depth_m,
-            side=net.side,
-        )
-
     def build_twin(self, *, window: bool = False) -> Twin:
         refuse_an_unlikely_vehicle(self.name, self.vehicle)
         refuse_leaving_the_net(self.name, self.mission, self.world)
-        refuse_surveying_a_flat_net(self.name, self.mission, self.world)
+        self.refuse_surveying_a_flat_net()
         return SimulatedRov(
             self.vehicle,
             self.water,
@@ -219,6 +151,11 @@ class NetScenario(Scenario):
         from aquatwin.scenarios.net.assessment import assess
 
         return assess(self, run, folder)
+
+    def tunable_gains(self) -> NetGains:
+        refuse_tuning_own(self.name, self.mission.controller)
+        refuse_an_unlikely_vehicle(self.name, self.vehicle)
+        return self.mission.gains
 
     def _plugin(self, reference: str, protocol: type, params: Mapping[str, Any]) -> Any:
         offered = {

@@ -9,7 +9,7 @@ from aquatwin.missions.net.mission import State
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.coverage import TrueCoverage
 from aquatwin.scenarios.net.defects import defect_metrics
-from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.station import station_metrics
 from aquatwin.scenarios.net.truth import camera_pose, origin_along_m
 from aquatwin.scenarios.plugins import is_plugin
@@ -17,7 +17,7 @@ from aquatwin.sim.net import Net
 from aquatwin.sim.rov.surroundings import Surroundings
 
 
-def score(scenario: NetScenario, run: RecordedRun) -> dict[str, float]:
+def score(scenario: NetSetup, run: RecordedRun) -> dict[str, float]:
     coverage = _coverage_to_judge(scenario, run)
     pictured = _relive(scenario, run, coverage)
     metrics = station_metrics(scenario, run) | defect_metrics(scenario, run, pictured)
@@ -30,7 +30,7 @@ def score(scenario: NetScenario, run: RecordedRun) -> dict[str, float]:
     return metrics
 
 
-def _sweep_speed_m_s(scenario: NetScenario, run: RecordedRun) -> float:
+def _sweep_speed_m_s(scenario: NetSetup, run: RecordedRun) -> float:
     """Over the whole run, for a user's own mission that does not say when it sweeps."""
     sweeping = np.array(run.states) == State.SWEEP
     if sweeping.any():
@@ -38,7 +38,7 @@ def _sweep_speed_m_s(scenario: NetScenario, run: RecordedRun) -> float:
     return float(run.truth["speed_m_s"].mean()) if is_plugin(scenario.mission.name) else math.nan
 
 
-def _coverage_to_judge(scenario: NetScenario, run: RecordedRun) -> TrueCoverage | None:
+def _coverage_to_judge(scenario: NetSetup, run: RecordedRun) -> TrueCoverage | None:
     net, sweep = scenario.world.net, scenario.mission.sweep
     if scenario.mission.survey is not None:
         return TrueCoverage(scenario, run, NetPlace(0.0, 0.0), NetPlace(net.length_m, net.depth_m))
@@ -50,7 +50,7 @@ def _coverage_to_judge(scenario: NetScenario, run: RecordedRun) -> TrueCoverage 
 
 
 def _relive(
-    scenario: NetScenario, run: RecordedRun, coverage: TrueCoverage | None
+    scenario: NetSetup, run: RecordedRun, coverage: TrueCoverage | None
 ) -> dict[Defect, NetPlace]:
     """Run the sea again, and give `coverage` each frame that was searched for defects.
 
@@ -73,7 +73,7 @@ def _relive(
     return {report: pictured[report] for report in reports}  # in the order they were reported
 
 
-def _searched(scenario: NetScenario, run: RecordedRun) -> list[NetView]:
+def _searched(scenario: NetSetup, run: RecordedRun) -> list[NetView]:
     """Every frame counts for a user's own mission that does not say which it searched."""
     views = run.found(NetView)
     if views or not is_plugin(scenario.mission.name) or run.recording is None:

@@ -1,24 +1,36 @@
 """The tables that only a net scenario has."""
 
-from typing import Annotated, Any
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from aquatwin.controllers.net_following import NetGains
 from aquatwin.controllers.policy import is_policy
 from aquatwin.core.camera import CameraModel
+from aquatwin.core.errors import InputError, suggestion
 from aquatwin.core.numerics.randomness import stream
+from aquatwin.core.pen import PenLayout
 from aquatwin.core.protocols import Detector
-from aquatwin.core.settings import Settings
+from aquatwin.core.settings import Settings, merged
 from aquatwin.missions.net.settings import NetTask
 from aquatwin.perception.distance import DistanceLaw
 from aquatwin.perception.segmentation import DEFAULT_SEGMENTER
 from aquatwin.perception.segmentation.segmenter import is_segmenter
 from aquatwin.scenarios.plugins import builtin_or_plugin, is_plugin
-from aquatwin.scenarios.schema import DetectorSettings
+from aquatwin.scenarios.randomisation import NetRandomisation
+from aquatwin.scenarios.schema import DetectorSettings, Scenario
 from aquatwin.sim.net import NetSettings
 from aquatwin.sim.rov.buffeting import TetherSettings
+from aquatwin.sim.rov.events import RovEvent
+from aquatwin.sim.rov.sensors import RovSensors
 from aquatwin.sim.rov.twin import RovStart
+from aquatwin.sim.rov.vehicle import PRESETS, Vehicle, load_vehicle
+from aquatwin.sim.sea import Sea
+from aquatwin.sim.water import Water
+
+DEFAULT_VEHICLE = "bluerov2-heavy"
 
 
 class Start(RovStart):
@@ -91,3 +103,73 @@ class NetScoring(Settings):
     """And this near to square."""
     smallest_hole_mm: float = Field(40.0, gt=0, le=1000)
     """Net counts as covered where a hole of this size would have shown."""
+
+
+class NetSetup(Scenario):
+    """All the tables of a net scenario: what scoring and siting read."""
+
+    kind: Literal["net"] = "net"
+    """Which robot this is about."""
+    water: Water = Water()
+    sea: Sea = Sea()
+    world: NetWorld = NetWorld()
+    vehicle: Vehicle = Field(default_factory=lambda: load_vehicle(DEFAULT_VEHICLE))
+    """A preset (bluerov2-heavy, blueye) or a vehicle file; as a table, `preset` plus changes."""
+    sensors: RovSensors = RovSensors()
+    mission: NetMissionSettings = NetMissionSettings()
+    detector: NetDetector = NetDetector()
+    events: tuple[RovEvent, ...] = Field((), max_length=1000)
+    """Timed events, of kind "gust", "sediment" or "sensor_fault"."""
+    scoring: NetScoring = NetScoring()
+    randomise: NetRandomisation = NetRandomisation()
+    """Spreads for `tune` and the environments. A run does not use them."""
+
+    @field_validator("vehicle", mode="before")
+    @classmethod
+    def _from_preset(cls, vehicle: Any) -> Any:
+        if isinstance(vehicle, str):
+            vehicle = {"preset": vehicle}
+        # A table with a format and no preset is a whole vehicle, as a run stores it.
+        if not isinstance(vehicle, Mapping) or ("format" in vehicle and "preset" not in vehicle):
+            return vehicle
+        changes = dict(vehicle)
+        name = str(changes.pop("preset", DEFAULT_VEHICLE))
+        if name not in PRESETS and not Path(name).suffix:
+            raise ValueError(f"no such preset; {suggestion(name, PRESETS)} (or give a .toml file)")
+        return merged(load_vehicle(name).model_dump(), changes)
+
+    @property
+    def must_finish(self) -> bool:
+        return self.mission.sweep is not None or self.mission.survey is not None
+
+    @property
+    def told_camera(self) -> CameraModel:
+        return self.mission.camera or self.sensors.camera.model
+
+    @property
+    def has_metric_ranges(self) -> bool:
+        return self.mission.estimator != "gradient"
+
+    @property
+    def told_mesh_m(self) -> float:
+        return (self.mission.mesh_mm or self.world.net.mesh_mm) / 1000
+
+    @property
+    def told_pen(self) -> PenLayout | None:
+        """None unless the mission is a survey."""
+        survey, net = self.mission.survey, self.world.net
+        if survey is None:
+            return None
+        if survey.pen is not None:
+            return survey.pen
+        self.refuse_surveying_a_flat_net()
+        return PenLayout(
+            shape=net.pen.outline if net.shape == "pen" else "round",
+            circumference_m=net.length_m,
+            depth_m=net.depth_m,
+            side=net.side,
+        )
+
+    def refuse_surveying_a_flat_net(self) -> None:
+        if self.mission.survey and not self.world.net.is_closed:
+            raise InputError(f'{self.name}: mission.survey needs world.net.shape = "pen"')

@@ -8,14 +8,14 @@ from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.numerics.statistics import rms
 from aquatwin.missions.net.mission import State
 from aquatwin.reporting.recording.recorded_run import RecordedRun
-from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import first_seen_s
 
 SETTLED_FOR_S = 3.0
 TOP_M = 1.0  # a survey's stand-off is judged apart above this depth, where the waves are strongest
 
 
-def station_metrics(scenario: NetScenario, run: RecordedRun) -> dict[str, float]:
+def station_metrics(scenario: NetSetup, run: RecordedRun) -> dict[str, float]:
     wanted_m = run.value("wanted_range_m")
     error_m = run.truth["range_m"] - np.nan_to_num(wanted_m, nan=scenario.mission.standoff_m)
     yaw_deg = np.degrees(run.truth["yaw_rad"])
@@ -40,14 +40,14 @@ def station_metrics(scenario: NetScenario, run: RecordedRun) -> dict[str, float]
     }
 
 
-def _counted_from_s(scenario: NetScenario, length_s: float, settled_s: float) -> float:
+def _counted_from_s(scenario: NetSetup, length_s: float, settled_s: float) -> float:
     """A run that ends within the time allowed counts from when it settled, or else from halfway."""
     if length_s >= scenario.scoring.settling_s:
         return scenario.scoring.settling_s
     return length_s / 2 if math.isnan(settled_s) else settled_s
 
 
-def _drift_m(scenario: NetScenario, run: RecordedRun, seen: Mask) -> float:
+def _drift_m(scenario: NetSetup, run: RecordedRun, seen: Mask) -> float:
     """The furthest over the net from where it was first measured, until any sweep begins."""
     measured = np.isfinite(run.value("range_m"))
     first = int((measured if measured.any() else seen).argmax())

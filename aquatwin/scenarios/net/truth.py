@@ -8,7 +8,7 @@ from aquatwin.core.commands import RovCommand
 from aquatwin.core.frames import Pose, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.reporting.recording.recorded_run import RecordedRun
-from aquatwin.scenarios.net.schema import NetScenario
+from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.sim.camera import View
 from aquatwin.sim.rov.vehicle import Vehicle
 
@@ -70,7 +70,7 @@ def first_seen_s(run: RecordedRun) -> float | None:
     return min([*views, *measured_s[:1].tolist()], default=None)
 
 
-def origin_along_m(scenario: NetScenario, run: RecordedRun) -> float:
+def origin_along_m(scenario: NetSetup, run: RecordedRun) -> float:
     """The true place from which the mission measures along the net."""
     if scenario.mission.survey is not None:  # by the compass, as the twin does
         return 0.0

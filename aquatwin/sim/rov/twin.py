@@ -74,6 +74,7 @@ class SimulatedRov:
         window: bool = False,
     ) -> None:
         self._vehicle, self._window = vehicle, window
+        self.thrust_matrix = vehicle.thrust_matrix
         self._around = Surroundings(net, water, sea or Sea(), events, seed)
         self._ticks_per_s = sensors.camera.rate_hz
         self._steps_per_tick = physics_steps(1 / self._ticks_per_s)

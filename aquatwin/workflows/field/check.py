@@ -27,10 +27,10 @@ from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Expectation, Summary, expectations_table
+from aquatwin.scenarios.net.siting import named_for_a_site
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.sim.rov.vehicle import PRESETS, load_vehicle
 from aquatwin.workflows.field.pulses import PULSES, PulseTest
-from aquatwin.workflows.field.siting import named_for_a_site
 from aquatwin.workflows.result import Result, publish
 
 LISTEN_S = 3.0

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from aquatwin.core.errors import InputError, needs_extra, suggestion
 from aquatwin.core.observation import Observation
@@ -15,21 +15,17 @@ from aquatwin.core.process.interrupts import interrupting_signals
 from aquatwin.core.protocols import Twin
 from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.emulation import Emulator, FirmwareEmulator, Relay
-from aquatwin.hw_adapters.ros2.scale import FullScale
 from aquatwin.hw_adapters.schemes import DEVICES, make_emulator
-from aquatwin.hw_adapters.site import SITE_FILE, GradientSample, NetSite, Site
+from aquatwin.hw_adapters.site import SITE_FILE, Site
 from aquatwin.reporting.recording.recorder import Recorder
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
-from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.loading import builtin_names, load_scenario
 from aquatwin.scenarios.loop import run_loop
-from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import MAX_DURATION_S, Scenario
 from aquatwin.sim.rov.twin import SimulatedRov
-from aquatwin.workflows.field.rehearsal import rehearse
-from aquatwin.workflows.field.siting import named_for_a_site, refuse_wrong_robot, told_camera
+from aquatwin.workflows.field.run import refuse_wrong_robot, rehearse
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run import detector_worker
 from aquatwin.workflows.run_report import RECORDING_FILE, report_run, store_scenario
@@ -80,11 +76,10 @@ class Emulation:
     def _relay(self, twin: Twin) -> Relay:
         """Firmware drives the thrusters that it is made for. Others get their shares of force."""
         emulator, hold = self.emulator, None
-        if isinstance(emulator, FirmwareEmulator) and isinstance(twin, SimulatedRov):
-            assert isinstance(self.scenario, NetScenario)
-            if emulator.fits(self.scenario.vehicle.thrust_matrix):
-                twin.install(emulator)
-                hold = partial(emulator.hold, twin.hull_state())
+        rov = cast(SimulatedRov, twin)  # only an ROV's emulator has firmware
+        if isinstance(emulator, FirmwareEmulator) and emulator.fits(rov.thrust_matrix):
+            rov.install(emulator)
+            hold = partial(emulator.hold, rov.hull_state())
         return Relay(emulator, self.scenario.build_mission(), hold)
 
     def _record(self, twin: Twin, relay: Relay, folder: Path) -> Result[Summary]:
@@ -119,15 +114,15 @@ def emulate(
         changes["vehicle"] = preset
     scenario = load_scenario(source, seed=seed, overrides=changes)
     firmware = _sitl_emulator(scenario, sitl or SitlOptions()) if device == SITL else None
-    emulator = firmware or make_emulator(scheme, **_fittings(scheme, scenario))
+    emulator = firmware or make_emulator(scheme, **scenario.emulator_options(scheme))
     rehearse(scenario)
     opening = _opening(scenario, emulator)
     with interrupting_signals(), emulator:
         folder, advice = new_results_folder(out, f"emulate-{device}"), None
         if firmware:
-            twin = scenario.build_twin()
-            assert isinstance(twin, SimulatedRov)
-            advice = firmware.prepare(folder, twin.hull_state())
+            advice = firmware.prepare(
+                folder, cast(SimulatedRov, scenario.build_twin()).hull_state()
+            )
         site = _simulated_site(scenario, scheme, emulator.url, changes.get("vehicle"))
         write_text(folder / SITE_FILE, commented_toml(site))
         yield Emulation(emulator, scenario, folder, opening, advice)
@@ -145,26 +140,12 @@ def _sitl_emulator(scenario: Scenario, options: SitlOptions) -> "SitlEmulator":
     with needs_extra("ardusub"):
         from aquatwin.hw_adapters.ardusub.sitl.emulator import SitlEmulator
 
-    assert isinstance(scenario, NetScenario)
-    if not SitlEmulator.fits(scenario.vehicle.thrust_matrix):
+    if not SitlEmulator.fits(cast(SimulatedRov, scenario.build_twin()).thrust_matrix):
         raise InputError(
             f"{scenario.name}: vehicle: SITL drives eight thrusters that are laid out and ordered "
             "as those of bluerov2-heavy; start from that preset"
         )
     return SitlEmulator(*options)
-
-
-def _fittings(device: str, scenario: Scenario) -> dict[str, object]:
-    """What an emulator must know of the twin behind it."""
-    if isinstance(scenario, FishScenario):
-        return {"camera": scenario.sensors.camera.enabled}
-    if device != "ros2":
-        return {}
-    assert isinstance(scenario, NetScenario)
-    surge_n, sway_n, heave_n, yaw_n_m = scenario.vehicle.full_effort.tolist()
-    hold = scenario.vehicle.autopilot.heading
-    yaw = {"yaw_deg_s": hold.full_turn_rate_deg_s} if hold else {"yaw_n_m": yaw_n_m}
-    return {"scale": FullScale(surge_n=surge_n, sway_n=sway_n, heave_n=heave_n, **yaw)}
 
 
 def _opening(scenario: Scenario, emulator: Emulator) -> Observation:
@@ -176,24 +157,6 @@ def _opening(scenario: Scenario, emulator: Emulator) -> Observation:
 
 def _simulated_site(scenario: Scenario, device: str, url: str, vehicle: object) -> Site:
     """`vehicle` is what was put in the place of the scenario's own, if anything."""
-    if isinstance(scenario, NetScenario):
-        mission, max_depth_m = scenario.mission, scenario.world.net.depth_m
-        net = NetSite(
-            mesh_mm=round(1000 * scenario.told_mesh_m, 6),
-            blind_limit_m=mission.blind_limit_m,
-            vehicle=named_for_a_site(vehicle) if isinstance(vehicle, str) else None,
-            gradient=GradientSample(range_m=mission.standoff_m, value=mission.gradient_setpoint),
-            pen=scenario.told_pen,
-        )
-    else:
-        assert isinstance(scenario, FishScenario)
-        net, max_depth_m = None, scenario.mission.max_depth_m
-    return Site(
-        robot=device,
-        emulator=url,
-        min_depth_m=0,
-        max_depth_m=max_depth_m,
-        thrust_cap=1,
-        camera=told_camera(scenario),
-        net=net,
-    )
+    named = vehicle if isinstance(vehicle, str) else None
+    own = {"camera": scenario.told_camera, **scenario.simulated_site(named)}
+    return Site(robot=device, emulator=url, min_depth_m=0, thrust_cap=1, **own)

@@ -19,7 +19,6 @@ from aquatwin.hw_adapters.link import updated
 from aquatwin.hw_adapters.log_files import read_log_table
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
-from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.sim.rov.vehicle import COMMANDED_AXES, Vehicle
 from aquatwin.workflows.fit.motion import AXES, Motion, Speeds, spaced
 from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE
@@ -142,10 +141,8 @@ def _read_recording(path: Path, vehicle: Vehicle) -> Motion:
 
 def _is_metric(recording: Path) -> bool:
     """Whether the run's own scenario is at hand, and says that its ranges are true to scale."""
-    if not (file := recording.with_name(SCENARIO_FILE)).is_file():
-        return False
-    scenario = load_scenario(file)
-    return isinstance(scenario, NetScenario) and scenario.mission.estimator != "gradient"
+    file = recording.with_name(SCENARIO_FILE)
+    return file.is_file() and load_scenario(file).has_metric_ranges
 
 
 def _sightings(ticks: Sequence[Tick]) -> Series:

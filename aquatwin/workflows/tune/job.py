@@ -1,10 +1,10 @@
 """Search for gains, judge them on unseen conditions, and confirm them in the full scenario."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from aquatwin.core.errors import InputError
 from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
@@ -12,11 +12,8 @@ from aquatwin.core.settings import Settings
 from aquatwin.core.storage.files import replacing
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
-from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.scenarios.loading import GAINS_FILE
 from aquatwin.scenarios.loop import INTERRUPTED
-from aquatwin.scenarios.net.refusals import refuse_an_unlikely_vehicle
-from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.result import Result
@@ -28,7 +25,11 @@ from aquatwin.workflows.tune.report import Tuning, report_tuning
 from aquatwin.workflows.tune.search import search
 from aquatwin.workflows.tune.trial import Trial
 
-_TUNABLE_CONTROLLERS = ("pid", "cascade", "onboard")
+# By kind of scenario. Trials run environments, which lie above scenarios.
+_TRIALS: Mapping[str, Callable[[Any], list[Trial]]] = {
+    "net": lambda scenario: [NetTrial(scenario)],
+    "fish": fish_trials,
+}
 
 
 def tune(
@@ -40,38 +41,20 @@ def tune(
 ) -> Result[Summary]:
     """One set of gains for `scenarios`, which differ at most in their vehicles."""
     started_s = time.perf_counter()
-    tunable = [_tunable(scenario) for scenario in scenarios]
-    stages = list(zip(*map(_trials, tunable), strict=True))  # each has a trial for each vehicle
-    first = tunable[0]
+    first, (start, *_) = scenarios[0], [scenario.tunable_gains() for scenario in scenarios]
+    stages = list(zip(*map(_TRIALS[first.kind], scenarios), strict=True))  # a trial per vehicle
     folder = new_results_folder(out, f"tune-{first.name}")
-    found, finished = _search(stages, first.mission.gains, first.seed, progress)
-    judged = judge(stages, first.mission.gains, found, stream(first.seed, "unseen conditions"))
+    found, finished = _search(stages, start, first.seed, progress)
+    judged = judge(stages, start, found, stream(first.seed, "unseen conditions"))
     search_s = time.perf_counter() - started_s
     with replacing(folder / GAINS_FILE) as partial:
         heading = "# For `aquatwin run --gains`.\nformat = 1\n"
         partial.write_text(heading + commented_toml(judged.gains), "utf-8")
 
-    runs = _confirm(tunable, judged.gains, confirmations, folder, progress) if finished else []
+    runs = _confirm(scenarios, judged.gains, confirmations, folder, progress) if finished else []
     interrupted = not finished or any(run.summary.aborted == INTERRUPTED.reason for run in runs)
     tuning = Tuning(first, judged, runs, search_s, interrupted)
     return report_tuning(tuning, folder, wall_time_s=time.perf_counter() - started_s)
-
-
-def _tunable(scenario: Scenario) -> NetScenario | FishScenario:
-    if not isinstance(scenario, NetScenario | FishScenario):
-        raise InputError(f"{scenario.name}: kind: a {scenario.kind} scenario has no gains to tune")
-    if scenario.mission.controller not in _TUNABLE_CONTROLLERS:
-        raise InputError(
-            f"{scenario.name}: mission.controller: only the built-in controllers can be tuned; "
-            "`aquatwin sweep` can vary the parameters of your own"
-        )
-    if isinstance(scenario, NetScenario):
-        refuse_an_unlikely_vehicle(scenario.name, scenario.vehicle)
-    return scenario
-
-
-def _trials(scenario: NetScenario | FishScenario) -> list[Trial]:
-    return [NetTrial(scenario)] if isinstance(scenario, NetScenario) else fish_trials(scenario)
 
 
 def _search(
@@ -91,7 +74,7 @@ def _search(
 
 
 def _confirm(
-    scenarios: Sequence[NetScenario | FishScenario],
+    scenarios: Sequence[Scenario],
     gains: Settings,
     seeds: int,
     folder: Path,
@@ -100,9 +83,8 @@ def _confirm(
     """Ordinary runs, with the camera and PyBullet."""
     runs: list[Result[Summary]] = []
     for scenario in scenarios:
-        mission = scenario.mission.model_copy(update={"gains": gains})
         for seed in range(scenario.seed, scenario.seed + seeds):
-            tuned = scenario.model_copy(update={"mission": mission, "seed": seed})
+            tuned = scenario.changed({"mission": {"gains": gains}, "seed": seed}, GAINS_FILE)
             runs.append(run_scenario(tuned, folder / f"confirm-{len(runs) + 1}", progress=progress))
             if runs[-1].summary.aborted == INTERRUPTED.reason:
                 return runs

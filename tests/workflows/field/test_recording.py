@@ -4,7 +4,7 @@ from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.hw_adapters.site import Site
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
-from aquatwin.workflows.field.rehearsal import rehearse
+from aquatwin.workflows.field.run import rehearse
 from aquatwin.workflows.replay.replay import replay
 from aquatwin.workflows.run import run_scenario
 from tests.hw_adapters.safety.stand_in import StandInLink

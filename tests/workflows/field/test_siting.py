@@ -9,7 +9,7 @@ from aquatwin.hw_adapters.site import GradientSample, NetSite, Site
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.sim.rov.vehicle import load_vehicle
-from aquatwin.workflows.field.siting import at_site, refuse_simulated_pen
+from aquatwin.workflows.field.run import at_site
 
 URL = "blueye://127.0.0.1"
 NET = NetSite(mesh_mm=15, blind_limit_m=0.7, vehicle="blueye")
@@ -68,14 +68,14 @@ def test_a_survey_needs_the_whole_wall_in_the_depth_band(band):
 
 def test_a_survey_is_told_the_sites_pen_and_not_the_twins():
     net = NET.model_copy(update={"pen": PenLayout(circumference_m=157, depth_m=7, side="outside")})
-    refuse_simulated_pen(load_scenario("pen-survey"), SITE.model_copy(update={"net": net}))
+    load_scenario("pen-survey").refuse_simulated_values(SITE.model_copy(update={"net": net}))
     assert sited("pen-survey", min_depth_m=0, net=net).told_pen == net.pen
 
 
 def test_the_side_of_a_real_pen_is_not_left_to_a_default():
     overrides = {"mission.survey.pen.circumference_m": 157, "mission.survey.pen.depth_m": 15}
     with pytest.raises(InputError, match="real pen's side"):
-        refuse_simulated_pen(load_scenario("pen-survey", overrides=overrides), SITE)
+        load_scenario("pen-survey", overrides=overrides).refuse_simulated_values(SITE)
 
 
 @pytest.mark.parametrize(
@@ -84,6 +84,7 @@ def test_the_side_of_a_real_pen_is_not_left_to_a_default():
         ({}, ["net-approach", "--robot", URL, "--arm"], "--arm needs --site"),
         ({}, ["net-approach", "--site", "site.toml", "--arm"], "add --robot"),
         ({}, ["fish-cruise", "--robot", URL], "cannot run a fish scenario"),
+        ({}, ["fishway", "--robot", URL], "cannot run a fishway scenario"),
         ({}, ["pen-survey", "--robot", URL], "give the real pen's circumference_m, depth_m"),
         ({"robot": "ardusub"}, None, "written for ardusub://"),
         ({"emulator": "blueye://127.0.0.1:8080"}, None, "its values may be simulated"),
