@@ -6,10 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from aquatwin.core.arrays import Floats, Image
-from aquatwin.core.camera import CameraModel
-from aquatwin.core.net import NetPose
-from aquatwin.perception.mesh.pose import MeshEstimator
+from aquatwin import CameraModel, Floats, Image, MeshEstimator, NetPose
 
 
 class MedianRange:

@@ -1,5 +1,6 @@
 """From a name or a file, plus changes, to a checked scenario."""
 
+import os
 import re
 import tomllib
 from collections.abc import Container, Iterable, Mapping
@@ -29,17 +30,25 @@ def builtin_names() -> list[str]:
 
 
 def load_scenario(
-    source: str | Path,
+    source: str | Path | Scenario,
     *,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
-    gains: Path | None = None,
+    gains: str | os.PathLike[str] | None = None,
 ) -> Scenario:
-    """A built-in scenario or a file. `overrides` has dotted keys: {"water.current_m_s": 0.2}."""
-    table = read_table(source)
-    blame = str(source)
+    """A built-in scenario, a file or a loaded one, with changes.
+
+    `overrides` has dotted keys, as in {"water.current_m_s": 0.2}.
+    """
+    _refuse_wrong_types(source, overrides, gains)
+    if not isinstance(source, Scenario):
+        table, blame = read_table(source), str(source)
+    elif seed is None and not overrides and gains is None:
+        return source
+    else:  # a default must not come back as given, since a field run tells the two apart
+        table, blame = source.model_dump(exclude_unset=True) | {"kind": source.kind}, source.name
     if gains is not None:
-        table = merged(table, {"mission": {"gains": _read_gains(gains)}})
+        table = merged(table, {"mission": {"gains": _read_gains(Path(gains))}})
         blame += f" with {gains}"
     for key, value in (overrides or {}).items():
         table = _laid_over(table, _anchored(_nested(key, value), Path.cwd()))
@@ -47,6 +56,17 @@ def load_scenario(
         table["seed"] = seed
     scenario = validate(scenario_class(table.get("kind", "net"), blame), table, blame)
     return _described_with(scenario, {**({"gains": gains} if gains else {}), **(overrides or {})})
+
+
+def _refuse_wrong_types(source: object, overrides: object, gains: object) -> None:
+    if not isinstance(source, str | os.PathLike | Scenario):
+        raise InputError(f"scenario: should be a name, a file or a Scenario (found {source!r})")
+    if overrides and not (
+        isinstance(overrides, Mapping) and all(isinstance(key, str) for key in overrides)
+    ):
+        raise InputError('overrides: should map keys to values, as {"water.current_m_s": 0.2}')
+    if not isinstance(gains, str | os.PathLike | None):
+        raise InputError("gains: should be a file, or the folder from `tune`")
 
 
 def _described_with(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:

@@ -94,8 +94,7 @@ class CheckedEstimator:
         pose = self.own.estimate(image)
         if not isinstance(pose, NetPose | None):
             raise RobotFault(
-                f"{self.reference}: estimate must return an aquatwin.core.net.NetPose or None, "
-                f"not {pose!r}"
+                f"{self.reference}: estimate must return an aquatwin.NetPose or None, not {pose!r}"
             )
         return pose
 

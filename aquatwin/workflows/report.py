@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
+from aquatwin.reporting.recording.reader import RECORDING_FILE
 from aquatwin.reporting.summary import Summary, read_summary
 from aquatwin.workflows.count.report import write_report
 from aquatwin.workflows.count.store import is_count
 from aquatwin.workflows.inspect.journal import is_inspection
 from aquatwin.workflows.inspect.report import rebuild_report
 from aquatwin.workflows.result import Result
-from aquatwin.workflows.run_report import RECORDING_FILE, report_run
+from aquatwin.workflows.run_report import report_run
 
 
 def rebuild(folder: Path) -> Result[Summary]:

@@ -14,6 +14,7 @@ from aquatwin.core.step import Ending, Tick
 from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.hw_adapters.site import SITE_FILE
+from aquatwin.reporting.recording.reader import RECORDING_FILE
 from aquatwin.reporting.recording.recorder import Recorder
 from aquatwin.reporting.results import folder_name, new_results_folder
 from aquatwin.reporting.summary import ModelUsed, Summary, write_summary
@@ -23,7 +24,7 @@ from aquatwin.scenarios.loop import Listener, run_loop
 from aquatwin.scenarios.printing import commented_toml
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.result import Result
-from aquatwin.workflows.run_report import RECORDING_FILE, report_run, store_scenario
+from aquatwin.workflows.run_report import report_run, store_scenario
 
 
 def run_scenario(

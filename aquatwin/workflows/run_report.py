@@ -8,7 +8,7 @@ from aquatwin.core.settings import read_toml
 from aquatwin.core.step import Ending
 from aquatwin.core.storage.files import write_text
 from aquatwin.reporting.recording.messages import checksum
-from aquatwin.reporting.recording.reader import Recording
+from aquatwin.reporting.recording.reader import RECORDING_FILE, Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Expectation, Summary
@@ -20,7 +20,6 @@ from aquatwin.workflows.result import Result, publish
 from aquatwin.workflows.run_page import both_verdicts, run_page
 
 SCENARIO_FILE = "scenario.toml"
-RECORDING_FILE = "run.mcap"
 
 
 def store_scenario(folder: Path, scenario: Scenario) -> str:

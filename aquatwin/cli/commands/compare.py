@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import aquatwin
 from aquatwin.cli.console import finish
 from aquatwin.cli.options import OutOption, results_folder
 
@@ -21,7 +22,5 @@ def compare(
     ] = False,
 ) -> None:
     """List the new, grown, unchanged and mended defects between two surveys of a pen."""
-    from aquatwin.workflows.compare.job import compare_surveys
-
     earlier, later = results_folder(earlier), results_folder(later)
-    finish(compare_surveys(earlier, later, out, ignore_dates=ignore_dates))
+    finish(aquatwin.compare(earlier, later, ignore_dates=ignore_dates, out=out))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import aquatwin
 from aquatwin.cli.console import finish, progress_bar
 from aquatwin.cli.options import FootageArgument, ModelOption, OutOption
 from aquatwin.core.errors import InputError
@@ -75,24 +76,26 @@ def inspect(
     depth_unit: Annotated[str | None, _for_map("m|ft", "Of a CSV that does not say.")] = None,
 ) -> None:
     """Find the defects of a net in real footage. Repeat the command to resume an unfinished one."""
-    from aquatwin.core.settings import validate
-    from aquatwin.hw_adapters.video.camera_file import load_camera
     from aquatwin.workflows.inspect.dive.formats.subtitles import subtitles_of
-    from aquatwin.workflows.inspect.dive.mapping import Dive
-    from aquatwin.workflows.inspect.job import InspectOptions
-    from aquatwin.workflows.inspect.start import inspect_footage
 
-    given = {"mesh_mm": mesh_mm, "hfov_deg": hfov_deg, "camera": camera and load_camera(camera)}
-    options = validate(InspectOptions, given, "options")
-    detector = None if model == "none" else model
     of_pen = side, pen_circumference_m, pen_diameter_m, pen_depth_m, pen_shape
     mapped = any(option is not None for option in (log, video_start or None, depth_unit, *of_pen))
-    dive = Dive(log, _pen(*of_pen), video_start or (), depth_unit) if mapped else None
+    pen = _pen(*of_pen) if mapped else None
     if not mapped and any(subtitles_of(path) for path in footage if path.is_file()):
         typer.echo(MAP_HINT, err=True)
     with progress_bar("Inspecting") as progress:
-        result = inspect_footage(
-            footage, options, out, model=detector, dive=dive, progress=progress
+        result = aquatwin.inspect(
+            footage,
+            mesh_mm=mesh_mm,
+            hfov_deg=hfov_deg,
+            camera=camera,
+            model=model,
+            pen=pen,
+            log=log,
+            video_start=video_start or (),
+            depth_unit=depth_unit,
+            out=out,
+            progress=progress,
         )
     _warn(result.summary)
     finish(result)

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn
 
 import typer
 
+import aquatwin
 from aquatwin.cli.console import finish, progress_bar
 from aquatwin.cli.options import OutOption
-from aquatwin.core.errors import InputError, needs_extra
+from aquatwin.core.errors import needs_extra
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 
 if TYPE_CHECKING:
@@ -74,42 +75,9 @@ def train(
     out: OutOption = None,
 ) -> None:
     """Train a detector, the net segmenter or the distance classifier, as model.onnx."""
-    typed = {name for name, value in context.params.items() if value not in (None, (), [])}
-    if typed != {"resume"} and (resume or not data):
-        raise InputError("give either DATA, or --resume DIR alone: a run keeps its own settings")
-    with needs_extra("train"):
-        from aquatwin.core.settings import validate
-        from aquatwin.training.architectures import SEGMENTER, SEGMENTER_SIZE_PX
-        from aquatwin.workflows.models import train as workflow
-        from aquatwin.workflows.models.job import TrainingJob, choose_architecture
-
-    recipe = _given(
-        epochs=epochs,
-        size=size or (SEGMENTER_SIZE_PX if arch == SEGMENTER else None),
-        crop=crop,
-        batch=batch,
-        learning_rate=learning_rate,
-        water=water,
-        mosaic=mosaic,
-        seed=seed,
-    )
-    architecture = choose_architecture(
-        arch or "fishway", added or (), removed or (), box_loss, bool(imagenet)
-    )
-    job = _given(
-        data=data,
-        classes=classes,
-        architecture=architecture,
-        segmenter=arch == SEGMENTER,
-        backbone=backbone,
-        start=start,
-        recipe=recipe,
-    )
+    given = {name: value for name, value in context.params.items() if value is not None}
     with progress_bar("Training") as progress:
-        if resume:
-            result = workflow.resume(resume, progress)
-        else:
-            result = workflow.train(validate(TrainingJob, job, "options"), out, progress)
+        result = aquatwin.train(**given, progress=progress)
     _finish(result)
 
 
@@ -149,10 +117,6 @@ def detect(
     with progress_bar("Detecting") as progress:
         result = workflow.detect(model, inputs, out, confidence, rate_hz, progress)
     _finish(result)
-
-
-def _given(**options: object) -> dict[str, object]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _finish(result: "Result[ModelSummary]") -> NoReturn:

@@ -25,6 +25,8 @@ from aquatwin.reporting.recording.chunks import stretches, summary_records
 from aquatwin.reporting.recording.messages import diagnostic_fields, nanoseconds, restored
 from aquatwin.reporting.summary import ModelUsed
 
+RECORDING_FILE = "run.mcap"
+
 _IMAGE = messages.READINGS + "image"
 _MAX_GAPS_LISTED = 5
 
@@ -52,8 +54,10 @@ class _Index:
 
 
 class Recording:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    """A run's recording, from its results folder or its .mcap file."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = path = Path(path, RECORDING_FILE) if Path(path).is_dir() else Path(path)
         self._decoders = DecoderFactory()
         self._schemas: dict[int, Schema] = {}
         self._channels: dict[int, Channel] = {}

@@ -15,11 +15,10 @@ from aquatwin.reporting.net.footage.annotate import VIDEO_SIDE_PX
 from aquatwin.reporting.net.footage.evidence import close_up_path
 from aquatwin.reporting.net.maps.stored import PenMap
 from aquatwin.reporting.net.wording import defect_title
-from aquatwin.reporting.recording.reader import Recording
+from aquatwin.reporting.recording.reader import RECORDING_FILE, Recording
 from aquatwin.reporting.wording import clock
 from aquatwin.workflows.inspect.journal import Journal, is_inspection
 from aquatwin.workflows.inspect.report import fetch_frames
-from aquatwin.workflows.run_report import RECORDING_FILE
 
 
 class Album:

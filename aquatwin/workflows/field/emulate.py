@@ -17,6 +17,7 @@ from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.emulation import Emulator, FirmwareEmulator, Relay
 from aquatwin.hw_adapters.schemes import DEVICES, make_emulator
 from aquatwin.hw_adapters.site import SITE_FILE, Site
+from aquatwin.reporting.recording.reader import RECORDING_FILE
 from aquatwin.reporting.recording.recorder import Recorder
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
@@ -28,7 +29,7 @@ from aquatwin.sim.rov.twin import SimulatedRov
 from aquatwin.workflows.field.run import refuse_wrong_robot, rehearse
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run import detector_worker
-from aquatwin.workflows.run_report import RECORDING_FILE, report_run, store_scenario
+from aquatwin.workflows.run_report import report_run, store_scenario
 
 if TYPE_CHECKING:
     from aquatwin.hw_adapters.ardusub.sitl.emulator import SitlEmulator

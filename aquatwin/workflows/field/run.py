@@ -6,6 +6,7 @@ from typing import NamedTuple
 from aquatwin.core.commands import Command
 from aquatwin.core.errors import InputError
 from aquatwin.hw_adapters.address import Address
+from aquatwin.hw_adapters.link import Link
 from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.hw_adapters.schemes import make_link
 from aquatwin.hw_adapters.site import Site, load_site
@@ -28,9 +29,7 @@ def prepare_field_run(
 ) -> FieldRun:
     """Check everything that can be checked before the robot is contacted."""
     address = Address.parse(url)
-    if arm:
-        address.require_live_video()
-    link = make_link(address)
+    link = link_to(address, arm)
     refuse_wrong_robot(scenario, link.takes, address)
     if site_file is None:
         site = None
@@ -42,6 +41,12 @@ def prepare_field_run(
     robot = SafeRobot(link, site, arm=arm, camera=sited.told_camera)
     rehearse(scenario)
     return FieldRun(sited, robot)
+
+
+def link_to(address: Address, arm: bool) -> Link:
+    if arm:
+        address.require_live_video()
+    return make_link(address)
 
 
 def refuse_wrong_robot(scenario: Scenario, takes: type[Command], robot: object) -> None:

@@ -17,11 +17,11 @@ from aquatwin.core.step import Tick
 from aquatwin.core.storage.tables import Row, read_table
 from aquatwin.hw_adapters.link import updated
 from aquatwin.hw_adapters.log_files import read_log_table
-from aquatwin.reporting.recording.reader import Recording
+from aquatwin.reporting.recording.reader import RECORDING_FILE, Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.sim.rov.vehicle import COMMANDED_AXES, Vehicle
 from aquatwin.workflows.fit.motion import AXES, Motion, Speeds, spaced
-from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE
+from aquatwin.workflows.run_report import SCENARIO_FILE
 
 MAX_LOG_S = 2 * 3600
 MAX_SPEED_M_S = 5.0  # no ROV of this kind is as fast

@@ -89,7 +89,8 @@ def _resumable(folder: Path, job: Job) -> Path:
         if differences := job.differences(journal.job):
             raise InputError(
                 f"{folder}: holds an unfinished inspection that differs in its "
-                f"{' and '.join(differences)}; repeat that command, or give --out a new folder"
+                f"{' and '.join(differences)}; `aquatwin report {folder}` gives what it has found. "
+                "Repeat its command with the AquaTwin that began it, or give --out a new folder"
             )
         journal.refuse_damaged()
     return folder

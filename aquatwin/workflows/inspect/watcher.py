@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import aquatwin
 from aquatwin.missions.inspector import NetInspector
 from aquatwin.perception.frozen import FreezeDetector
 from aquatwin.workflows.inspect.dive.tracing import Tracer
@@ -58,7 +57,7 @@ def unpickled(saved: bytes) -> Watcher:
 @cache
 def code_version() -> str:
     """Changes with any edit to a watcher's classes, which an older pickle may then not fit."""
-    root, digest = Path(aquatwin.__file__).parents[1], hashlib.sha256()
+    root, digest = Path(__file__).parents[3], hashlib.sha256()
     for path in sorted(root.glob("aquatwin/**/*.py")):
         if ".".join(path.relative_to(root).parts).startswith(_OWN_CODE):
             digest.update(path.read_bytes())

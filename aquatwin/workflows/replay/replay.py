@@ -13,7 +13,7 @@ from aquatwin.core.settings import load_settings
 from aquatwin.core.step import Tick
 from aquatwin.hw_adapters.safety.limits import clamped
 from aquatwin.hw_adapters.site import SITE_FILE, Site
-from aquatwin.reporting.recording.reader import Recording
+from aquatwin.reporting.recording.reader import RECORDING_FILE, Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.reporting.recording.robot import RecordedRobot
 from aquatwin.reporting.results import new_results_folder
@@ -24,7 +24,7 @@ from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.replay.differences import COMMAND_TOLERANCE, Differences
 from aquatwin.workflows.replay.report import replay_page
 from aquatwin.workflows.result import Result, publish
-from aquatwin.workflows.run_report import RECORDING_FILE, SCENARIO_FILE, store_scenario
+from aquatwin.workflows.run_report import SCENARIO_FILE, store_scenario
 
 
 def replay(
