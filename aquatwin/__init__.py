@@ -11,6 +11,7 @@ from aquatwin.core.process.late_import import import_along_with
 
 if TYPE_CHECKING:
     from aquatwin.api.comparison import compare as compare
+    from aquatwin.api.counting import count as count
     from aquatwin.api.inspection import inspect as inspect
     from aquatwin.api.running import connect as connect
     from aquatwin.api.running import run as run
@@ -54,6 +55,7 @@ if TYPE_CHECKING:
 else:
     _EXPORTS = {
         "api.comparison": ["compare"],
+        "api.counting": ["count"],
         "api.inspection": ["inspect"],
         "api.running": ["connect", "run", "simulate"],
         "api.training": ["train"],

@@ -13,6 +13,8 @@ from aquatwin.reporting.summary import Expectation, Summary
 from aquatwin.scenarios import loading
 from aquatwin.scenarios.printing import commented_toml
 from tests.hw_adapters.safety.stand_in import StandInLink
+from tests.hw_adapters.video.films import film
+from tests.missions.fishway.staging import FPS, RedDetector, leftward
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -64,6 +66,14 @@ def test_the_manuals_example_runs_as_written(brief, capsys):
 @pytest.mark.full
 def test_the_manuals_example_runs_at_full_size(capsys):
     run_the_example(capsys)
+
+
+def test_a_count_takes_one_clip_by_its_name(monkeypatch):
+    monkeypatch.setattr("aquatwin.workflows.count.start.OnnxDetector", RedDetector)
+    film(Path("a.mp4"), leftward(), FPS)
+    result = aquatwin.count("a.mp4", upstream="left", out="count")
+    result.check()
+    assert (result.folder, result.metrics["upstream"]) == (Path("count"), 1)
 
 
 def test_a_check_names_every_reason_and_the_report(tmp_path):
@@ -127,6 +137,8 @@ def test_a_connected_robot_moves_only_when_armed_and_within_its_sites_cap(monkey
         ("inspect", "a.mp4", {"mesh_mm": 0.0275}, "mesh_mm: should be greater"),
         ("inspect", "a.mp4", {"log": "a.tlog"}, "give its pen too"),
         ("inspect", "a.mp4", {"pen": {"circumference_m": 157}}, "pen: depth_m: is missing"),
+        ("count", "a.mp4", {"upstream": "north"}, "upstream: should be"),
+        ("count", ["a.mp4", "rtsp://127.0.0.1/a"], {"upstream": "left"}, "counted alone"),
         ("compare", "march", {"later": "april"}, "march"),
         ("tune", "fishway", {}, "no gains to tune"),
         ("tune", "net-approach", {"confirm": -1}, "0 to 100"),
