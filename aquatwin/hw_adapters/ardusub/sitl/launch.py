@@ -18,6 +18,7 @@ PARAMETERS = {
     "SCHED_LOOP_RATE": 200,  # as on a Navigator board
     "GPS_TYPE": 0,
     "GPS1_TYPE": 0,  # its name from 4.6 on
+    "BARO_SPEC_GRAV": 1.024,  # of the water that SITL simulates
     "SIM_BARO_RND": 0.002,  # metres of noise
     "SIM_IMU_COUNT": 1,
     "EK3_IMU_MASK": 1,
