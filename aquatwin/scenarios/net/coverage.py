@@ -17,10 +17,11 @@ from aquatwin.sim.rov.surroundings import Surroundings
 
 GRID_M = 0.05
 REACH_M = 3.0  # along the net; no camera resolves a mesh farther to its side
-# A hole shows as a gap in a resolved mesh. The limits are from benchmarks/planted_holes.py.
-MIN_MESH_PX, MIN_HOLE_PX = 4.5, 6.0
-MIN_CONTRAST = 4.0  # grey levels, between a bar and an opening
-MIN_SIGNIFICANCE = 3.0  # that contrast, in standard errors of the mean along one bar
+# A hole shows as a gap in a resolved mesh. benchmarks/planted_holes.py checks these limits.
+MIN_MESH_PX, MIN_HOLE_PX = 5.0, 7.0
+# The bars' contrast over the noise, averaged along the pixels that a bar has beyond those.
+MIN_SIGNIFICANCE = 5.5
+LEAST_NOISE = 1.5  # levels; compression alone takes away detail this faint
 RING_CELLS = 1.5  # of whole mesh, which must be in the picture all round it
 # To save testing every cell, a lattice of this many rays each way bounds what a frame can show.
 _PROBES, _PROBE_SLACK_M = 5, 0.15
@@ -50,13 +51,14 @@ class Visibility:
         margin_px = ((hole_m / 2 + RING_CELLS * mesh_m) * px_per_m)[:, None]
         pixels, size = camera.project(local_m), np.array([camera.width, camera.height])
         inside = ((pixels >= margin_px) & (pixels <= size - margin_px)).all(axis=1)
-        resolved = px_per_m >= max(MIN_MESH_PX / mesh_m, MIN_HOLE_PX / hole_m)
+        resolved = px_per_m * hole_m >= MIN_HOLE_PX
 
         reach = around.shape.intersect(pose.position_m, self.probes @ pose.rotation.T).reach
         metered_m = self.probes * np.minimum(reach, OPEN_WATER_M)[:, None]
         contrast, noise = self._contrast.at(around.water, view, local_m, px_per_m, metered_m)
-        needed = np.maximum(MIN_CONTRAST, MIN_SIGNIFICANCE * noise / np.sqrt(px_per_m * mesh_m))
-        shown: Mask = ahead & inside & resolved & (contrast >= needed)
+        spare_px = (px_per_m * mesh_m - MIN_MESH_PX).clip(min=0)
+        significance = contrast * np.sqrt(spare_px) / max(noise, LEAST_NOISE)
+        shown: Mask = ahead & inside & resolved & (significance >= MIN_SIGNIFICANCE)
         return shown
 
 

@@ -20,9 +20,9 @@ TWINE_SHADING = 0.8  # the mean brightness of a round bar, relative to a flat on
 
 
 class Contrast(NamedTuple):
-    """In grey levels."""
+    """In the picture's levels, from 0 to 255."""
 
-    bars: Floats  # between the middle of a bar and an opening, at each point
+    bars: Floats  # between the middle of a bar and an opening: the RMS of the three colours
     noise: float  # a pixel's standard deviation
 
 
@@ -53,10 +53,11 @@ class MeshContrast:
 
         behind, bars = self._radiances(light, points_m)
         on_bar, in_opening = (
-            sensor.grey_levels(behind + opacity * (bars - behind), colour)
+            sensor.levels_of(behind + opacity * (bars - behind), colour)
             for opacity in (faded + drawn * peak, faded)
         )
-        return Contrast(np.abs(on_bar - in_opening), 255 * noise)
+        # In murky water, twine may differ from it in hue alone.
+        return Contrast(np.sqrt(np.mean((on_bar - in_opening) ** 2, axis=0)), 255 * noise)
 
     def _radiances(self, light: Lighting, points_m: Floats) -> tuple[Floats, Floats]:
         """3 x N each: of the open water behind these points, and of twine that fills a pixel."""

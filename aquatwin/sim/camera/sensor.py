@@ -51,10 +51,10 @@ def metering(samples: Floats | Floats32, settings: CameraSettings) -> tuple[Floa
     return colour, settings.noise * SHOT_NOISE * math.sqrt(max(gain / exposure, 1))
 
 
-def grey_levels(radiances: Floats, colour: Floats32) -> Floats:
-    """Nearly what `develop` makes of 3 x N radiances, as luminance and without noise."""
+def levels_of(radiances: Floats, colour: Floats32) -> Floats:
+    """Nearly what `develop` makes of 3 x N radiances, without noise."""
     signal = (colour[:, :3] @ radiances + colour[:, 3:]).clip(0, 1)
-    return np.asarray(255 * LUMINANCE @ np.sqrt(signal))
+    return np.asarray(255 * np.sqrt(signal))
 
 
 @kernel

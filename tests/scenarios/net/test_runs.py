@@ -60,6 +60,15 @@ def test_a_sweep_reports_each_defect_once_and_its_report_can_be_rebuilt(cli, tmp
     assert {name: (folder / name).read_bytes() for name in before} == before
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("hfov_deg", [60, 72, 110])
+@pytest.mark.parametrize("ntu", [0, 0.5, 3])
+def test_claimed_coverage_is_the_true_one_in_clear_water_and_in_blind(ntu, hfov_deg, tmp_path):
+    seen_through = {"water.turbidity_ntu": ntu, "sensors.camera.hfov_deg": hfov_deg}
+    metrics = run("net-inspection", tmp_path, **SHORT_SWEEP, **seen_through).metrics
+    assert metrics["coverage_claim_error"] < 0.15
+
+
 def test_the_same_seed_gives_the_same_run_and_another_seed_does_not(tmp_path):
     def commands(seed, folder):
         scenario = load_scenario("net-backoff", seed=seed, overrides={"duration_s": 1})

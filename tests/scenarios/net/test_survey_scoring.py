@@ -64,6 +64,19 @@ def test_one_lap_covers_a_band_as_high_as_the_picture_less_its_margins_and_winds
 
 
 @pytest.mark.parametrize(
+    ("changes", "least", "most"),
+    [
+        ({"sensors.camera.hfov_deg": 110}, 0.7, 0.8),  # 6 px a mesh, in a band 1.5 m high
+        ({"sensors.camera.hfov_deg": 125}, 0, 0),  # under 5 px
+        ({"water.turbidity_ntu": 4}, 0, 0),
+        ({"water.daylight": 0}, 0, 0),  # and the lamps are off
+    ],
+)
+def test_coverage_goes_by_the_contrast_and_resolution_in_the_picture(changes, least, most):
+    assert least <= flown(survey(**changes), lap(1.0))["coverage"] <= most
+
+
+@pytest.mark.parametrize(
     ("fish_per_m2", "least", "most"),
     [pytest.param(0, 1, 1, marks=pytest.mark.full), (5, 0.7, 0.99)],
 )

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from aquatwin.core.numerics.statistics import rms
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene
 from aquatwin.sim.camera.contrast import MeshContrast
-from aquatwin.sim.camera.sensor import LUMINANCE
 from aquatwin.sim.net import Net, NetSettings
 from aquatwin.sim.water import Water
 from tests.sim.camera.shots import facing
@@ -17,8 +17,8 @@ def test_the_contrast_worked_out_is_that_of_a_rendered_frame(ntu, range_m, hfov_
     water, view = Water(turbidity_ntu=ntu, particles=0), facing(range_m, lights=lights)
     image, truth = Renderer(camera, 0).render_masked(Scene(water, Net(settings, 0)), view)
     middle = np.s_[120:240, 260:380]
-    grey, off_bar = image[middle] @ LUMINANCE, truth.lattice[2:].min(axis=0)[middle]
-    drawn = abs(grey[off_bar < 0.03].mean() - grey[off_bar > 0.35].mean())
+    levels, off_bar = image[middle], truth.lattice[2:].min(axis=0)[middle]
+    drawn = rms(levels[off_bar < 0.03].mean(axis=0) - levels[off_bar > 0.35].mean(axis=0))
 
     across = np.linspace(0, 1, 5)
     rays = camera.model.rays(np.dstack(np.meshgrid(640 * across, 360 * across)))
