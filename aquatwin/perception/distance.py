@@ -12,9 +12,6 @@ from aquatwin.perception.gradient import gradient_pose, implied_setpoint, specia
 DistanceLaw = Literal["far-close", "good-close"]
 
 LAW_GAIN = 0.45  # range error, in stand-offs, when the classifier is certain
-# The weight of each new frame. A step at a change of class would jolt the vehicle, which blurs the
-# picture, and so disturbs the next estimate.
-SMOOTHING = 0.3
 # The range, in stand-offs, at which each class gives way to good. Measured with the shipped
 # classifier on twelve rendered nets in coastal water.
 GOOD_BEGINS = {"far": 1.2, "close": 0.8, None: 1.0}
@@ -38,7 +35,6 @@ class DistanceEstimator:
         self._standoff_m = standoff_m
         self._forward_class = law.partition("-")[0]
         self._last_class: str | None = None
-        self._standoffs: float | None = None
 
     def estimate(self, image: Image) -> NetPose | None:
         gradient, chances = special_mean_gradient(image), self._classify(image)
@@ -53,6 +49,4 @@ class DistanceEstimator:
         push = LAW_GAIN * (chances[self._forward_class] - chances["close"])
         # Motion blur can halve a gradient, but a good distance is within the class's limits.
         within = clamp(pose.range_m / self._standoff_m, GOOD_BEGINS["close"], GOOD_BEGINS["far"])
-        last = within + push if self._standoffs is None else self._standoffs
-        self._standoffs = last + SMOOTHING * (within + push - last)
-        return replace(pose, range_m=self._standoffs * self._standoff_m)
+        return replace(pose, range_m=(within + push) * self._standoff_m)

@@ -11,9 +11,8 @@ def stripes(contrast):
     return np.tile(rows[:, None, None], (1, 320, 3)).astype(np.uint8)
 
 
-def ranges_m(script, repeats=20, **options):
-    """Where the estimate comes to rest for each (class, contrast) in turn."""
-    script = [frame for frame in script for _ in range(repeats)]
+def ranges_m(script, **options):
+    """The estimates for frames of (class, contrast)."""
     classes = iter(name for name, _ in script)
 
     def classify(image):
@@ -21,7 +20,7 @@ def ranges_m(script, repeats=20, **options):
 
     estimator = DistanceEstimator(classify, 1.0, **options)
     poses = [estimator.estimate(stripes(contrast)) for _, contrast in script]
-    return [pose and pose.range_m for pose in poses[repeats - 1 :: repeats]]
+    return [pose and pose.range_m for pose in poses]
 
 
 def test_far_drives_forward_and_close_drives_back():
@@ -36,13 +35,12 @@ def test_the_printed_law_stands_still_when_far_and_pushes_on_when_good():
 
 def test_the_gradient_where_far_turns_good_fixes_the_setpoint():
     _, at_edge_m, nearer_m = ranges_m([("far", 10), ("good", 20), ("good", 28)])
-    assert at_edge_m == pytest.approx(1.2, abs=0.001)
-    assert nearer_m == pytest.approx(math.log2(1 + (2**1.2 - 1) / 1.4), abs=0.001)
+    assert at_edge_m == pytest.approx(1.2)
+    assert nearer_m == pytest.approx(math.log2(1 + (2**1.2 - 1) / 1.4))
 
 
-def test_one_blurred_frame_at_a_good_distance_moves_the_range_little():
-    *_, sharp_m, blurred_m = ranges_m([("good", 60), ("good", 60), ("good", 10)], repeats=1)
-    assert 0 < blurred_m - sharp_m < 0.1
+def test_a_blurred_frame_at_a_good_distance_is_no_further_than_good_goes():
+    assert ranges_m([("good", 60), ("good", 10)]) == pytest.approx([1, 1.2])
 
 
 def test_open_water_is_no_net_whatever_the_classifier_says():

@@ -22,8 +22,6 @@ from aquatwin.missions.net.settings import NetTask
 LOOK_FIRST_S = 1.0  # the net may be right ahead, so look before moving
 TOO_NEAR = 0.7  # of the stand-off
 ON_STATION = 0.08  # of the stand-off
-# Stand-offs. Further out, the picture shows the mesh's size but too little to tell its motion.
-ODOMETRY_FROM = 2.0
 ALIGNED_RAD = math.radians(4)
 # In this time a usual current moves the vehicle by half a picture, and the map would be wrong.
 UNTRACKED_LIMIT_S = 5.0
@@ -45,8 +43,7 @@ class State(StrEnum):
 class NetMission:
     def __init__(self, task: NetTask, rig: Rig) -> None:
         self._task = task
-        origin_range_m = ODOMETRY_FROM * task.standoff_m
-        self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m, origin_range_m)
+        self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m, task.standoff_m)
         inspector = NetInspector(rig.camera, rig.mesh_m, segmenter=rig.segmenter)
         self._lookout = Lookout(inspector, task.inspection_rate_hz)
         self._controller = rig.controller

@@ -1,7 +1,7 @@
 """Where the vehicle is relative to the net, from the camera and the other sensors."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,10 @@ MAX_POSE_AGE_S = 0.7  # a video link's delay, plus a few unreadable frames
 MAX_COAST_S = 1.5  # how long the last speed may stand in for odometry
 BEARING_SMOOTHING_S = 0.4  # a net's bearing changes slowly, and the compass is the quieter sensor
 SPEED_SMOOTHING_S = 0.3
+RANGE_SMOOTHING_S, MAX_RANGE_SMOOTHING_S = 0.15, 1.0  # at the stand-off, and far from it
+MAX_RANGE_JUMP = 0.1  # as a share of the range; more than that from one frame is blur
+# Stand-offs. Further out, the picture shows the mesh's size but too little to tell its motion.
+ODOMETRY_FROM = 2.0
 # What can take a frame's shift away from the expected one: errors in the pose, and acceleration.
 SHIFT_ERROR_M, ACCELERATION_M_S2 = 0.04, 0.3
 FIRST_DOUBT_M_S = 1.0
@@ -49,9 +53,9 @@ class Navigator:
         estimator: Estimator,
         camera: CameraModel,
         mesh_m: float,
-        origin_range_m: float = math.inf,
+        standoff_m: float | None = None,
     ) -> None:
-        """Places along the net count from where it first shows within `origin_range_m`."""
+        """Places count from where the net first shows, or given a stand-off, first nears that."""
         self.history = SensorHistory()
         self.frame_s = -math.inf  # when the newest frame was exposed; the next three are of it
         self.pose: NetPose | None = None  # always metric, whatever the estimator steers by
@@ -59,7 +63,8 @@ class Navigator:
         self.shift: NetShift | None = None  # since the frame before, unless that was not measured
         self.velocity_m_s = np.zeros(2)  # along the net and down it
         self._along_m = math.nan
-        self._origin_range_m = origin_range_m
+        self._standoff_m = standoff_m
+        self._origin_range_m = ODOMETRY_FROM * (standoff_m or math.inf)
         self._estimator = estimator
         self._mesh_estimator = MeshEstimator(camera, mesh_m)
         self._odometer = NetOdometer(camera, mesh_m)
@@ -99,7 +104,20 @@ class Navigator:
             self._track(frame, observation, 0.0)
         if steering is not None:
             self._follow_bearing(frame.time_s, steering, dt_s)
-            self._last_pose = Reading(frame.time_s, steering)
+            self._last_pose = Reading(frame.time_s, self._steadied(steering, frame.time_s))
+
+    def _steadied(self, pose: NetPose, frame_s: float) -> NetPose:
+        """Low-pass a range with no true scale, the more the further it is, as it grows noisier.
+
+        Motion blur reads as distance. The jolt that answers it would blur the next frame too.
+        """
+        if pose.metric or self._standoff_m is None or (last := self._last_pose) is None:
+            return pose
+        last_m = last.value.range_m
+        smoothing_s = RANGE_SMOOTHING_S * (last_m / self._standoff_m) ** 3
+        step_m = min(pose.range_m - last_m, MAX_RANGE_JUMP * last_m)
+        weight = smoothing_weight(frame_s - last.time_s, min(smoothing_s, MAX_RANGE_SMOOTHING_S))
+        return replace(pose, range_m=last_m + weight * step_m)
 
     def _estimate(self, image: Image) -> NetPose | None:
         """The estimator's pose. If that has no true scale, odometry and sizes get the mesh's.

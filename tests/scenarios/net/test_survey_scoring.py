@@ -67,7 +67,7 @@ def test_one_lap_covers_a_band_as_high_as_the_picture_less_its_margins_and_winds
     ("changes", "least", "most"),
     [
         ({"sensors.camera.hfov_deg": 110}, 0.7, 0.8),  # 6 px a mesh, in a band 1.5 m high
-        ({"sensors.camera.hfov_deg": 125}, 0, 0),  # under 5 px
+        ({"sensors.camera": {"width": 224, "height": 126}}, 0, 0),  # 4 px a mesh
         ({"water.turbidity_ntu": 4}, 0, 0),
         ({"water.daylight": 0}, 0, 0),  # and the lamps are off
     ],
