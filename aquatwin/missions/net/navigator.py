@@ -25,6 +25,9 @@ BEARING_SMOOTHING_S = 0.4  # a net's bearing changes slowly, and the compass is 
 SPEED_SMOOTHING_S = 0.3
 RANGE_SMOOTHING_S, MAX_RANGE_SMOOTHING_S = 0.15, 1.0  # at the stand-off, and far from it
 MAX_RANGE_JUMP = 0.1  # as a share of the range; more than that from one frame is blur
+# Of the way to go. Setting off tilts the camera and the net seems to recede, which would wind up a
+# controller's integral. So the filter starts high, and falls from the first.
+FIRST_RANGE_MARGIN = 0.4
 # Stand-offs. Further out, the picture shows the mesh's size but too little to tell its motion.
 ODOMETRY_FROM = 2.0
 # What can take a frame's shift away from the expected one: errors in the pose, and acceleration.
@@ -111,8 +114,11 @@ class Navigator:
 
         Motion blur reads as distance. The jolt that answers it would blur the next frame too.
         """
-        if pose.metric or self._standoff_m is None or (last := self._last_pose) is None:
+        if pose.metric or self._standoff_m is None:
             return pose
+        if (last := self._last_pose) is None:
+            beyond_m = max(pose.range_m - self._standoff_m, 0.0)
+            return replace(pose, range_m=pose.range_m + FIRST_RANGE_MARGIN * beyond_m)
         last_m = last.value.range_m
         smoothing_s = RANGE_SMOOTHING_S * (last_m / self._standoff_m) ** 3
         step_m = min(pose.range_m - last_m, MAX_RANGE_JUMP * last_m)
