@@ -4,19 +4,28 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from aquatwin.core.errors import InputError
+from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import HEIC_SUFFIXES, check_file
 
 STILL_SUFFIXES = frozenset(
     {".bmp", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
     | HEIC_SUFFIXES  # these cannot be read, but a phone's pictures must not be skipped in silence
 )
+# These are footage even if they cannot be read. Any other file is if FFmpeg finds video in it.
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".asf", ".avi", ".dv", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mxf", ".ogv", ".webm"}
     | {".m2t", ".m2ts", ".m2v", ".mpeg", ".mpg", ".mts", ".ts", ".vob", ".wmv"}
-    | {".264", ".265", ".h264", ".h265", ".hevc"}
+    | {".264", ".265", ".h264", ".h265", ".hevc", ".dav", ".mjpeg", ".mjpg"}
+)
+# What cameras and people keep beside footage. The first three are small copies of it.
+COMPANION_SUFFIXES = frozenset(
+    {".lrf", ".lrv", ".thm", ".idx", ".srt", ".vtt", ".wav", ".db", ".ini", ".log", ".tlog"}
+    | {".csv", ".docx", ".html", ".json", ".md", ".pdf", ".toml", ".txt", ".xlsx", ".xml", ".yaml"}
 )
 # Hidden files, and where Windows and network drives keep thumbnails, snapshots and deleted files.
 _SYSTEM_PREFIXES = (
@@ -25,7 +34,7 @@ _SYSTEM_PREFIXES = (
     *("@Recycle", "@Recently-Snapshot"),  # QNAP
 )
 _GOPRO_PART = re.compile(r"^(?P<codec>g[hx])(?P<part>\d\d)(?P<recording>\d{4})\.")
-_SIGNS_OF_RESULTS = (("summary.json", "report.html"), ("frames.csv", "defects.csv"))
+_SIGNS_OF_RESULTS = (("summary.json", "report.html"), ("frames.csv", "defects.csv"), ("count.db",))
 
 
 @dataclass(frozen=True)
@@ -38,27 +47,52 @@ class Media:
         return self.path.suffix.lower() not in STILL_SUFFIXES
 
 
+class Files(NamedTuple):
+    media: list[Media]
+    others: list[Media]  # in the folders, but neither video nor picture
+
+
 def find_media(inputs: Sequence[Path]) -> list[Media]:
+    return find_files(inputs).media
+
+
+def find_files(inputs: Sequence[Path]) -> Files:
     """Each file once: those named, and those in named folders at any depth, in natural order."""
     found: dict[Path, Path] = {}
+    footage: set[Path] = set()
     roots = []
     for given in inputs:
         if given.is_dir():
-            paths = list(_media_below(given))
-            if not paths:
+            paths = list(_files_below(given))
+            if not (media := list(filter(_is_media, paths))):
                 raise InputError(f"{given}: this folder holds no videos or pictures")
         else:
             check_file(given)
-            paths = [given]
+            paths = media = [given]
         roots.append(_absolute(given if given.is_dir() else given.parent))
+        footage.update(path.resolve() for path in media)
         for path in paths:
             found.setdefault(path.resolve(), path)
     on_one_drive = len({root.anchor for root in roots}) == 1
     shared = Path(os.path.commonpath(roots)) if on_one_drive else None
-    return [Media(path, _name(_absolute(path), shared)) for path in found.values()]
+    files = Files([], [])
+    for resolved, path in found.items():
+        kind = files.media if resolved in footage else files.others
+        kind.append(Media(path, _name(_absolute(path), shared)))
+    return files
 
 
-def _media_below(folder: Path) -> Iterator[Path]:
+def _is_media(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix in STILL_SUFFIXES | VIDEO_SUFFIXES | COMPANION_SUFFIXES:
+        return suffix not in COMPANION_SUFFIXES
+    try:
+        return len(list(islice(VideoFile(path).frames(), 2))) == 2
+    except InputError:
+        return False
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
     """The system's own files, such as macOS's ._ twins, and earlier results are not footage."""
     try:
         entries = sorted(folder.iterdir(), key=_natural_order)
@@ -68,10 +102,9 @@ def _media_below(folder: Path) -> Iterator[Path]:
         if path.name.startswith(_SYSTEM_PREFIXES):
             continue
         if not path.is_dir():
-            if path.suffix.lower() in STILL_SUFFIXES | VIDEO_SUFFIXES:
-                yield path
+            yield path
         elif not _leads_back(path) and not _holds_results(path):
-            yield from _media_below(path)
+            yield from _files_below(path)
 
 
 def _leads_back(folder: Path) -> bool:

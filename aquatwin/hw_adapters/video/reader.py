@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -20,14 +20,19 @@ from aquatwin.core.camera import MAX_IMAGE_SIDE_PX
 from aquatwin.core.errors import InputError
 from aquatwin.hw_adapters.video.stills import check_file, check_size
 
-# Formats that hold their own pictures. Playlists, which name other files or URLs, are left out.
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,h264,hevc,m4v,mpegvideo,yuv4mpegpipe"
+# FFmpeg also opens lists of other files or addresses, scripts, single pictures and plain text.
+_NOT_VIDEOS = re.compile(
+    r"hls|dash|webm_dash_manifest|concat|imf|sdp|rtp|rtsp|vobsub|avisynth|vapoursynth|lavfi"
+    r"|image2|image2pipe|(?!jpeg_)\w+_pipe|ico|tty|bin|xbin|adf|idf"
+)
+CONTAINERS = ",".join(name for name in av.formats_available if not _NOT_VIDEOS.fullmatch(name))
 ASSUMED_FPS = 25.0  # FFmpeg's own guess for a stream that states no rate
 SEEK_MARGINS_S = (0.0, 10.0)  # in files with no index, a seek can land after the wanted key frame
 WORTH_SEEKING_S = 5.0  # shorter gaps are quicker to decode through
 MISSING_END_S = 0.5  # a stated length can overshoot the last picture by this much in a whole file
 SAME_TIME_S = 1e-4
 EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 2000
+_CREATION_TAGS = ("creation_time", "date")
 
 DAMAGED = "damaged or truncated: some frames could not be decoded, and the rest were read"
 
@@ -110,6 +115,25 @@ class VideoFile:
                     if place.number in wanted:
                         yield self._upright(picture)
 
+    def between(self, first_s: float, last_s: float) -> Iterator[tuple[float, Image]]:
+        """The time and picture of each frame in an interval, without decoding all before it."""
+        for margin_s in (*SEEK_MARGINS_S, math.inf):
+            with self._open() as container:
+                start = FIRST_FRAME
+                pictures: Iterator[av.VideoFrame] = self._decode(container)
+                if self._origin_s is not None and first_s > margin_s + WORTH_SEEKING_S:
+                    pictures = self._from_key_frame(container, first_s - margin_s)
+                    if not (first := next(pictures, None)) or not self._stamp_s(first) <= first_s:
+                        continue
+                    start = FramePlace(0, self._stamp_s(first))
+                    pictures = itertools.chain([first], pictures)
+                for (_, time_s), picture in self._placed(pictures, start):
+                    if time_s > last_s:
+                        return
+                    if time_s > first_s - SAME_TIME_S:
+                        yield time_s, self._upright(picture)
+                return
+
     @contextmanager
     def _open(self) -> Iterator[InputContainer]:
         local = f"file:{self.path.absolute()}"  # whatever it is called, it is not an address
@@ -162,17 +186,21 @@ class VideoFile:
         """The pictures from the one stamped `time_s` on, or None if seeking misses that one."""
         if self._origin_s is None:
             return None
-        try:
-            container.seek(round(max(0.0, self._origin_s + time_s - margin_s) * av.time_base))
-        except av.FFmpegError:
-            return None
         known_damage = self.damage
-        pictures = itertools.dropwhile(lambda p: not p.key_frame, self._decode(container))
+        pictures = self._from_key_frame(container, time_s - margin_s)
         first = next((p for p in pictures if self._stamp_s(p) > time_s - SAME_TIME_S), None)
         self.damage = known_damage  # landing between key frames is no fault of the file's
         if first is None or self._stamp_s(first) > time_s + SAME_TIME_S:
             return None
         return itertools.chain([first], pictures)
+
+    def _from_key_frame(self, container: InputContainer, time_s: float) -> Iterator[av.VideoFrame]:
+        """The pictures from a key frame near this time, or none if the file cannot seek."""
+        try:
+            container.seek(round(max(0.0, (self._origin_s or 0) + time_s) * av.time_base))
+        except av.FFmpegError:
+            return iter(())
+        return itertools.dropwhile(lambda p: not p.key_frame, self._decode(container))
 
     def _placed(self, pictures: Iterator[av.VideoFrame], start: FramePlace) -> Iterator[_Decoded]:
         """Number and time each picture. Time always advances, even where stamps jump back."""
@@ -208,11 +236,13 @@ class VideoFile:
 
 
 def _stated_creation(container: InputContainer) -> datetime | None:
-    try:
-        created = datetime.fromisoformat(container.metadata.get("creation_time", ""))
-    except ValueError:
-        return None
-    return created if created.year >= EARLIEST_YEAR else None
+    """Trail cameras' AVI files state it as `date`, where a day alone says too little."""
+    for tags in (container.metadata, container.streams.video[0].metadata):
+        for stated in filter(lambda x: ":" in x, (tags.get(key, "") for key in _CREATION_TAGS)):
+            with suppress(ValueError):
+                if (created := datetime.fromisoformat(stated)).year >= EARLIEST_YEAR:
+                    return created
+    return None
 
 
 def _unread_streams(container: InputContainer) -> str | None:

@@ -1,5 +1,6 @@
 """Writing video that browsers play."""
 
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
@@ -53,6 +54,19 @@ class VideoWriter:
         frame.pts = self._written
         self._container.mux(self._stream.encode(frame))
         self._written += 1
+
+
+def at_even_rate(
+    frames: Iterable[tuple[float, Image]], fps: float
+) -> Iterator[tuple[float, Image]]:
+    """Frames with their times, dropped or repeated so that they play in real time at this rate."""
+    due_s, shown = None, None
+    for frame in frames:
+        due_s = frame[0] if due_s is None else due_s
+        while due_s < frame[0] + 0.5 / fps:
+            yield shown if shown and due_s < frame[0] - 0.5 / fps else frame
+            due_s += 1 / fps
+        shown = frame
 
 
 def letterboxed(image: Image, width: int, height: int) -> Image:
