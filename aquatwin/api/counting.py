@@ -1,6 +1,6 @@
 """`count`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from aquatwin.api.arguments import AnyPath, AnyPaths, as_text, as_texts, optional_path
@@ -9,7 +9,8 @@ from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.settings import validate
 from aquatwin.hw_adapters.address import redacted
 from aquatwin.reporting.summary import Summary
-from aquatwin.workflows.count.start import CountOptions, count_clips, count_live
+from aquatwin.workflows.count.options import CountOptions
+from aquatwin.workflows.count.start import count_clips, count_live
 from aquatwin.workflows.result import Result
 
 
@@ -17,8 +18,11 @@ def count(
     footage: AnyPaths,
     *,
     upstream: str,
+    region: str | Sequence[float] | None = None,
     timezone: str | None = None,
     start: str | None = None,
+    date_order: str | None = None,
+    clock_offset: str | None = None,
     max_pause_h: float = 24.0,
     model: AnyPath = "fish",
     truth: AnyPath | None = None,
@@ -34,8 +38,9 @@ def count(
     """
     sources, folder = as_texts(footage, "footage"), optional_path(out, "out")
     timing = {"timezone": timezone, "start": start, "max_pause_h": max_pause_h}
+    timing |= {"date_order": date_order, "clock_offset": clock_offset}
     files = {"model": as_text(model, "model"), "truth": truth, "export": export}
-    given = {"upstream": upstream, **files, **timing}
+    given = {"upstream": upstream, "region": region, **files, **timing}
     options = validate(CountOptions, given, "options")
     # A mistyped address is no file, or the message would show its password.
     if all(Path(x).exists() or ("://" not in x and redacted(x) == x) for x in sources):

@@ -7,8 +7,10 @@ from aquatwin.core.detection import Box
 from aquatwin.core.step import Finding
 
 Side: TypeAlias = Literal["left", "right"]
+Edge: TypeAlias = Literal["left", "right", "top", "bottom"]
 Direction: TypeAlias = Literal["upstream", "downstream"]
 CameraCondition: TypeAlias = Literal["watching", "blind", "down"]
+Reason: TypeAlias = Literal["not a fish", "turned back", "partly seen"]
 
 DIRECTIONS: tuple[Direction, ...] = ("upstream", "downstream")
 ANY_FISH = "fish"  # the one class of a model that knows no species
@@ -24,16 +26,28 @@ class Glimpse(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Passage(Finding):
-    """A fish that went from one side of the picture to the other."""
+class Movement(Finding):
+    """Something that moved through the picture."""
 
-    time_s: float  # when it last crossed the middle
+    time_s: float  # when it last crossed the middle, or came nearest to it
     source: str  # the clip or camera that showed this
     direction: Direction
     species: str
     confidence: float  # that it is a fish
-    level: float  # where it crossed: 0 is the top of the picture, 1 the bottom
+    level: float  # where it was then: 0 is the top of the picture, 1 the bottom
     glimpses: tuple[Glimpse, ...]  # coming, at its clearest, and going
+
+
+@dataclass(frozen=True)
+class Passage(Movement):
+    """A fish that went from one side of the picture to the other."""
+
+
+@dataclass(frozen=True)
+class Uncounted(Movement):
+    """Its direction and species are what they would be, were it a passage after all."""
+
+    reason: Reason
 
 
 class Spell(NamedTuple):

@@ -22,9 +22,7 @@ STRUCK_OUT = "none"
 def offer_corrections(folder: Path, columns: Sequence[str]) -> None:
     """Leave an empty table to fill in, unless there is one."""
     if not (folder / CORRECTIONS_FILE).exists():
-        # With a byte-order mark, Excel saves what is typed into it as UTF-8.
-        with replacing(folder / CORRECTIONS_FILE) as partial:
-            partial.write_bytes(f"{','.join(columns)}\r\n".encode("utf-8-sig"))
+        write_table(folder / CORRECTIONS_FILE, columns, (), typed_in=True)
 
 
 def read_corrections(folder: Path, columns: Sequence[str]) -> list[Row]:

@@ -5,7 +5,6 @@ import pytest
 from aquatwin.scenarios.loading import builtin_names, load_scenario
 from aquatwin.workflows.run import run_scenario
 
-LOW_RECALL = {("fishway", 1), ("fishway", 2), ("fishway-turbid", 1)}
 CASES = [pytest.param(name, {}, id=name) for name in builtin_names()] + [
     pytest.param(name, {"vehicle": "blueye"}, id=f"{name}-blueye")
     for name in builtin_names()
@@ -18,7 +17,5 @@ CASES = [pytest.param(name, {}, id=name) for name in builtin_names()] + [
 @pytest.mark.parametrize(("name", "overrides"), CASES)
 def test_every_builtin_scenario_meets_its_expectations(name, overrides, seed, tmp_path):
     summary = run_scenario(load_scenario(name, seed=seed, overrides=overrides), tmp_path).summary
-    if (name, seed) in LOW_RECALL and not summary.passed and summary.metrics["recall"] > 0.85:
-        pytest.xfail("the counter's recall is short of the bound: docs/counting.md")
     assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
     (tmp_path / "run.mcap").unlink()  # together they would fill gigabytes

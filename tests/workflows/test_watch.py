@@ -1,11 +1,7 @@
 import http.client
-import os
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-import pytest
-from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
 from aquatwin.core.commands import RovCommand
@@ -17,25 +13,6 @@ from aquatwin.scenarios.loop import run_loop
 from aquatwin.workflows.watch import watching
 from tests.hw_adapters.fault_suite import Pusher
 from tests.hw_adapters.safety.stand_in import StandInLink
-
-QUIET_CHROMIUM = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --no-proxy-server --window-size=1300,800"
-)
-
-
-@pytest.fixture
-def browser():
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("chromium and chromedriver are not on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in QUIET_CHROMIUM.split():
-        options.add_argument(flag)
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        yield driver
 
 
 def test_the_page_shows_a_run_in_chromium_and_its_stop_button_ends_it(browser, tmp_path):

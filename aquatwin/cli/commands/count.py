@@ -20,8 +20,15 @@ def count(
         typer.Argument(metavar="VIDEO|FOLDER...|URL", help="Clips of one camera, or its rtsp://."),
     ],
     upstream: Annotated[
-        str, typer.Option(metavar="left|right", help="The side that the water comes from.")
+        str,
+        typer.Option(metavar="left|right|top|bottom", help="The edge that the water comes from."),
     ],
+    region: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X0,Y0,X1,Y1", help="The part to count in: pixels, or shares up to 1."
+        ),
+    ] = None,
     timezone: Annotated[
         str | None,
         typer.Option(metavar="ZONE", help="The site's, as Europe/Oslo. Default: this computer's."),
@@ -29,6 +36,16 @@ def count(
     start: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="For clips that state no time: '2025-08-14 22:43:31'."),
+    ] = None,
+    date_order: Annotated[
+        str | None,
+        typer.Option(metavar="day-first|month-first", help="Of names such as 03-04-2025."),
+    ] = None,
+    clock_offset: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SPAN", help="Add this to a wrong camera clock: +1h, -2d3h, -0:04:30."
+        ),
     ] = None,
     max_pause_h: Annotated[
         float, typer.Option(help="A longer pause between clips is a gap. 0: it records nonstop.")
@@ -48,10 +65,13 @@ def count(
     """Count the fish that pass a fixed camera. Give --out an earlier count to add to it."""
     from aquatwin.core.settings import validate
     from aquatwin.hw_adapters.address import redacted
-    from aquatwin.workflows.count.start import CountOptions, count_clips, count_live
+    from aquatwin.workflows.count.options import CountOptions
+    from aquatwin.workflows.count.start import count_clips, count_live
 
     timing = {"timezone": timezone, "start": start, "max_pause_h": max_pause_h}
-    given = {"upstream": upstream, "model": model, "truth": truth, "export": export, **timing}
+    timing |= {"date_order": date_order, "clock_offset": clock_offset}
+    files = {"model": model, "truth": truth, "export": export}
+    given = {"upstream": upstream, "region": region, **files, **timing}
     options = validate(CountOptions, given, "options")
     announce = partial(typer.echo, err=True)
     # A mistyped address is no file, or the message would show its password.

@@ -33,15 +33,21 @@ class MissingColumns(InputError):
     """A table has no header line with the columns that were asked for."""
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    """Unknown values (None, NaN) are left empty, truth values become 0 and 1, text stays text."""
+def write_table(
+    path: Path, columns: Sequence[str], rows: Iterable[Sequence[Cell]], typed_in: bool = False
+) -> None:
+    """Unknown values (None, NaN) are left empty, truth values become 0 and 1, text stays text.
+
+    A table that will be `typed_in` always gets a byte-order mark, so Excel saves it as UTF-8.
+    """
     table = io.StringIO()
     csv.writer(table).writerows(map(_written, row) for row in itertools.chain([columns], rows))
     text = table.getvalue()
     # Excel needs a byte-order mark to read anything but ASCII. It is left out where it can be, as
     # some programs take it for a part of the first column's name.
     with replacing(path) as partial:
-        partial.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
+        plain = text.isascii() and not typed_in
+        partial.write_bytes(text.encode("ascii" if plain else "utf-8-sig", "replace"))
 
 
 def _written(cell: Cell) -> str:

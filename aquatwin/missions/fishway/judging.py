@@ -1,53 +1,133 @@
-"""Whether a trail is a passage, and of what."""
+"""Whether a whole track is a passage, and of what; and if not, why not."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from aquatwin.core.arrays import Image
-from aquatwin.core.passages import ANY_FISH, SMALL_FISH, UNKNOWN, Glimpse, Passage, Side
-from aquatwin.perception.tracking.sightings import Sighting
-from aquatwin.perception.tracking.trail import Trail
+import numpy as np
 
-MIN_CONFIDENCE = 0.5  # more likely a fish than not; drifting leaves and weed mostly score less
+from aquatwin.core.arrays import Image
+from aquatwin.core.detection import Box
+from aquatwin.core.numerics.scalars import clamp
+from aquatwin.core.passages import (
+    ANY_FISH,
+    SMALL_FISH,
+    UNKNOWN,
+    Direction,
+    Glimpse,
+    Movement,
+    Passage,
+    Reason,
+    Side,
+    Uncounted,
+)
+from aquatwin.perception.tracking.sightings import Sighting
+from aquatwin.perception.tracking.track import Track, View, strip_of
+
+SIDE_SHARE = 0.375  # of the width, at each side. A fish between the two has gone nowhere yet
+MIN_CONFIDENCE = 0.5
+# A detector is unsure of anything shorter than this share of the width. But leaves and specks do
+# not swim upstream, so the odds of what does are raised as it is shorter, by up to so much.
+CLEAR_LENGTH, MAX_SWIMMER_ODDS = 0.2, 3.0
+FLOTSAM_CONFIDENCE = 0.15
+DOUBLED_WEIGHT = 0.5  # of a box that may be a second one round another fish
+FLICKER = 0.8  # the quantile of a strip's confidences: blur spoils one frame and spares the next
+MIN_STRIPS = 2  # that a confidence is the mean of
+MIN_TRAVEL = 0.25  # of the width, for a thing to have moved through
 SMALL_LENGTH = 0.11  # of the width. A shorter fish shows too little to be named
 MIN_VOTE = 0.5
+PATH_POINTS = 60
 
 
-class Counted(NamedTuple):
-    passage: Passage
+class Judged(NamedTuple):
+    movement: Movement
     images: tuple[Image, ...]  # the frames of its glimpses
+    path: tuple[Glimpse, ...]
 
 
-def judge(trail: Trail, upstream: Side) -> Counted | None:
-    """Only where a fish began and ended matters, not which way it faced or how it wandered."""
-    crossing = trail.crossing
-    if crossing is None or not trail.has_passed or trail.confidence < MIN_CONFIDENCE:
+def side_of(x: float) -> Side | None:
+    return "left" if x < SIDE_SHARE else "right" if x > 1 - SIDE_SHARE else None
+
+
+def judge(track: Track, upstream: Side) -> Judged | None:
+    """Only where a fish began and ended matters, not which way it faced or how it wandered.
+
+    None for what went nowhere, as waving weed does, and for small flotsam.
+    """
+    xs = np.array([x.box.centre[0] for x in track.sightings])
+    came, went = track.origin, track.destination
+    passed = {side_of(came), side_of(went)} == {"left", "right"}
+    direction: Direction = "upstream" if (went < came) == (upstream == "left") else "downstream"
+    length = median(x.box.width for x in track.sightings)
+    confidence = detector_confidence(track)
+    if passed and direction == "upstream":
+        odds = confidence * clamp(CLEAR_LENGTH / length, 1, MAX_SWIMMER_ODDS)
+        confidence = odds / (odds + 1 - confidence)
+    counts = passed and confidence >= MIN_CONFIDENCE
+    adrift = direction == "downstream" and length < SMALL_LENGTH and confidence < FLOTSAM_CONFIDENCE
+    if not counts and (adrift or np.ptp(xs) < MIN_TRAVEL):
         return None
-    shown = _coming_clearest_and_going(trail)
-    passage = Passage(
-        time_s=crossing.shot.time_s,
-        source=crossing.shot.source,
-        direction="upstream" if trail.went_to == upstream else "downstream",
-        species=_species(trail),
-        confidence=round(trail.confidence, 2),
-        level=crossing.box.centre[1],
-        glimpses=tuple(Glimpse(sighting.shot.time_s, sighting.box) for sighting in shown),
+    crossings = np.flatnonzero(np.diff(xs < 0.5)) + 1
+    middle = track.sightings[crossings[-1] if len(crossings) else np.abs(xs - 0.5).argmin()]
+    shown = _coming_clearest_and_going(track.views)
+    facts = (
+        middle.shot.time_s,
+        middle.shot.source,
+        direction,
+        _species(track.sightings),
+        round(confidence, 2),
+        middle.box.centre[1],
+        tuple(_glimpse(view.sighting) for view in shown),
     )
-    return Counted(passage, tuple(x.shot.image for x in shown if x.shot.image is not None))
+    movement = Passage(*facts) if counts else Uncounted(*facts, _reason(came, went, confidence))
+    images = tuple(view.image for view in shown if view.image is not None)
+    kept = np.unique(np.linspace(0, len(xs) - 1, PATH_POINTS).round().astype(int))
+    return Judged(movement, images, tuple(_glimpse(track.sightings[i]) for i in kept))
 
 
-def _species(trail: Trail) -> str:
-    label, share = trail.vote
+def detector_confidence(track: Track) -> float:
+    """The detector's confidence over the better half of the ground that the track covers.
+
+    Evidence counts by ground and not by time, as waving weed has time enough. The worse half is
+    left out for the glare, the gloom and the other fish in which any fish can be lost.
+    """
+    strips = defaultdict(list)
+    for sighting in track.sightings:
+        weight = DOUBLED_WEIGHT if sighting.doubled else 1
+        strips[strip_of(sighting)].append(weight * sighting.confidence)
+    levels = sorted((float(np.quantile(x, FLICKER)) for x in strips.values()), reverse=True)
+    better = max((len(levels) + 1) // 2, MIN_STRIPS)
+    return sum(levels[:better]) / better
+
+
+def _reason(came: float, went: float, confidence: float) -> Reason:
+    if confidence < MIN_CONFIDENCE:
+        return "not a fish"
+    return "turned back" if side_of(came) and side_of(came) == side_of(went) else "partly seen"
+
+
+def _species(sightings: Sequence[Sighting]) -> str:
+    """The more of a fish that shows, the better it can be named."""
+    votes: dict[str, float] = defaultdict(float)
+    for sighting in sightings:
+        if sighting.label:
+            votes[sighting.label] += sighting.confidence**2 * sighting.box.width
+    label = max(votes, key=votes.__getitem__, default=ANY_FISH)
     if label == ANY_FISH:
         return label
-    widths = sorted(sighting.box.width for sighting in trail.surest)
+    widths = sorted(x.box.width for x in sightings if x.label)
     if median(widths[len(widths) // 2 :]) < SMALL_LENGTH:  # the shorter ones may be cut or hidden
         return SMALL_FISH
-    return label if label and share >= MIN_VOTE else UNKNOWN
+    return label if votes[label] >= MIN_VOTE * sum(votes.values()) else UNKNOWN
 
 
-def _coming_clearest_and_going(trail: Trail) -> tuple[Sighting, ...]:
-    surest = trail.surest
-    quarter = len(surest) // 4
-    coming, going = sorted((surest[quarter], surest[-1 - quarter]), key=lambda x: x.shot.time_s)
-    return coming, max(surest, key=lambda x: x.confidence * x.box.width), going
+def _coming_clearest_and_going(views: Sequence[View]) -> tuple[View, View, View]:
+    ordered = sorted(views, key=lambda view: view.sighting.shot.footage_s)
+    quarter = len(ordered) // 4
+    clearest = max(views, key=lambda x: (x.sighting.confidence + 0.01) * x.sighting.box.width)
+    return ordered[quarter], clearest, ordered[-1 - quarter]
+
+
+def _glimpse(sighting: Sighting) -> Glimpse:
+    return Glimpse(sighting.shot.time_s, Box(*(round(edge, 4) for edge in sighting.box)))

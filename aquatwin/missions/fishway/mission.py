@@ -25,14 +25,13 @@ class CountingMission:
     def step(self, observation: Observation) -> Step:
         if observation.image is not None:
             self._frames.append(observation.image)
-        counted = []
+        judged = []
         if result := observation.detections:
             while self._frames and self._frames[0].time_s < result.time_s:
                 self._frames.popleft()
             frame = self._frames[0]
             seen = self._counter.feed(frame.value, frame.time_s, lambda _: result.value, SOURCE)
-            self._state, counted = seen.state, seen.counted
+            self._state, judged = seen.state, seen.judged
         if observation.time_s >= self._duration_s:
-            counted += self._counter.finish()
-        status = Status(self._state, {"following": self._counter.following})
-        return Step(Command(), tuple(passage for passage, _ in counted), status)
+            judged += self._counter.finish()
+        return Step(Command(), tuple(x.movement for x in judged), Status(self._state))

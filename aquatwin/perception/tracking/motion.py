@@ -18,6 +18,7 @@ PLAIN_CHANGE = 1.8  # times the least change; a blob stands with no detector to 
 NEW_SCENE = 0.6  # of the picture. So much changes when lamps switch, or the camera is moved
 LEARNING_S = 1.0  # how soon the background follows slow changes
 FORGETTING_S = 6.0  # how soon it takes in a thing that has come to stay
+BEHIND_A_FISH = 0.02  # of those rates: what is taken for a fish for minutes on end is scenery
 NOISE_LEARNING_S = 4.0
 MIN_EDGE = 14.0  # grey levels within three pixels; shadows and glare are softer
 OUTLINE_GAP_PX = 11  # edges this near each other enclose one body
@@ -69,7 +70,7 @@ class Background:
 
         learning_s = np.full_like(change, elapsed_s)
         for box in fish:
-            learning_s[_window(box, change.shape)] = 0
+            learning_s[_window(box, change.shape)] = BEHIND_A_FISH * elapsed_s
         rate = learning_s / np.where(changed, np.float32(FORGETTING_S), np.float32(LEARNING_S))
         self._scene += light * (elapsed_s / LEARNING_S) + residue * cv2.merge([rate] * 3)
         self._noise += (np.minimum(change, threshold) - self._noise) * learning_s / NOISE_LEARNING_S

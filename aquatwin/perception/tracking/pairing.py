@@ -1,25 +1,13 @@
-"""Matching one to one: any two lists, and the tracks of every tracker with their sightings."""
+"""Matching two lists one to one."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-
-class Followed(Protocol):
-    """The track of a fish, or of a net's defect."""
-
-    @property
-    def confirmed(self) -> bool: ...
-
-    def misfit(self, sighting: Any) -> float:
-        """Below 1, the sighting may be of this thing."""
-
-
 First = TypeVar("First")
 Second = TypeVar("Second")
-AnyTrack = TypeVar("AnyTrack", bound=Followed)
 
 
 def pair(
@@ -34,17 +22,3 @@ def pair(
     costs = np.array([[misfit(a, b) for b in seconds] for a in firsts]).clip(max=1)
     rows, columns = linear_sum_assignment(costs)
     return {int(i): int(j) for i, j in zip(rows, columns, strict=True) if costs[i, j] < 1}
-
-
-def assign(tracks: Sequence[AnyTrack], sightings: Sequence[object]) -> dict[int, AnyTrack]:
-    """Positions in `sightings` to the tracks that they continue. The rest are of new things.
-
-    Confirmed tracks choose first, or a stray sighting's track could take a known thing over.
-    """
-    taken: dict[int, AnyTrack] = {}
-    for confirmed in (True, False):
-        choosing = [track for track in tracks if track.confirmed == confirmed]
-        free = [position for position in range(len(sightings)) if position not in taken]
-        pairs = pair(choosing, free, lambda track, position: track.misfit(sightings[position]))
-        taken |= {free[j]: choosing[i] for i, j in pairs.items()}
-    return taken

@@ -15,28 +15,31 @@ from aquatwin.perception.tracking.motion import Motion
 
 MIN_CONFIDENCE = 0.1  # a doubtful box may still carry a known fish through a bad frame
 SURE = 0.3  # a detection that stands without the help of motion
+CERTAIN = 0.6  # two detections this confident are two fish, however they overlap
 MIN_FILL = 0.15  # of a box, that moves. A fish fills half of its box; weed and stains do not
-MIN_SIZE = 0.035  # of a box's longer side; a rivet or a speck can look like a smaller fish
-ECHO = 0.6  # a nested box with less than this share of the other's confidence is that fish again
+MIN_SIZE = 0.02  # of a box's longer side; a rivet or a speck can look like a smaller fish
+ECHO = 0.45  # a nested box with less than this share of the other's confidence is that fish again
 EXPLAINED = 0.3  # a blob that detections cover this much of is those fish and their shadows
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Shot:
-    """A frame, and where it came from."""
+    """When and where a frame was taken."""
 
     time_s: float
+    footage_s: float  # on a clock that skips the pauses between clips
     source: str = ""
-    image: Image | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sighting:
     shot: Shot
     box: Box
     label: str | None = None  # None: something moves here, but the detector saw nothing
     confidence: float = 0.0
     moving: bool = True  # it differs from the background
+    doubled: bool = False  # it may be a second box round a fish that has a better one
+    crowded: bool = False  # it touches a fish that may hide it. The tracker sets this
 
 
 def sightings(shot: Shot, detections: Sequence[Detection], motion: Motion) -> list[Sighting]:
@@ -45,9 +48,11 @@ def sightings(shot: Shot, detections: Sequence[Detection], motion: Motion) -> li
     for detection in detections:
         box, confidence = detection.box, detection.confidence
         moving = motion.fill(box) >= MIN_FILL
-        echo = any(ECHO * x.confidence > confidence and nested(box, x.box) for x in detections)
-        if max(box.width, box.height) >= MIN_SIZE and (moving or confidence >= SURE) and not echo:
-            found.append(Sighting(shot, box, detection.label, confidence, moving))
+        rival = max((x.confidence for x in detections if nested(box, x.box)), default=0)
+        seen = moving or confidence >= SURE
+        if seen and max(box.width, box.height) >= MIN_SIZE and confidence >= ECHO * rival:
+            doubled = confidence < min(rival, CERTAIN)
+            found.append(Sighting(shot, box, detection.label, confidence, moving, doubled))
     for blob in motion.blobs:
         sure = (sighting.box for sighting in found if sighting.confidence >= SURE)
         if sum(shared_area(blob, box) for box in sure) < EXPLAINED * area(blob):

@@ -1,121 +1,131 @@
-"""Following fish from frame to frame, and through the times when they cannot be seen.
+"""Following fish with hindsight.
 
-A fish comes and goes only at the picture's edges. One that is lost in mid-water is therefore kept
-for a while, and one that appears in mid-water is taken to be it.
+From frame to frame, only what is beyond doubt is joined, into tracklets. These are linked afresh
+as more come, and a track is given out once nothing that is still to come could change it.
 """
 
-from collections.abc import Callable, Sequence
-from itertools import combinations
+from collections.abc import Sequence
+from dataclasses import replace
 
-from aquatwin.perception.tracking.boxes import area, nested, overlap
-from aquatwin.perception.tracking.pairing import assign, pair
-from aquatwin.perception.tracking.sightings import SURE, Sighting
-from aquatwin.perception.tracking.track import COASTING_S, UNCONFIRMED_S, Track, at_the_edge
-from aquatwin.perception.tracking.trail import Trail
+import numpy as np
+from scipy.optimize import linear_sum_assignment
 
-CONFIRMING_DETECTIONS, CONFIRMING_CONFIDENCE = 3, 0.2
-CERTAIN = 0.7  # two detections this confident are two fish, however they overlap
-APART = 0.25  # of the smaller of two fish, at most, inside the other's box
-SAME_PLACE = 0.5  # the overlap of two tracks' boxes
+from aquatwin.core.arrays import Image
+from aquatwin.perception.tracking.boxes import grown, overlap, shared_area
+from aquatwin.perception.tracking.kinematics import State, continuation_log_odds
+from aquatwin.perception.tracking.linking import MAX_GAP_S, leaving, link
+from aquatwin.perception.tracking.sightings import CERTAIN, Sighting
+from aquatwin.perception.tracking.track import Track
+from aquatwin.perception.tracking.visits import extend_unseen, visits
+
+MIN_SIGHTINGS = 3  # for a tracklet's velocity to be known
+MIN_LOG_ODDS = (0.0, 1.5)  # for a sighting to continue one with fewer, and one with as many
+COAST_S = 0.25  # for which a tracklet may go unseen
+BESIDE = 0.03  # of the picture, between two boxes
+SAME_PLACE = 0.6  # the overlap of two boxes
+LINK_EVERY_S = 0.5
+GONE_S = 1.5  # after which a fish that went out at a side is settled
+SURELY_LEAVING = 0.7
+# What stays longer is scenery, or weed that waves: at a confidence of 0.2 or less, and 0.6 or more.
+MAX_STAY_S = (60.0, 3600.0)
 
 
 class FishTracker:
     def __init__(self) -> None:
-        self.tracks: list[Track] = []
+        self._open: list[Track] = []  # tracklets that the last frame continued
+        self._closed: list[Track] = []
+        self._first_s: float | None = None
+        self._now_s = self._linked_s = 0.0
 
-    def update(self, sightings: Sequence[Sighting], elapsed_s: float) -> list[Trail]:
-        """Take in one frame. Returns the trails of the fish that have now gone."""
-        for track in self.tracks:
-            track.advance(elapsed_s)
-        self._assign(sightings)
-        self._credit()
-        self._drop_doubles()
-        self._confirm()
-        self._part_from_parents()
-        gone = [track for track in self.tracks if track.is_over]
-        self.tracks = [track for track in self.tracks if track not in gone]
-        return [track.trail for track in gone if track.confirmed]
+    @property
+    def sources(self) -> set[str]:
+        """Those of the sightings that are not yet settled."""
+        return {x.shot.source for track in (*self._closed, *self._open) for x in track.sightings}
 
-    def finish(self) -> list[Trail]:
-        """The trails of the fish that are still in view, which are then forgotten."""
-        tracks, self.tracks = self.tracks, []
-        return [track.trail for track in tracks if track.confirmed]
+    def update(
+        self, sightings: Sequence[Sighting], footage_s: float, image: Image | None = None
+    ) -> list[Track]:
+        """Take in one frame. Returns the tracks that are now settled."""
+        self._now_s = footage_s
+        if self._first_s is None:
+            self._first_s = self._linked_s = footage_s
+        self._continue([Track.of(_among(x, sightings), image) for x in sightings])
+        if footage_s - self._linked_s < LINK_EVERY_S:
+            return []
+        return self._settle()
 
-    def _assign(self, sightings: Sequence[Sighting]) -> None:
-        """The best evidence goes first."""
-        waiting = [t for t in self.tracks if t.unseen_s <= COASTING_S and area(t.filter.box)]
-        grades: tuple[Callable[[Sighting], bool], ...] = (
-            lambda sighting: sighting.confidence >= SURE,
-            lambda sighting: sighting.confidence < SURE and sighting.label is not None,
-            lambda sighting: sighting.label is None,
+    def finish(self) -> list[Track]:
+        """The footage ends here. Returns all that is left."""
+        tracks = [x for chain in self._link() for x in self._visits(Track.joined(*chain))]
+        self._open, self._closed, self._first_s = [], [], None
+        return tracks
+
+    def _continue(self, new: list[Track]) -> None:
+        """Those whose velocity is known choose first, or a stray box could take a fish over."""
+        seen: list[Track] = []
+        unseen: list[Track] = []
+        for established in (True, False):
+            old = [x for x in self._open if _has_a_course(x) == established]
+            pairs = _pairs(old, new, MIN_LOG_ODDS[established])
+            seen += (Track.joined(old[i], new[j]) for i, j in pairs.items())
+            unseen += (x for i, x in enumerate(old) if i not in pairs)
+            new = [x for j, x in enumerate(new) if j not in pairs.values()]
+        self._open = seen + new
+        boxes = [x.sightings[-1].box for x in self._open]
+        for tracklet in unseen:
+            # Left open in another's place, it would take that fish's boxes in turn with it.
+            taken = any(overlap(tracklet.sightings[-1].box, box) > SAME_PLACE for box in boxes)
+            if not taken and self._now_s - tracklet.end_s < COAST_S:
+                self._open.append(tracklet)
+            elif _has_a_course(tracklet):
+                self._closed.append(tracklet)
+
+    def _link(self) -> list[list[Track]]:
+        tracklets = [*self._closed, *filter(_has_a_course, self._open)]
+        return link(tracklets, self._first_s or 0.0, self._now_s)
+
+    def _visits(self, track: Track) -> list[Track]:
+        parts = list(visits(track))
+        for part in parts:
+            extend_unseen(part, self._first_s or 0.0, self._now_s)
+        return parts
+
+    def _settle(self) -> list[Track]:
+        self._linked_s, horizon_s = self._now_s, self._now_s - MAX_GAP_S
+        settled, merged, done = [], [], {x for x in self._closed if x.end_s < horizon_s}
+        for chain in self._link():
+            if self._is_over(track := Track.joined(*chain)):
+                settled += self._visits(track)
+                done.update(chain)
+            elif old := [x for x in chain if x.end_s < horizon_s]:  # their links now stand
+                merged.append(Track.joined(*old))
+        self._closed = [*merged, *(x for x in self._closed if x not in done)]
+        self._open = [x for x in self._open if x not in done]
+        return settled
+
+    def _is_over(self, track: Track) -> bool:
+        timeout_s = GONE_S if leaving(track.end, 1) > SURELY_LEAVING else MAX_GAP_S
+        max_stay_s = np.interp(track.mean_confidence, (0.2, 0.6), MAX_STAY_S)
+        return bool(
+            self._now_s - track.end_s > timeout_s or track.end_s - track.start_s > max_stay_s
         )
-        for grade in grades:
-            offered = list(filter(grade, sightings))
-            taken = assign(waiting, offered)
-            for position, sighting in enumerate(offered):
-                if track := taken.get(position):
-                    track.absorb(sighting)
-                    waiting.remove(track)
-                elif sighting.moving:
-                    self.tracks.append(Track(sighting, self._parent_of(sighting)))
-
-    def _parent_of(self, sighting: Sighting) -> Track | None:
-        near = [t for t in self.tracks if t.confirmed and t.is_beside(sighting.box)]
-        if at_the_edge(sighting.box) or not near:
-            return None
-        return max(near, key=lambda track: overlap(track.filter.box, sighting.box))
-
-    def _credit(self) -> None:
-        """Two tracks are two fish only once seen apart. Until then, the better known one is it."""
-        credited: list[Track] = []
-        for track in sorted(self.tracks, key=lambda track: -track.trail.confidence):
-            last = track.trail.last
-            if track.unseen_s or last.label is None:
-                continue
-            rivals = [
-                x for x in credited if min(x.trail.last.confidence, last.confidence) < CERTAIN
-            ]
-            if not any(nested(last.box, rival.trail.last.box) for rival in rivals):
-                track.trail.credit(last)
-                for other in credited:
-                    if other not in rivals or not nested(last.box, other.trail.last.box, APART):
-                        track.strangers.add(other)
-                        other.strangers.add(track)
-                credited.append(track)
-
-    def _drop_doubles(self) -> None:
-        """Two tracks on one fish would take its detections in turn, and both count."""
-        known = [t for t in self.tracks if t.trail.detections and t.unseen_s < UNCONFIRMED_S]
-        known.sort(key=lambda track: (not track.confirmed, -track.trail.confidence))
-        for better, worse in combinations(known, 2):
-            same_place = overlap(better.filter.box, worse.filter.box) > SAME_PLACE
-            if same_place and worse not in better.strangers and worse in self.tracks:
-                self.tracks.remove(worse)
-
-    def _confirm(self) -> None:
-        lost = [t for t in self.tracks if t.confirmed and t.unseen_s and not t.is_leaving]
-        new = [track for track in self.tracks if not track.confirmed and _convincing(track.trail)]
-        heirs = new + [t for t in self.tracks if t.confirmed and t.parent and not t.unseen_s]
-        for i, j in pair(heirs, lost, Track.misfit_as_sequel).items():
-            heirs[i].take_over(lost[j])
-            self.tracks.remove(lost[j])
-        for track in new:
-            track.confirmed = True
-
-    def _part_from_parents(self) -> None:
-        """A fish that comes out from behind another in mid-water came in with it."""
-        for track in self.tracks:
-            if (parent := track.parent) not in self.tracks:
-                track.parent = None
-            elif parent and track.confirmed and _plainly_two(track, parent):
-                track.trail.begin_with(parent.trail)
-                track.parent = None
 
 
-def _plainly_two(a: Track, b: Track) -> bool:
-    certain = all(not x.unseen_s and x.trail.last.confidence >= CERTAIN for x in (a, b))
-    return certain and not nested(a.trail.last.box, b.trail.last.box, APART)
+def _among(sighting: Sighting, frame: Sequence[Sighting]) -> Sighting:
+    around = grown(sighting.box, BESIDE, BESIDE)
+    covers = (x.box for x in frame if x is not sighting and x.confidence >= CERTAIN)
+    return replace(sighting, crowded=any(shared_area(around, box) for box in covers))
 
 
-def _convincing(trail: Trail) -> bool:
-    return trail.detections >= CONFIRMING_DETECTIONS and trail.confidence >= CONFIRMING_CONFIDENCE
+def _has_a_course(tracklet: Track) -> bool:
+    """A shorter one would let a track turn about through it at no cost."""
+    return len(tracklet.sightings) >= MIN_SIGHTINGS
+
+
+def _pairs(old: Sequence[Track], new: Sequence[Track], min_log_odds: float) -> dict[int, int]:
+    if not old or not new:
+        return {}
+    ends, starts = State.stacked([x.end for x in old]), State.stacked([x.end for x in new])
+    gains = np.maximum(continuation_log_odds(ends, starts) - min_log_odds, 0)
+    pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
+    return {int(i): int(j) for i, j in pairs if gains[i, j] > 0}

@@ -2,15 +2,16 @@
 
 import itertools
 import math
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from aquatwin.core.passages import Direction, Spell
+from aquatwin.core.passages import Direction, Movement, Reason, Spell, Uncounted
 from aquatwin.reporting.fishway.clock import HOUR_S, Clock
 
 MIN_GAP_S = 1.0  # no fish gets through in less
@@ -19,7 +20,7 @@ NONSTOP_SHARE, NONSTOP_JOINS, JOIN_S = 0.8, 5, 3.0
 
 
 class Entry(NamedTuple):
-    """A row of passages.csv."""
+    """A row of passages.csv, or of tracks.csv."""
 
     id: int | None  # None for one that a person added
     source: str
@@ -27,7 +28,21 @@ class Entry(NamedTuple):
     species: str
     direction: Direction
     confidence: float | None
-    corrected: bool = False
+    reason: Reason | None = None  # why the counter did not count it
+    reviewed: bool = False  # a person has decided on it
+    corrected: bool = False  # and otherwise than the counter did
+    note: str = ""
+
+    @classmethod
+    def of(cls, number: int, x: Movement) -> "Entry":
+        reason = x.reason if isinstance(x, Uncounted) else None
+        return cls(number, x.source, x.time_s, x.species, x.direction, x.confidence, reason)
+
+
+class ClipSpan(NamedTuple):
+    name: str
+    start_s: float
+    end_s: float
 
 
 class Tally(NamedTuple):
@@ -38,6 +53,9 @@ class Tally(NamedTuple):
     def of(cls, entries: Iterable[Entry]) -> "Tally":
         directions = Counter(entry.direction for entry in entries)
         return cls(directions["upstream"], directions["downstream"])
+
+    def __str__(self) -> str:
+        return f"{self.upstream} upstream, {self.downstream} downstream"
 
     @property
     def net_upstream(self) -> int:
@@ -63,8 +81,34 @@ class Count:
     entries: Sequence[Entry]  # in order of time
     spells: Sequence[Spell]
     clock: Clock = field(default_factory=Clock)
-    sources: Sequence[str] = ()  # the clips that were read
+    clips: Sequence[ClipSpan] = ()  # that were read
     problems: Mapping[str, str] = field(default_factory=dict)  # by source
+    tracks: Sequence[Entry] = ()  # what moved through and is not counted, in order of time
+    whole: bool = True  # False: damage has taken some of it
+
+    @classmethod
+    def of(cls, found: Iterable[Entry], spells: Sequence[Spell], **others: Any) -> "Count":
+        """From all that the counter reported, counted or not."""
+        ordered = sorted(found, key=lambda entry: entry.time_s)
+        tracks = [entry for entry in ordered if entry.reason]
+        return cls(
+            [entry for entry in ordered if not entry.reason], spells, tracks=tracks, **others
+        )
+
+    @cached_property
+    def clips_by_name(self) -> Mapping[str, Sequence[ClipSpan]]:
+        """A camera that numbers its clips begins again with each memory card."""
+        named = defaultdict(list)
+        for clip in self.clips:
+            named[clip.name].append(clip)
+        return dict(named)
+
+    def clip_time_s(self, entry: Entry) -> float | None:
+        """How far into its clip it is. None if it is in none."""
+        for clip in self.clips_by_name.get(entry.source, ()):
+            if clip.start_s <= entry.time_s <= clip.end_s:
+                return round(entry.time_s - clip.start_s, 2)
+        return None
 
     @cached_property
     def span_s(self) -> tuple[float, float]:
@@ -74,12 +118,12 @@ class Count:
     @cached_property
     def gaps(self) -> list[Spell]:
         """When the camera was down or blind, between the count's first moment and its last."""
-        blind = [spell for spell in self.spells if spell.state == "blind"]
+        blind_s = [*sorted(x.start_s for x in self.spells if x.state == "blind"), math.inf]
         edges_s = [self.span_s[0], *itertools.chain(*self._observed), self.span_s[1]]
         gaps = []
         for start_s, end_s in zip(edges_s[::2], edges_s[1::2], strict=True):
             if end_s - start_s >= MIN_GAP_S:
-                began_blind = any(abs(spell.start_s - start_s) < MIN_GAP_S for spell in blind)
+                began_blind = blind_s[bisect(blind_s, start_s - MIN_GAP_S)] < start_s + MIN_GAP_S
                 gaps.append(Spell(start_s, end_s, "blind" if began_blind else "down"))
         return gaps
 

@@ -1,12 +1,13 @@
 """Scoring the counter against a site's own manual counts, in whichever form the site keeps them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from aquatwin.core.errors import InputError
-from aquatwin.core.passages import ANY_FISH, Side
+from aquatwin.core.passages import ANY_FISH, Edge
 from aquatwin.core.storage.tables import MissingColumns, Row, read_table
 from aquatwin.missions.fish.species import species_key
 from aquatwin.reporting.blocks import Badge, Table
@@ -45,13 +46,16 @@ def read_manual(path: Path) -> list[Row]:
     raise InputError(f"{path}: the header line must name the columns {choices}")
 
 
-def score_against(rows: Sequence[Row], count: Count, upstream: Side) -> Scored:
+def score_against(rows: Sequence[Row], count: Count, upstream: Edge) -> Scored:
     """Manual counts for footage that has not been counted are left out."""
     if not rows or "time" in rows[0].cells:
         return _by_passage(rows, count)
     if "clips" in rows[0].cells:
-        return _by_tally(rows, "clips", upstream, lambda row: _in_clips(row, count))
-    return _by_tally(rows, "date", upstream, lambda row: _on_day(row, count))
+        return _by_tally(rows, "clips", upstream, _ClipTallies(count).of)
+    days = {count.clock.date(day.start_s): day.tally for day in count.days}
+    return _by_tally(
+        rows, "date", upstream, lambda row: days.get(count.clock.date(time_in(row, "date", count)))
+    )
 
 
 def _by_passage(rows: Sequence[Row], count: Count) -> Scored:
@@ -61,11 +65,13 @@ def _by_passage(rows: Sequence[Row], count: Count) -> Scored:
         x for x in noted if first_s - TOLERANCE_S - x.lasts_s <= x.time_s <= last_s + TOLERANCE_S
     ]
     counted = [Crossing(entry.time_s, entry.direction, entry.species) for entry in count.entries]
+    pairs = match(counted, true, TOLERANCE_S)
+    errors = sorted(_disagreements(counted, true, pairs), key=lambda error: error[0].time_s)
     lines = [
         (count.clock.spoken(x.time_s), x.direction, spelt_out(x.species), Badge(fault, "bad"))
-        for x, fault in sorted(_disagreements(counted, true), key=lambda error: error[0].time_s)
+        for x, fault in errors
     ]
-    metrics = {"manual_passages": len(true), **scores(counted, true, TOLERANCE_S)}
+    metrics = {"manual_passages": len(true), **scores(counted, true, pairs)}
     if all(x.species == ANY_FISH for x in counted):  # there are no names to score
         metrics.pop("species_right", None)
     table = Table(("Time", "Direction", "Species", "Error"), lines, "Disagreements")
@@ -73,9 +79,8 @@ def _by_passage(rows: Sequence[Row], count: Count) -> Scored:
 
 
 def _disagreements(
-    counted: Sequence[Crossing], true: Sequence[Crossing]
+    counted: Sequence[Crossing], true: Sequence[Crossing], pairs: dict[int, int]
 ) -> list[tuple[Crossing, str]]:
-    pairs = match(counted, true, TOLERANCE_S)
     found = set(pairs.values())
     errors = [(x, "not in the manual count") for i, x in enumerate(counted) if i not in pairs]
     errors += [(x, "missed") for j, x in enumerate(true) if j not in found]
@@ -99,7 +104,7 @@ def _noted(row: Row, count: Count) -> Crossing:
 
 
 def _by_tally(
-    rows: Sequence[Row], key: str, upstream: Side, counted_in: Callable[[Row], Tally | None]
+    rows: Sequence[Row], key: str, upstream: Edge, counted_in: Callable[[Row], Tally | None]
 ) -> Scored:
     manual: dict[str, Tally] = {}
     counted: dict[str, Tally] = {}
@@ -121,29 +126,34 @@ def _by_tally(
     return Scored(metrics, Table(columns, lines), sum(row.text(key) not in manual for row in rows))
 
 
-def _manual_tally(row: Row, upstream: Side) -> Tally:
+def _manual_tally(row: Row, upstream: Edge) -> Tally:
     if "upstream" in row.cells:
         return Tally(row.integer("upstream"), row.integer("downstream"))
+    if upstream not in ("left", "right"):
+        raise row.error("leftward", f"with --upstream {upstream}, name it upstream or downstream")
     leftward, rightward = row.integer("leftward"), row.integer("rightward")
     return Tally(leftward, rightward) if upstream == "left" else Tally(rightward, leftward)
 
 
-def _on_day(row: Row, count: Count) -> Tally | None:
-    date = count.clock.date(time_in(row, "date", count))
-    return next((day.tally for day in count.days if count.clock.date(day.start_s) == date), None)
+class _ClipTallies:
+    def __init__(self, count: Count) -> None:
+        self._entries = defaultdict(list)
+        for entry in count.entries:
+            self._entries[entry.source].append(entry)
+        self._sources = defaultdict(set)  # by file name, with and without its ending
+        for source in count.clips_by_name:
+            for name in (PurePosixPath(source).name, PurePosixPath(source).stem):
+                self._sources[name].add(source)
 
+    def of(self, row: Row) -> Tally | None:
+        meant = [self._named(name) for name in _CLIP_NAME.findall(row.text("clips"))]
+        if not meant or not all(meant):
+            return None
+        return Tally.of(entry for source in set().union(*meant) for entry in self._entries[source])
 
-def _in_clips(row: Row, count: Count) -> Tally | None:
-    meant = [_sources_named(name, count.sources) for name in _CLIP_NAME.findall(row.text("clips"))]
-    if not meant or not all(meant):
-        return None
-    sources = set().union(*meant)
-    return Tally.of(entry for entry in count.entries if entry.source in sources)
-
-
-def _sources_named(name: str, sources: Sequence[str]) -> set[str]:
-    """Folders tell apart clips of one name, as a counter's folder for each day may hold."""
-    path = PureWindowsPath(name)
-    alike = {x for x in sources if path.name in (PurePosixPath(x).name, PurePosixPath(x).stem)}
-    endings = {x: (f"/{x}", f"/{x.rpartition('.')[0]}") for x in alike}
-    return {x for x in alike if f"/{path.as_posix()}".endswith(endings[x])} or alike
+    def _named(self, name: str) -> set[str]:
+        """Folders tell apart clips of one name, as a counter's folder for each day may hold."""
+        path = PureWindowsPath(name)
+        alike = self._sources[path.name]
+        endings = {x: (f"/{x}", f"/{x.rpartition('.')[0]}") for x in alike}
+        return {x for x in alike if f"/{path.as_posix()}".endswith(endings[x])} or alike

@@ -1,14 +1,18 @@
 """Setting counted passages against true ones, one to one, so that errors cannot cancel."""
 
-import math
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from aquatwin.core.passages import Direction
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from aquatwin.core.arrays import Floats
+from aquatwin.core.passages import DIRECTIONS, Direction
 from aquatwin.missions.fish.species import species_key
-from aquatwin.perception.tracking.pairing import pair
 
 LEVEL_TOLERANCE = 0.35  # of the picture's height
+BATCH = 100  # passages that are matched at a time, with as many more in view
 
 
 class Crossing(NamedTuple):
@@ -25,51 +29,50 @@ def match(
     counted: Sequence[Crossing], true: Sequence[Crossing], tolerance_s: float
 ) -> dict[int, int]:
     """Positions in `counted` to those in `true`. Species has no say, as it is to be scored."""
-
-    def misfit(a: Crossing, b: Crossing) -> float:
-        if a.direction != b.direction:
-            return math.inf
-        apart = 0.0 if a.level is None or b.level is None else a.level - b.level
-        apart_s = max(b.time_s - a.time_s, a.time_s - b.time_s - b.lasts_s, 0)
-        return math.hypot(apart_s / tolerance_s, apart / LEVEL_TOLERANCE)
-
     pairs: dict[int, int] = {}
-    for ours, theirs in _bouts(counted, true, tolerance_s):
-        found = pair([counted[i] for i in ours], [true[j] for j in theirs], misfit)
-        pairs |= {ours[i]: theirs[j] for i, j in found.items()}
+    for direction in DIRECTIONS:
+        (ours, our_rows), (theirs, their_rows) = (_in_order(x, direction) for x in (counted, true))
+        pairs |= {ours[i]: theirs[j] for i, j in _pairs(our_rows, their_rows, tolerance_s)}
     return pairs
 
 
 def scores(
-    counted: Sequence[Crossing], true: Sequence[Crossing], tolerance_s: float
+    counted: Sequence[Crossing], true: Sequence[Crossing], pairs: dict[int, int]
 ) -> dict[str, float]:
-    pairs = match(counted, true, tolerance_s)
     metrics = {
         "precision": len(pairs) / len(counted) if counted else 1.0,
         "recall": len(pairs) / len(true) if true else 1.0,
     }
     named = [(counted[i].species, true[j].species) for i, j in pairs.items() if true[j].species]
     if named:
-        metrics["species_right"] = sum(species_key(a) == species_key(b) for a, b in named) / len(
-            named
-        )
+        right = sum(a == b or species_key(a) == species_key(b) for a, b in named)
+        metrics["species_right"] = right / len(named)
     return metrics
 
 
-def _bouts(
-    counted: Sequence[Crossing], true: Sequence[Crossing], tolerance_s: float
-) -> list[tuple[list[int], list[int]]]:
-    """Groups too far apart in time to share a pair. A season is too much for one matrix."""
-    events = sorted(
-        (crossing.time_s, crossing.lasts_s, side, position)
-        for side, crossings in enumerate((counted, true))
-        for position, crossing in enumerate(crossings)
-    )
-    bouts: list[tuple[list[int], list[int]]] = []
-    previous_s = -math.inf
-    for time_s, lasts_s, side, position in events:
-        if time_s - previous_s > tolerance_s:
-            bouts.append(([], []))
-        bouts[-1][side].append(position)
-        previous_s = max(previous_s, time_s + lasts_s)
-    return bouts
+def _in_order(crossings: Sequence[Crossing], direction: Direction) -> tuple[list[int], Floats]:
+    """The positions of those that go one way, and for each its time, its end and its level."""
+    positions = [i for i, x in enumerate(crossings) if x.direction == direction]
+    positions.sort(key=lambda i: crossings[i].time_s)
+    rows = [(x.time_s, x.time_s + x.lasts_s, x.level) for x in (crossings[i] for i in positions)]
+    return positions, np.array(rows, float).reshape(-1, 3)
+
+
+def _pairs(ours: Floats, theirs: Floats, tolerance_s: float) -> Iterator[tuple[int, int]]:
+    """The least-cost assignment in a window that slides, so the work grows as the passages do."""
+    times_s, free = theirs[:, 0].tolist(), np.ones(len(theirs), bool)
+    reach_s = tolerance_s + (theirs[:, 1] - theirs[:, 0]).max(initial=0)
+    for first in range(0, len(ours), BATCH):
+        window = ours[first : first + 2 * BATCH]
+        low = bisect_left(times_s, window[0, 0] - reach_s)
+        near = low + np.flatnonzero(free[low : bisect_right(times_s, window[-1, 0] + tolerance_s)])
+        (time_s, _, level), (start_s, end_s, true_level) = window.T[..., None], theirs[near].T
+        apart_s = np.maximum(start_s - time_s, time_s - end_s).clip(min=0)
+        apart = np.nan_to_num(level - true_level) / LEVEL_TOLERANCE
+        costs = np.hypot(apart_s / tolerance_s, apart).clip(max=1)  # 1 is to go unmatched
+        # Of two that fit alike, the earlier is taken first, as the later may serve the next batch.
+        earliest = 1e-9 * np.arange(len(near))
+        for i, j in zip(*linear_sum_assignment(costs + earliest), strict=True):
+            if i < BATCH and costs[i, j] < 1:
+                free[near[j]] = False
+                yield first + i, near[j]

@@ -5,27 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aquatwin.core.storage.tables import Cell
-from aquatwin.reporting.blocks import (
-    Banner,
-    Block,
-    Fact,
-    Facts,
-    Heading,
-    Picture,
-    Pictures,
-    Table,
-    Text,
-)
-from aquatwin.reporting.corrections import how_to_correct, set_aside_notices
+from aquatwin.reporting.blocks import Banner, Block, Fact, Facts, Heading, Table
+from aquatwin.reporting.corrections import reviewed_fact, set_aside_notices
 from aquatwin.reporting.fishway.clock import HOUR_S
 from aquatwin.reporting.fishway.corrections import corrected
-from aquatwin.reporting.fishway.count import Count, Entry, Period, Tally, by_species
+from aquatwin.reporting.fishway.count import Count, Period, Tally, by_species
 from aquatwin.reporting.fishway.figures import figures
-from aquatwin.reporting.fishway.pictures import picture_name
-from aquatwin.reporting.fishway.tables import PASSAGES_FILE, tally_cells, write_tables
-from aquatwin.reporting.wording import length, spelt_out
+from aquatwin.reporting.fishway.findings import findings_sections
+from aquatwin.reporting.fishway.tables import PASSAGES_FILE, TRACKS_FILE, tally_cells, write_tables
+from aquatwin.reporting.wording import counted, length, spelt_out
 
-MAX_PICTURES = 24
 MAX_HOURS, MAX_GAPS = 24, 48  # in a table. The CSV files have them all
 _TALLY = ("Upstream", "Downstream", "Net upstream")
 
@@ -37,37 +26,45 @@ class CountReport(NamedTuple):
 
 
 def write_count_report(
-    folder: Path, as_counted: Count, checks: Sequence[Block] = ()
+    folder: Path, as_counted: Count, checks: Sequence[Block] = (), pictures: Path | None = None
 ) -> CountReport:
-    """`checks` go below the totals, and above the pictures."""
+    """`checks` go below the totals. `pictures` is the folder with passages/, if it is another."""
     count = corrected(as_counted, folder)
     write_tables(folder, count)
-    tally = Tally.of(count.entries)
+    tally, found = Tally.of(count.entries), [*count.entries, *count.tracks]
     fish = {**tally._asdict(), "net_upstream": tally.net_upstream}
-    struck_out = len(as_counted.entries) - sum(entry.id is not None for entry in count.entries)
+    corrections = sum(entry.corrected for entry in found)
+    reviewed = [entry.reviewed for entry in found if entry.id is not None]
     metrics = {
         **(fish if count.observed_s else {}),
         "hours_observed": round(count.observed_s / HOUR_S, 4),
         "gaps": len(count.gaps),
         "gap_hours": round(_gap_s(count) / HOUR_S, 4),
-        "corrections": struck_out + sum(entry.corrected for entry in count.entries),
+        "uncounted_tracks": len(count.tracks),
+        "corrections": corrections,
+        **({"reviewed_share": round(sum(reviewed) / len(reviewed), 4)} if reviewed else {}),
     }
     blocks = [
         *set_aside_notices(folder / PASSAGES_FILE),
-        *(_totals(count) if count.observed_s else ()),
+        *set_aside_notices(folder / TRACKS_FILE),
+        *(_totals(count, reviewed_fact(sum(reviewed), len(reviewed))) if count.observed_s else ()),
         *_gaps(count),
         *checks,
-        *_passages(folder, count),
+        *findings_sections(pictures or folder, as_counted, count),
     ]
-    return CountReport(metrics, _banner(count), blocks)
+    return CountReport(metrics, _banner(count, Tally.of(as_counted.entries), corrections), blocks)
 
 
-def _banner(count: Count) -> Banner:
+def _banner(count: Count, uncorrected: Tally, corrections: int) -> Banner:
     if not count.observed_s:
         return Banner("bad", "Nothing was observed", "The camera was down or blind throughout.")
     tally = Tally.of(count.entries)
-    headline = f"{tally.upstream} upstream, {tally.downstream} downstream"
+    headline = f"{tally}, as corrected" if corrections else str(tally)
     detail = f"Net upstream: {tally.net_upstream}, in {length(count.observed_s)} observed."
+    if corrections:
+        detail += f" A person made {counted(corrections, 'correction')} to {uncorrected}."
+    if count.tracks:
+        detail += f" Not counted: {counted(len(count.tracks), 'other thing')} that moved through."
     if count.gaps:
         detail += f" Fish may have passed unseen in gaps of {length(_gap_s(count))}."
     if count.problems:
@@ -75,13 +72,13 @@ def _banner(count: Count) -> Banner:
     return Banner("warning" if count.gaps or count.problems else "good", headline, detail)
 
 
-def _totals(count: Count) -> list[Block]:
+def _totals(count: Count, reviewed: Fact) -> list[Block]:
     clock, tally = count.clock, Tally.of(count.entries)
     facts = [Fact(label, str(fish)) for label, fish in zip(_TALLY, tally_cells(tally), strict=True)]
     species = [(spelt_out(name), *tally_cells(x)) for name, x in by_species(count.entries).items()]
     days = [(clock.date(day.start_s), *_cells(day)) for day in count.days]
     hours = [(clock.spoken(hour.start_s), *_cells(hour)) for hour in count.hours if hour.entries]
-    blocks: list[Block] = [Facts([*facts, Fact("Observed", length(count.observed_s))])]
+    blocks: list[Block] = [Facts([*facts, Fact("Observed", length(count.observed_s)), reviewed])]
     blocks += [*figures(count), Table(("Species", *_TALLY), species, "By species")]
     # A single day or hour would only repeat the totals, and many hours are better read as a plot.
     if len(days) > 1:
@@ -109,30 +106,6 @@ def _gaps(count: Count) -> list[Block]:
         Table(("From", "To", "Length", "The camera was"), rows, title),
         Table(("Clip", "Problem"), list(count.problems.items())),
     ]
-
-
-def _passages(folder: Path, count: Count) -> list[Block]:
-    shown = [x for x in count.entries if x.id and (folder / picture_name(x.id)).is_file()]
-    if not shown:
-        return []
-    blocks: list[Block] = [Heading("Passages")]
-    if len(shown) > MAX_PICTURES:
-        shown = sorted(shown, key=lambda entry: (entry.corrected, entry.confidence))[:MAX_PICTURES]
-        blocks.append(
-            Text(f"These are the {MAX_PICTURES} least certain; passages/ holds them all.")
-        )
-    pictures = Pictures([_picture(folder, entry, count) for entry in shown])
-    return [*blocks, pictures, how_to_correct("passage", "species or direction")]
-
-
-def _picture(folder: Path, entry: Entry, count: Count) -> Picture:
-    where = f" in {entry.source}" if len(count.sources) > 1 else ""
-    standing = "Corrected by a person" if entry.corrected else f"Confidence {entry.confidence:.0%}"
-    return Picture.saved(
-        folder / picture_name(entry.id or 0),
-        f"{spelt_out(entry.species)} no. {entry.id}, {entry.direction}",
-        f"At {count.clock.spoken(entry.time_s)}{where}. {standing}.",
-    )
 
 
 def _gap_s(count: Count) -> float:

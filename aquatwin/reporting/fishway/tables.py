@@ -5,16 +5,17 @@ from pathlib import Path
 from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.reporting.corrections import write_findings
 from aquatwin.reporting.fishway.clock import HOUR_S
-from aquatwin.reporting.fishway.count import Count, Period, Tally, by_species
-from aquatwin.reporting.fishway.pictures import picture_name
+from aquatwin.reporting.fishway.count import Count, Entry, Period, Tally, by_species
+from aquatwin.reporting.fishway.pictures import picture_of
 
 PASSAGES_FILE = "passages.csv"
+TRACKS_FILE = "tracks.csv"
 _TALLY = ("upstream", "downstream", "net_upstream")
 
 
 def write_tables(folder: Path, count: Count) -> None:
     clock = count.clock
-    _write_passages(folder, count)
+    _write_findings(folder, count)
     write_table(
         folder / "daily.csv",
         ("date", *_TALLY, "hours_observed"),
@@ -52,15 +53,24 @@ def _period_cells(period: Period) -> tuple[Cell, ...]:
     return *tally_cells(period.tally), round(period.observed_s / HOUR_S, 4)
 
 
-def _write_passages(folder: Path, count: Count) -> None:
+def _write_findings(folder: Path, count: Count) -> None:
+    def when(x: Entry) -> tuple[Cell, ...]:
+        return x.id, x.source, count.clock.exact(x.time_s)
+
+    def checking(x: Entry) -> tuple[Cell, ...]:
+        return str(picture_of(x) or ""), count.clip_time_s(x), x.reviewed
+
+    first, last = ("id", "source", "time"), ("picture", "clip_time_s", "reviewed")
     write_findings(
         folder / PASSAGES_FILE,
-        ("id", "source", "time", "species", "direction", "confidence", "corrected", "picture"),
+        (*first, "species", "direction", "confidence", "corrected", *last),
         (
-            (
-                *(x.id, x.source, count.clock.exact(x.time_s), x.species, x.direction),
-                *(x.confidence, x.corrected, x.id and str(picture_name(x.id))),
-            )
+            (*when(x), x.species, x.direction, x.confidence, x.corrected, *checking(x))
             for x in count.entries
         ),
+    )
+    write_findings(
+        folder / TRACKS_FILE,
+        (*first, "reason", "confidence", *last),
+        ((*when(x), x.reason or "struck out", x.confidence, *checking(x)) for x in count.tracks),
     )

@@ -32,7 +32,10 @@ class CountingDetector(DetectorSettings):
 
 
 class FishwayScenario(Scenario):
-    METRICS = ("upstream", "downstream", "fish", "passages", "precision", "recall", "species_right")
+    METRICS = (
+        *("upstream", "downstream", "uncounted_tracks", "fish", "passages"),
+        *("precision", "recall", "traced", "species_right"),
+    )
 
     kind: Literal["fishway"] = "fishway"
     """Which robot this is about."""

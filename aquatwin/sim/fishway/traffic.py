@@ -33,6 +33,7 @@ TURN_S = 0.5  # for each half of a turn
 TAIL_BEAT_HZ = 2.5
 WALL_CLEARANCE_M = 0.07
 QUIET_S = 2.0  # no fish is in view for this long at each end of a run
+ANIMAL_SHARES = (0.6, 0.2, 0.2)  # turtles, snakes and otters
 _SIDE_ON_RAD = math.pi / 2
 
 
@@ -99,7 +100,7 @@ class Traffic:
         """Those that are no fish. They swim as fish do, and make no passage."""
         rng = self.rng
         for _ in range(round(self.world.traffic.animals_per_min * duration_s / 60)):
-            name = list(ANIMALS)[rng.integers(len(ANIMALS))]
+            name = list(ANIMALS)[rng.choice(len(ANIMALS), p=ANIMAL_SHARES)]
             length_m = rng.uniform(*ANIMALS[name].length_m)
             route = self._route(self._hidden_m(length_m), rng.choice(["ascend", "descend"]))
             path = self._path(route, rng.uniform(0, duration_s), rng.random())

@@ -5,14 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 
+from aquatwin.core.detection import Box
 from aquatwin.core.errors import InputError
 from aquatwin.core.process.progress import Progress
 from aquatwin.hw_adapters.video.reader import Frame, VideoFile
 from aquatwin.missions.fishway.counter import RATE_HZ
-from aquatwin.missions.fishway.judging import Counted
-from aquatwin.workflows.count.schedule import Clip
+from aquatwin.missions.fishway.judging import Judged
+from aquatwin.perception.tracking.framing import WHOLE, region_shares
 from aquatwin.workflows.count.store import ClipRecord
-from aquatwin.workflows.count.watch import Watch
+from aquatwin.workflows.count.watch import Watch, evidence_of
 
 READ_AHEAD_FRAMES = 15
 DECODING_THREADS = 2  # on empty 1080p footage, decoding is most of the work
@@ -24,7 +25,8 @@ class _Open:
     """A clip that is not yet done, as a fish that it shows may still be in view."""
 
     record: ClipRecord
-    passages: set[int] = field(default_factory=set)  # those in the store that it accounts for
+    crop: Box = WHOLE
+    findings: set[int] = field(default_factory=set)  # those in the store that it accounts for
 
 
 class ClipCounting:
@@ -35,28 +37,30 @@ class ClipCounting:
         self._max_pause_s = max_pause_s
         self._open: dict[str, _Open] = {}
 
-    def run(self, clips: Sequence[Clip], progress: Progress) -> None:
+    def run(self, clips: Sequence[ClipRecord], progress: Progress) -> None:
         self._store.update_site(clips_waiting=True)
         for number, clip in enumerate(clips):
             for share in self._read(clip):
                 progress(number + share, len(clips))
-            if not self._watch.counter.following:
-                for name in list(self._open):
-                    self._store.save_clip(self._open.pop(name).record._replace(done=True))
+            self._close_settled()
         # Clips still open stay so: the next command may bring the rest of that fish's passage.
         self._keep(self._watch.counter.finish())
         self._store.update_site(clips_waiting=False)
 
-    def _read(self, clip: Clip) -> Iterator[float]:
+    def _close_settled(self) -> None:
+        for name in self._open.keys() - self._watch.counter.unsettled:
+            self._store.save_clip(self._open.pop(name).record._replace(done=True))
+
+    def _read(self, record: ClipRecord) -> Iterator[float]:
         """Count one clip, yielding the share of it that is done."""
-        watch, record = self._watch, clip.record
+        watch = self._watch
         self._store.save_clip(record)
         try:
-            video = VideoFile(clip.path, watch.side_px, DECODING_THREADS)
+            video, region = self._opened(record)
         except InputError as error:
             watch.note(record.start_s, "down")
             watch.pause()
-            problem = str(error).removeprefix(f"{clip.path}: ")
+            problem = str(error).removeprefix(f"{record.path}: ")
             self._store.save_clip(record._replace(problem=problem))
             return
         current = self._open[record.name] = _Open(record)
@@ -64,7 +68,9 @@ class ClipCounting:
         for frame in _read_ahead(video.frames(RATE_HZ)):
             end_s = record.start_s + frame.time_s
             current.record = record._replace(end_s=max(record.end_s, end_s + 1 / video.fps))
-            self._keep(watch.see(frame.image, end_s, record.name))
+            judged = watch.see(frame.image, region, end_s, record.name)
+            current.crop = watch.crop
+            self._keep(judged)
             yield min(frame.time_s / video.duration_s, 1) if video.duration_s else 0
         stated_end_s = record.start_s + (video.duration_s or 0)
         if video.damage and stated_end_s > end_s + SAME_PASSAGE_S:
@@ -73,16 +79,26 @@ class ClipCounting:
         current.record = current.record._replace(problem=video.damage)
         self._store.save_clip(current.record)
 
-    def _keep(self, found: Iterable[Counted]) -> None:
-        """Store each passage, unless a clip that overlaps, or an earlier reading, has done so."""
-        for counted in found:
-            passage = counted.passage
-            clip = self._open[passage.source]
-            first_s = max(passage.time_s - SAME_PASSAGE_S, clip.record.start_s)
-            last_s = min(passage.time_s + SAME_PASSAGE_S, clip.record.end_s)
-            stored = self._store.passages_like(passage, first_s, last_s)
-            repeated = [number for number in stored if number not in clip.passages]
-            clip.passages.add(repeated[0] if repeated else self._store.add_passage(counted))
+    def _opened(self, record: ClipRecord) -> tuple[VideoFile, Box]:
+        """Scaled so that the region is as large as the counter needs; and its shares of it."""
+        side_px, region = self._watch.side_px, WHOLE
+        if given := self._store.site.region:
+            whole = VideoFile(record.path)
+            region = region_shares(given, whole.width, whole.height)
+            side_px = round(side_px / max(region.width, region.height))
+        return VideoFile(record.path, side_px, DECODING_THREADS), region
+
+    def _keep(self, found: Iterable[Judged]) -> None:
+        """Store each, unless a clip that overlaps, or an earlier reading, has done so."""
+        for judged in found:
+            clip = self._open[judged.movement.source]
+            record, time_s = clip.record, judged.movement.time_s
+            first_s = max(time_s - SAME_PASSAGE_S, record.start_s)
+            last_s = min(time_s + SAME_PASSAGE_S, record.end_s)
+            stored = self._store.stored_like(judged.movement, first_s, last_s)
+            repeated = [number for number in stored if number not in clip.findings]
+            evidence = evidence_of(judged, record.start_s, clip.crop, record.fingerprint)
+            clip.findings.add(repeated[0] if repeated else self._store.add(judged, evidence))
 
 
 def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:

@@ -8,20 +8,19 @@ from pathlib import Path
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Reading
+from aquatwin.core.passages import Passage
 from aquatwin.hw_adapters.pacing import Pacer
-from aquatwin.hw_adapters.safety.freezing import FreezeWatch
 from aquatwin.hw_adapters.video.live import LiveCamera
 from aquatwin.missions.fishway.counter import RATE_HZ
-from aquatwin.missions.fishway.judging import Counted
+from aquatwin.missions.fishway.judging import Judged
+from aquatwin.perception.tracking.framing import WHOLE, region_shares
 from aquatwin.reporting.fishway.clock import Clock
+from aquatwin.workflows.count.excerpts import RecentFrames, excerpt_path, save_excerpt
 from aquatwin.workflows.count.report import write_report
-from aquatwin.workflows.count.watch import Watch
+from aquatwin.workflows.count.watch import Watch, evidence_of
 
 DOWN_S = 2.0  # with no frame for this long, the camera is down
 ABANDON_S = 5.0  # and after this long, the fish that were in view will not be found again
-# An encoder may repeat a live picture of a still channel until its next key frame, which can be a
-# minute away. From a frozen picture it makes the same few over and over.
-FROZEN_S, FROZEN_PICTURES = 120.0, 16
 REPORT_EVERY_S = 300.0
 
 Announce = Callable[[str], None]
@@ -34,14 +33,19 @@ class LiveCounting:
         self._clock = Clock(watch.store.site.zone)
         self._frame_s = time.monotonic()  # the stamp of the last frame that was counted
         self._noted_s = time.time()
-        self._freezing = FreezeWatch(FROZEN_S, FROZEN_PICTURES)
+        self._recent = RecentFrames()
+        self._encoder = ThreadPoolExecutor(1, thread_name_prefix="excerpts")
         self._news = ""
 
     def run(self) -> None:
         """Ends only by an exception, such as that of Ctrl-C."""
         pacer, report_due_s = Pacer(), time.monotonic() + REPORT_EVERY_S
         self._watch.note(self._noted_s, "down")
-        with self._camera, ThreadPoolExecutor(1, thread_name_prefix="report") as reporter:
+        with (
+            self._camera,
+            self._encoder,
+            ThreadPoolExecutor(1, thread_name_prefix="report") as reporter,
+        ):
             report: Future[None] | None = None
             try:
                 while True:
@@ -72,19 +76,24 @@ class LiveCounting:
                 self._keep(self._watch.counter.finish())
 
     def _see(self, frame: Reading[Image], time_s: float) -> None:
-        if self._freezing.is_frozen(frame):
-            self._watch.retract(time_s - FROZEN_S)
-            self._watch.note(time_s, "blind")
-            self._keep(self._watch.counter.finish())
-            self._tell("the camera's picture is frozen")
-        else:
-            self._keep(self._watch.see(frame.value, time_s, self._source))
-            self._tell("the camera is up")
+        watch = self._watch
+        region = region_shares(watch.store.site.region, *frame.value.shape[1::-1])
+        judged = watch.see(frame.value, region, time_s, self._source)
+        self._recent.add(time_s, watch.picture)
+        self._keep(judged)
+        self._tell("the camera's picture is frozen" if watch.frozen else "the camera is up")
 
-    def _keep(self, found: Iterable[Counted]) -> None:
-        for counted in found:
-            number, x = self._watch.store.add_passage(counted), counted.passage
-            self._announce(f"{self._clock.spoken(x.time_s)} {number}: {x.species}, {x.direction}")
+    def _keep(self, found: Iterable[Judged]) -> None:
+        store = self._watch.store
+        for judged in found:
+            x = judged.movement
+            frames = self._recent.around(x.time_s)
+            number = store.add(judged, evidence_of(judged, frames[0][0] if frames else 0, WHOLE))
+            if frames:  # should this fail, the finding is reviewed on its picture
+                self._encoder.submit(save_excerpt, excerpt_path(store.folder, number), frames)
+            if isinstance(x, Passage):
+                when = self._clock.spoken(x.time_s)
+                self._announce(f"{when} {number}: {x.species}, {x.direction}")
 
     def _tell(self, news: str) -> None:
         if news != self._news:

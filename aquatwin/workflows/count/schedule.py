@@ -1,139 +1,172 @@
-"""Which clips are still to be counted, and when each one was filmed."""
+"""When each clip was filmed, and which are still to be counted."""
 
-import hashlib
-import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
-from pathlib import Path
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import PurePosixPath
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from aquatwin.core.errors import InputError
-from aquatwin.hw_adapters.video.media import Media, find_media
-from aquatwin.hw_adapters.video.reader import VideoFile
+from aquatwin.workflows.count.footage import Footage
 from aquatwin.workflows.count.store import ClipRecord
 
-FINGERPRINT_BYTES = 1 << 18  # from each end of a file
-HINT_REACH_S = 1800  # a file written this near to one of two readings of its name means that one
-_NAMED_TIME = re.compile(
-    r"(?<!\d)(20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_./ T]*| at )"
-    r"(\d\d|(?<= )\d)[-_.:h]?(\d\d)[-_.:m]?(\d\d)(?:\.?\d{3})?(?!\d)"
-    r"(?:[-_\s]?(?:(?P<utc>Z|UTC|GMT)|(?P<half>[AP]M|[ap]m))(?![A-Za-z]))?(?P<offset>\+\d{4}(?!\d))?"
-)
+# The times at which files were written are those of a recording, and not of a copying, if the
+# clips fit between them and they span this long.
+MIN_RECORDED_SPAN_S, WRITTEN_ERROR_S = 3600.0, 3.0
+MAX_RECORDING_S = 86_400.0  # from the time in the names of its parts to the start of the last
+_NUMBERING = re.compile(r"^gopr|^gp|part|[\W\d_]")  # a GoPro's first part is GOPR, the next GP01
 
 
-class Footage(NamedTuple):
-    media: Media
-    fingerprint: str
-    stated_s: float | None  # when it starts, by its name or its metadata
-    named_s: tuple[float, ...]  # what its name may mean
+class Timing(NamedTuple):
+    start_s: float | None  # of the first clip that states no time
+    offset_s: float | None  # to add to the camera's clock. None: a known clip keeps its own
+    dated: bool
 
 
-class Clip(NamedTuple):
-    path: Path
-    record: ClipRecord
+class Plan(NamedTuple):
+    to_count: list[ClipRecord]  # in order of time
+    moves: list[tuple[ClipRecord, ClipRecord]]  # of known clips, to another name, place or time
+    known: int  # how many of the files the store has already
+    copies: dict[str, str]  # the name of each, with that of the clip that it repeats
 
 
-def find_footage(inputs: Sequence[Path], zone: ZoneInfo) -> list[Footage]:
-    videos = [media for media in find_media(inputs) if media.is_video]
-    if not videos:
-        raise InputError(f"{inputs[0]}: counting needs videos, and there are only pictures here")
-    return [_footage(media, zone) for media in videos]
+def written_as_recorded(footage: Sequence[Footage]) -> bool:
+    """Whether each file was last written as its clip ended, as on a trail camera's card."""
+    ordered = sorted(footage, key=lambda x: x.written_s)
+    if not ordered or ordered[-1].written_s - ordered[0].written_s < MIN_RECORDED_SPAN_S:
+        return False
+    fits = (b.written_s - a.written_s - b.length_s for a, b in pairwise(ordered))
+    return all(spare_s > -WRITTEN_ERROR_S for spare_s in fits)
 
 
-def schedule(
-    footage: Sequence[Footage], known: Sequence[ClipRecord], start_s: float | None
-) -> list[Clip]:
-    """In order of time, each once. Those that state no time follow each other from `start_s`."""
-    records: dict[str, dict[float, ClipRecord]] = defaultdict(dict)
+def schedule(footage: Sequence[Footage], known: Sequence[ClipRecord], timing: Timing) -> Plan:
+    """A clip is known by its content, and counts once whatever it is called."""
+    stored = _stored_records(footage, known)
+    copies = _copies(footage, stored)
+    plan = Plan([], [], len(stored), copies)
+    originals = [clip for clip in footage if clip.name not in copies]
+    for clip, start_s in _starts(originals, stored, known, timing):
+        old = stored.get(clip)
+        offset_s = (old.offset_s if old else 0.0) if timing.offset_s is None else timing.offset_s
+        start_s += offset_s
+        record = ClipRecord(clip.fingerprint, start_s, start_s, clip.name)
+        if old:
+            by_s = round(start_s - old.start_s, 3)
+            name = old.name if _has_its_name(old, clip) else clip.name
+            record = old._replace(name=name, start_s=old.start_s + by_s, end_s=old.end_s + by_s)
+        record = record.found_at(clip.path)._replace(offset_s=offset_s)
+        if old and record != old:
+            plan.moves.append((old, record))
+        if not record.done:
+            plan.to_count.append(record)
+    plan.to_count.sort(key=lambda record: record.start_s)
+    return plan
+
+
+def _stored_records(
+    footage: Sequence[Footage], known: Sequence[ClipRecord]
+) -> dict[Footage, ClipRecord]:
+    """Files that hold no video, such as empty ones, can be alike without being one clip."""
+    records = defaultdict(list)
     for record in known:
-        records[record.fingerprint][record.start_s] = record
-    clips: dict[ClipRecord, Clip] = {}
-    for media, fingerprint, stated_s, named_s in sorted(footage, key=_best_dated_first):
-        copies = records[fingerprint]
-        if same := [x for x in copies.values() if x.start_s in named_s or not named_s]:
-            record = same[0]
-            if start_s is not None and stated_s is None:
-                start_s = max(start_s, record.end_s)
-        elif stated_s is not None:
-            record = copies[stated_s] = ClipRecord(fingerprint, stated_s, stated_s, media.name)
-        elif start_s is None:
+        records[record.fingerprint].append(record)
+    stored = {}
+    for clip in footage:
+        alike = records[clip.fingerprint]
+        fitting = [record for record in alike if _fits_the_named_time(record, clip)]
+        if fitting or (alike and clip.video):
+            stored[clip] = (fitting or alike)[0]
+    return stored
+
+
+def _copies(footage: Sequence[Footage], stored: dict[Footage, ClipRecord]) -> dict[str, str]:
+    """Of files that are alike, the one that the store knows stands, or else one with a time."""
+
+    def standing(clip: Footage) -> tuple[bool, bool]:
+        return clip in stored and _fits_the_named_time(stored[clip], clip), bool(clip.named_s)
+
+    alike = defaultdict(list)
+    for clip in footage:
+        alike[clip.fingerprint].append(clip)
+    copies: dict[str, str] = {}
+    for clips in alike.values():
+        if len(clips) > 1 and (kept := max(clips, key=standing)).video:
+            copies |= {clip.name: kept.name for clip in clips if clip is not kept}
+    return copies
+
+
+def _starts(
+    footage: Sequence[Footage],
+    stored: dict[Footage, ClipRecord],
+    known: Sequence[ClipRecord],
+    timing: Timing,
+) -> Iterator[tuple[Footage, float]]:
+    """By the camera's clock. Clips that state one time, or none, are the parts of a recording."""
+    recordings: dict[Hashable, list[Footage]] = defaultdict(list)
+    for clip in footage:
+        key = clip.stated_s, clip.path.parent, clip.prefix, _family(clip.name)
+        recordings[None if clip.stated_s is None else key].append(clip)
+    absent = {
+        (round(x.camera_start_s), _family(x.name)): x for x in set(known) - set(stored.values())
+    }
+    for parts in recordings.values():
+        spaced = timing.dated and written_as_recorded(parts)
+        start_s = timing.start_s if parts[0].stated_s is None else _after(absent, parts[0])
+        settled = {x: stored[x].camera_start_s for x in parts if _is_settled(stored.get(x), x)}
+        if spaced:
+            yield from _as_written(parts, start_s, settled)
+        else:
+            yield from _end_to_end(parts, start_s, settled)
+
+
+def _after(absent: dict[tuple[int, str], ClipRecord], clip: Footage) -> float:
+    """Its stated time, or the end of the earlier parts that another command has counted."""
+    start_s, family = clip.stated_s or 0.0, _family(clip.name)
+    while earlier := absent.pop((round(start_s), family), None):
+        if _has_its_name(earlier, clip):  # this very clip, which has grown since
+            break
+        start_s += earlier.end_s - earlier.start_s
+    return start_s
+
+
+def _end_to_end(
+    parts: Sequence[Footage], start_s: float | None, settled: dict[Footage, float]
+) -> Iterator[tuple[Footage, float]]:
+    for clip in parts:
+        if clip not in settled and start_s is None:
             raise InputError(
-                f"{media.path}: neither its name nor its metadata says when it was filmed; "
+                f"{clip.path}: neither its name nor its metadata says when it was filmed; "
                 "give --start, or name it as in 2025-08-14_22-43-31.mp4"
             )
-        else:
-            record = ClipRecord(fingerprint, start_s, start_s + _length_s(media.path), media.name)
-            copies[start_s], start_s = record, record.end_s
-        if not record.done:
-            clips.setdefault(record, Clip(media.path, record))
-    return sorted(clips.values(), key=lambda clip: clip.record.start_s)
+        begins_s = settled.get(clip, start_s or 0.0)
+        yield clip, begins_s
+        if start_s is not None and clip is not parts[-1]:
+            start_s = max(start_s, begins_s + clip.length_s)
 
 
-def times_in_name(path: Path, zone: ZoneInfo) -> tuple[float, ...]:
-    """Year first, to the second. The date may be the name of the folder.
-
-    There are two readings in the hour when clocks change, the usual one first.
-    """
-    for name in (path.stem, "/".join(path.absolute().parts[-4:])):
-        for found in _NAMED_TIME.finditer(name):
-            if found.end() > len(name) - len(path.name):
-                with suppress(ValueError):
-                    moment = _named_moment(found, zone)
-                    return tuple(dict.fromkeys(moment.replace(fold=n).timestamp() for n in (0, 1)))
-    return ()
+def _as_written(
+    parts: Sequence[Footage], start_s: float | None, settled: dict[Footage, float]
+) -> Iterator[tuple[Footage, float]]:
+    begins_s = {clip: clip.written_s - clip.length_s for clip in parts}
+    shift_s = 0.0 if start_s is None else start_s - min(begins_s.values())
+    return ((clip, settled.get(clip, begins_s[clip] + shift_s)) for clip in parts)
 
 
-def _named_moment(found: re.Match[str], zone: ZoneInfo) -> datetime:
-    year, month, day, hour, minute, second = found.groups()[:6]
-    if half := found["half"]:
-        hour = f"{int(hour) % 12 + 12 * (half.upper() == 'PM'):02}"
-    offset = "Z" if found["utc"] else ""
-    stated = f"{year}{month}{day}T{hour:0>2}{minute}{second}{found['offset'] or offset}"
-    moment = datetime.fromisoformat(stated)
-    return moment.replace(tzinfo=moment.tzinfo or zone)
+def _is_settled(record: ClipRecord | None, clip: Footage) -> bool:
+    """A known clip keeps its time, unless its name now gives another."""
+    return record is not None and (not clip.named_s or _fits_the_named_time(record, clip))
 
 
-def _best_dated_first(footage: Footage) -> tuple[bool, bool]:
-    return not footage.named_s, footage.stated_s is None
+def _fits_the_named_time(record: ClipRecord, clip: Footage) -> bool:
+    latest_s = MAX_RECORDING_S if _has_its_name(record, clip) else 1e-3
+    return any(-1e-3 < record.camera_start_s - x < latest_s for x in clip.named_s)
 
 
-def _footage(media: Media, zone: ZoneInfo) -> Footage:
-    fingerprint, named_s = _fingerprint(media.path), times_in_name(media.path, zone)
-    if len(named_s) == 1:
-        return Footage(media, fingerprint, named_s[0], named_s)
-    stated_s = _time_in_metadata(media.path, zone)
-    if named_s:
-        hints_s = filter(None, (stated_s, media.path.stat().st_mtime))
-        fitting = (x for hint_s in hints_s for x in named_s if abs(hint_s - x) < HINT_REACH_S)
-        stated_s = next(fitting, named_s[0])
-    return Footage(media, fingerprint, stated_s, named_s)
+def _has_its_name(record: ClipRecord, clip: Footage) -> bool:
+    return PurePosixPath(record.name).name == PurePosixPath(clip.name).name
 
 
-def _time_in_metadata(path: Path, zone: ZoneInfo) -> float | None:
-    with suppress(InputError):  # reported when its turn comes
-        if created := VideoFile(path).created:
-            return created.replace(tzinfo=created.tzinfo or zone).timestamp()
-    return None
-
-
-def _length_s(path: Path) -> float:
-    try:
-        video = VideoFile(path)
-    except InputError:
-        return 0.0
-    return video.duration_s or max(frame.time_s for frame in video.frames()) + 1 / video.fps
-
-
-def _fingerprint(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            head = file.read(FINGERPRINT_BYTES)
-            size = file.seek(0, os.SEEK_END)
-            file.seek(max(size - FINGERPRINT_BYTES, 0))
-            return f"{size}-{hashlib.sha256(head + file.read()).hexdigest()}"
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+def _family(name: str) -> str:
+    """What the names of a recording's parts share."""
+    return _NUMBERING.sub("", PurePosixPath(name).name.casefold())

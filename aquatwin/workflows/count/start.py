@@ -2,36 +2,34 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
-import tzlocal
-from pydantic import Field
-
-from aquatwin.core.errors import InputError, suggestion
-from aquatwin.core.passages import Side
+from aquatwin.core.errors import InputError
 from aquatwin.core.process.interrupts import interrupting_signals
 from aquatwin.core.process.progress import Progress, silent
-from aquatwin.core.settings import Settings
 from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.live import LiveCamera
-from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.perception.detectors.detector import OnnxDetector
 from aquatwin.perception.detectors.model import ALL_CORES
+from aquatwin.perception.tracking.framing import region_shares
 from aquatwin.perception.tracking.sightings import MIN_CONFIDENCE
 from aquatwin.reporting.fishway.clock import HOUR_S, Clock
 from aquatwin.reporting.fishway.count import Count
 from aquatwin.reporting.fishway.manual import MANUAL_FILE, read_manual, score_against
 from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import Summary
+from aquatwin.reporting.wording import counted
 from aquatwin.workflows.count.clips import ClipCounting
 from aquatwin.workflows.count.export import FrameExport
+from aquatwin.workflows.count.footage import Footage, Found, find_footage
 from aquatwin.workflows.count.live import Announce, LiveCounting
-from aquatwin.workflows.count.report import write_report
-from aquatwin.workflows.count.schedule import Footage, find_footage, schedule
+from aquatwin.workflows.count.options import CountOptions
+from aquatwin.workflows.count.report import skipped_in_words, write_report
+from aquatwin.workflows.count.schedule import Plan, Timing, schedule, written_as_recorded
 from aquatwin.workflows.count.store import (
     ClipRecord,
     Site,
@@ -46,28 +44,15 @@ from aquatwin.workflows.result import Result
 MAX_THREADS = 4  # a small detector gains nothing from more
 
 
-class CountOptions(Settings):
-    upstream: Side
-    """The side of the picture that the water comes from."""
-    model: str = "fish"
-    """A shipped detector's name, or an .onnx file."""
-    timezone: str | None = None
-    """The site's, such as Europe/Oslo. It defaults to the store's, or else to this computer's."""
-    start: str | None = None
-    """When the first of the clips that state no time begins."""
-    max_pause_h: float = Field(24.0, ge=0)
-    """A longer pause between clips is a gap. 0 suits a recorder that never stops."""
-    truth: Path | None = None
-    """A table of manual counts to score against."""
-    export: Path | None = None
-    """A new folder for frames and boxes in YOLO form."""
-
-
 class _Earlier(NamedTuple):
     """What the results folder already holds."""
 
     site: Site | None = None
     clips: Sequence[ClipRecord] = ()
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        return self.site.zone if self.site else None
 
 
 def count_clips(
@@ -80,36 +65,33 @@ def count_clips(
 ) -> Result[Summary]:
     """Count videos, and folders of them. Ctrl-C gives a report of what was done."""
     earlier = _earlier(out)
-    zone = _zone(options, earlier.site)
-    footage = find_footage(inputs, zone)
-    _check_one_is_readable(footage)
-    stated = [clip.stated_s is not None for clip in footage]
-    if options.start and all(stated):
-        announce("warning: --start is not used, as every clip's name or metadata gives its time")
-    dated = any(stated) or bool(options.start) or bool(earlier.site and earlier.site.zone)
-    undated_end_s = max((clip.end_s for clip in earlier.clips), default=0.0)
-    clips = schedule(footage, earlier.clips, _start_s(options, zone) if dated else undated_end_s)
-    new = {clip.record for clip in clips}.difference(earlier.clips)
+    stored, zone = earlier.site, options.zone(earlier.zone)
+    found = find_footage(inputs, zone, options.date_order, stored.date_order if stored else None)
+    _check_region(options, found.footage)
+    timing = _timing(options, zone, found.footage, earlier, announce)
+    plan = schedule(found.footage, earlier.clips, timing)
 
     def count(watch: Watch) -> None:
-        if earlier.clips and (known := len(footage) - len(new)):
-            announce(
-                f"note: {out} has {known} of these {len(footage)} clips already; "
-                "to count them with another model, or to export them, give a new --out"
-            )
-        ClipCounting(watch, options.max_pause_h * HOUR_S).run(clips, progress)
-        for name, problem in watch.store.count().problems.items():
+        store = watch.store
+        skipped = tuple(dict.fromkeys((*store.site.skipped, *found.skipped)))
+        store.update_site(date_order=found.date_order, skipped=skipped)
+        store.move_clips(plan.moves)
+        for note in _notes(found, plan, out):
+            announce(f"note: {note}")
+        ClipCounting(watch, options.max_pause_h * HOUR_S).run(plan.to_count, progress)
+        for name, problem in store.count().problems.items():
             announce(f"warning: {name}: {problem}")
 
-    return _run(count, options, zone if dated else None, out, announce)
+    return _run(count, options, zone if timing.dated else None, out, announce)
 
 
 def count_live(
     url: str, options: CountOptions, out: Path | None = None, *, announce: Announce = print
 ) -> Result[Summary]:
     """Count from a camera until Ctrl-C, or until the process is asked to end."""
-    if options.start:
-        raise InputError("--start is for clips; a live camera is timed by this computer's clock")
+    if options.start or options.clock_offset:
+        option = "--start" if options.start else "--clock-offset"
+        raise InputError(f"{option} is for clips; a live camera is timed by this computer's clock")
     camera = LiveCamera(url)
     address = url.partition("://")[2].rpartition("@")[2]
     host = re.split("[/?#]", address)[0]  # the rest may be secret
@@ -118,7 +100,7 @@ def count_live(
         announce(f"Counting into {watch.store.folder}. Press Ctrl-C to stop.")
         LiveCounting(watch, camera, host, announce).run()
 
-    return _run(count, options, _zone(options, _earlier(out).site), out, announce)
+    return _run(count, options, options.zone(_earlier(out).zone), out, announce)
 
 
 def _run(
@@ -133,12 +115,13 @@ def _run(
     if options.truth:  # a slip in it is found now, and not after a night of counting
         score_against(read_manual(options.truth), Count([], [], Clock(zone)), options.upstream)
     export = FrameExport(options.export, detector.classes) if options.export else None
-    folder = _folder_for(Site(upstream=options.upstream, zone=zone), out)
+    folder = _folder_for(Site(upstream=options.upstream, zone=zone, region=options.region), out)
     with sole_counter(folder):
         if options.truth:
             with replacing(folder / MANUAL_FILE) as partial:
                 partial.write_bytes(options.truth.read_bytes())
         with Store(folder) as store:
+            store.prepare_to_count()
             with interrupting_signals(), suppress(KeyboardInterrupt):
                 count(Watch(store, detector, export))
             store.update_site(wall_time_s=store.site.wall_time_s + time.perf_counter() - started_s)
@@ -161,37 +144,51 @@ def _folder_for(site: Site, out: Path | None) -> Path:
         folder = new_results_folder(out, "count")
         create_store(folder, site)
         return folder
-    if (stored.upstream, stored.zone) != (site.upstream, site.zone):
+    regions_differ = site.region is not None and site.region != stored.region
+    if (stored.upstream, stored.zone) != (site.upstream, site.zone) or regions_differ:
         timing = f"--timezone {stored.zone.key}" if stored.zone else "undated footage"
+        region = f"--region {','.join(f'{x:g}' for x in stored.region or ())}"
         raise InputError(
-            f"{out}: holds a count with --upstream {stored.upstream} and {timing}; "
-            "keep to those, or give --out a new folder"
+            f"{out}: holds a count with --upstream {stored.upstream}, {timing} and "
+            f"{region if stored.region else 'no region'}; keep to those, or give --out a new folder"
         )
     return out
 
 
-def _zone(options: CountOptions, stored: Site | None) -> ZoneInfo:
-    name = options.timezone
-    if name is None:
-        return stored.zone if stored and stored.zone else ZoneInfo(tzlocal.get_localzone_name())
-    if name not in (known := available_timezones()):
-        near = suggestion(name, known)
-        fix = near if near.endswith("?") else "give a name such as Europe/Oslo or UTC"
-        raise InputError(f"--timezone: '{name}' is not known; {fix}")
-    return ZoneInfo(name)
+def _timing(
+    options: CountOptions,
+    zone: ZoneInfo,
+    footage: Sequence[Footage],
+    earlier: _Earlier,
+    announce: Announce,
+) -> Timing:
+    undated = [clip for clip in footage if clip.stated_s is None]
+    if options.start and not undated:
+        announce("warning: --start is not used, as every clip's name or metadata gives its time")
+    by_files = bool(earlier.zone or not earlier.site) and written_as_recorded(undated)
+    if by_files:
+        announce("note: clips that state no time are timed by when their files were written")
+    if len(undated) < len(footage) or options.start or earlier.zone or by_files:
+        return Timing(options.start_s(zone), options.clock_offset_s, dated=True)
+    if options.clock_offset:
+        raise InputError("--clock-offset: these clips state no time; give --start instead")
+    return Timing(max((clip.end_s for clip in earlier.clips), default=0.0), None, dated=False)
 
 
-def _start_s(options: CountOptions, zone: ZoneInfo) -> float | None:
-    try:
-        return Clock(zone).parse(options.start) if options.start else None
-    except ValueError as error:
-        raise InputError(f"--start: {error}") from error
+def _check_region(options: CountOptions, footage: Sequence[Footage]) -> None:
+    if options.region and (video := next(filter(None, (clip.video for clip in footage)), None)):
+        region_shares(options.region, video.width, video.height)
 
 
-def _check_one_is_readable(footage: Sequence[Footage]) -> None:
-    """A bad clip among good ones is a gap. With nothing else, it is bad input."""
-    for clip in footage[1:]:
-        with suppress(InputError):
-            VideoFile(clip.media.path)
-            return
-    VideoFile(footage[0].media.path)
+def _notes(found: Found, plan: Plan, out: Path | None) -> Iterator[str]:
+    if found.skipped:
+        yield skipped_in_words(found.skipped)
+    for copy, original in plan.copies.items():
+        yield f"{copy} is skipped, as it is a copy of {original}"
+    if plan.known:
+        yield (
+            f"{out} has {plan.known} of these {len(found.footage)} clips already; "
+            "to count them with another model, or to export them, give a new --out"
+        )
+    if moved := sum(old.start_s != new.start_s for old, new in plan.moves):
+        yield f"moved to another time, with all that was counted there: {counted(moved, 'clip')}"

@@ -2,18 +2,28 @@
 
 import time
 
+import numpy as np
+
 from aquatwin.core.arrays import Image
+from aquatwin.core.detection import Box
 from aquatwin.core.numerics.images import shrunk
-from aquatwin.core.passages import CameraCondition, Spell
+from aquatwin.core.numerics.scalars import clamp
+from aquatwin.core.passages import CameraCondition, Glimpse, Spell
 from aquatwin.missions.fishway.counter import FishCounter
-from aquatwin.missions.fishway.judging import Counted
+from aquatwin.missions.fishway.judging import Judged
 from aquatwin.perception.detectors.detector import OnnxDetector
+from aquatwin.perception.frozen import FreezeDetector
+from aquatwin.perception.tracking.framing import WHOLE, BarTrimmer, framed
 from aquatwin.reporting.summary import ModelUsed
 from aquatwin.workflows.count.export import FrameExport
-from aquatwin.workflows.count.store import Store
+from aquatwin.workflows.count.store import Evidence, Store
 
 SIDE_PX = 640  # enough for a person to check a fish, and for a detector to be trained on
 SAVE_EVERY_S = 1.0  # a crash turns at most this much of the watching into a gap
+# An encoder may repeat a live picture of a still channel until its next key frame.
+FROZEN_S = 20.0
+SETTLING_S = 2.0
+MAX_FRAME_INTERVAL_S = 2.0  # a longer one is a pause, and no time spent frozen
 
 
 class Watch:
@@ -22,23 +32,31 @@ class Watch:
     def __init__(self, store: Store, detector: OnnxDetector, export: FrameExport | None) -> None:
         self.store, self.side_px = store, max(SIDE_PX, detector.size_px)
         self._model = ModelUsed.of(detector.model.path)
-        self.counter = FishCounter(store.site.upstream)
+        self.counter = FishCounter("left" if store.site.upstream in ("left", "top") else "right")
         self._detector, self._export = detector, export
+        self._bars, self._freezing = BarTrimmer(), FreezeDetector(FROZEN_S)
+        self.crop, self.frozen = WHOLE, False  # as of the last frame
+        self.picture: Image = np.zeros((0, 0, 3), np.uint8)  # that frame, as the counter saw it
+        self._time_s = self._footage_s = self._saved_s = 0.0
         self._spell: Spell | None = None
         self._spell_number: int | None = None
-        self._saved_s = 0.0
 
-    def see(self, image: Image, time_s: float, source: str) -> list[Counted]:
+    def see(self, image: Image, region: Box, time_s: float, source: str) -> list[Judged]:
+        """`region` is in shares of the picture."""
         if self._model not in self.store.site.models:
             self.store.update_site(models=(*self.store.site.models, self._model))
-        image = shrunk(image, self.side_px)
+        self.crop = self._bars.crop(image, region)
+        image = self.picture = shrunk(
+            framed(image, self.crop, self.store.site.vertical), self.side_px
+        )
         seen = self.counter.feed(image, time_s, self._detector.detect, source)
-        self.note(time_s, seen.state)
+        self._check_for_freezing(image, time_s)
+        self.note(time_s, "blind" if self.frozen else seen.state)
         if self._export:
             self._export.offer(image, time_s, source, seen)
-        if seen.counted:
+        if seen.judged:
             self._save()
-        return seen.counted
+        return seen.judged
 
     def note(self, time_s: float, state: CameraCondition) -> None:
         """The camera has been in this state since the last note."""
@@ -50,11 +68,6 @@ class Watch:
         if time.monotonic() - self._saved_s >= SAVE_EVERY_S:
             self._save()
 
-    def retract(self, since_s: float) -> None:
-        """What has passed for watching since then was not. The next note says what it was."""
-        if (spell := self._spell) and spell.state == "watching":
-            self._spell = spell._replace(end_s=max(since_s, spell.start_s))
-
     def pause(self, excused_s: float = 0.0) -> None:
         """The next note does not follow on from the last one."""
         if self._spell:
@@ -62,7 +75,24 @@ class Watch:
             self._save()
         self._spell = self._spell_number = None
 
+    def _check_for_freezing(self, image: Image, time_s: float) -> None:
+        """What has passed for watching since the picture froze was not."""
+        self._footage_s += clamp(time_s - self._time_s, 0, MAX_FRAME_INTERVAL_S)
+        self._time_s, since_s = time_s, self._freezing.feed(image, self._footage_s)
+        self.frozen = since_s is not None
+        if since_s is not None and (spell := self._spell) and spell.state == "watching":
+            froze_s = time_s - (self._footage_s - since_s)
+            # An encoder takes a moment to settle on a picture that was frozen from the first.
+            end_s = froze_s if froze_s > spell.start_s + SETTLING_S else spell.start_s
+            self._spell = spell._replace(end_s=end_s)
+
     def _save(self) -> None:
         if self._spell:
             self._spell_number = self.store.save_spell(self._spell, self._spell_number)
         self._saved_s = time.monotonic()
+
+
+def evidence_of(judged: Judged, clip_start_s: float, crop: Box, fingerprint: str = "") -> Evidence:
+    path = tuple(Glimpse(round(x.time_s - clip_start_s, 3), x.box) for x in judged.path)
+    time_s = judged.movement.time_s - clip_start_s
+    return Evidence(fingerprint=fingerprint, crop=crop, time_s=time_s, path=path)

@@ -41,6 +41,12 @@ def empty(seconds):
     return [wall()] * round(seconds * FPS)
 
 
+def grainy(frames):
+    """As a live camera gives them."""
+    rng = np.random.default_rng(0)
+    return [(x + rng.integers(-3, 4, (*x.shape[:2], 1))).astype(np.uint8) for x in frames]
+
+
 def leftward(**looks):
     return empty(0.5) + swim(1.2, -0.2, **looks) + empty(1)
 

@@ -4,6 +4,7 @@ from itertools import cycle
 import numpy as np
 import pytest
 
+from aquatwin.core.passages import Passage, Uncounted
 from aquatwin.missions.fishway.counter import FishCounter
 from tests.missions.fishway.staging import (
     FPS,
@@ -18,10 +19,18 @@ from tests.missions.fishway.staging import (
 )
 
 
-def passages(frames, detect=None, upstream="left"):
+def movements(frames, detect=None, upstream="left"):
     counter, detect = FishCounter(upstream), detect or RedDetector().detect
-    counted = [x for n, f in enumerate(frames) for x in counter.feed(f, n / FPS, detect).counted]
-    return [passage for passage, _ in counted + counter.finish()]
+    judged = [x for n, f in enumerate(frames) for x in counter.feed(f, n / FPS, detect).judged]
+    return [x.movement for x in judged + counter.finish()]
+
+
+def passages(frames, **options):
+    return [x for x in movements(frames, **options) if isinstance(x, Passage)]
+
+
+def reasons(frames):
+    return [x.reason for x in movements(frames) if isinstance(x, Uncounted)]
 
 
 def directions(frames, **options):
@@ -66,6 +75,29 @@ def test_a_drifting_thing_that_the_detector_does_not_call_a_fish_counts_nothing(
     assert directions(leftward(colour=GREEN)) == []
 
 
+def test_what_moved_through_and_was_not_counted_is_reported_with_the_reason():
+    assert reasons(leftward(colour=GREEN)) == ["not a fish"]
+    assert reasons(empty(0.5) + swim(1.2, 0.3, 1.2) + empty(1)) == ["turned back"]
+    assert reasons(empty(0.5) + swim(1.2, 0.5)) == ["partly seen"]
+
+
+def test_what_only_sways_in_one_place_is_not_reported():
+    assert movements(empty(0.5) + swim(*(0.3, 0.4) * 8, speed=0.2, colour=GREEN)) == []
+
+
+@pytest.mark.parametrize("start", [0.95, 0.85, 0.8])
+def test_a_fish_that_crosses_in_three_frames_counts(start):
+    dash = [frame(start - 0.34 * n) for n in range(3)]
+    assert directions(empty(1) + dash + empty(1)) == ["upstream"]
+
+
+def test_fish_that_follow_nose_to_tail_count_one_each():
+    def in_line(x):
+        return np.minimum.reduce([frame(x + 0.3 * n) for n in range(4)])
+
+    assert directions([*empty(0.5), *map(in_line, np.arange(1.2, -1.2, -0.08))]) == ["upstream"] * 4
+
+
 def test_motion_carries_a_fish_through_the_half_of_the_picture_where_the_detector_fails():
     def one_eyed(image):
         return [x for x in RedDetector().detect(image) if x.box.centre[0] < image.shape[1] / 2]
@@ -75,10 +107,10 @@ def test_motion_carries_a_fish_through_the_half_of_the_picture_where_the_detecto
 
 def test_changes_of_exposure_seldom_wake_the_detector_and_an_empty_scene_never():
     detector = RedDetector()
-    passages(empty(2), detector.detect)
+    movements(empty(2), detector.detect)
     assert detector.calls == 0
     gains = 1 + 0.1 * np.sin(np.arange(100) / 5)
-    passages([(wall() * gain).astype(np.uint8) for gain in gains], detector.detect)
+    movements([(wall() * gain).astype(np.uint8) for gain in gains], detector.detect)
     assert detector.calls <= len(gains) / 5
 
 
@@ -97,7 +129,9 @@ def test_species_is_voted_over_the_track(labels, length, species):
     def detect(image):
         return [replace(x, label=next(names)) for x in RedDetector().detect(image)]
 
-    assert [x.species for x in passages(leftward(length=length, speed=0.4), detect)] == [species]
+    assert [x.species for x in passages(leftward(length=length, speed=0.4), detect=detect)] == [
+        species
+    ]
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

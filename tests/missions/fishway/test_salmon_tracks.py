@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from aquatwin.core.detection import Box
-from aquatwin.missions.fishway.judging import judge
+from aquatwin.core.passages import Passage
+from aquatwin.missions.fishway.judging import judge, side_of
 from aquatwin.perception.tracking.sightings import Shot, Sighting
 from aquatwin.perception.tracking.tracker import FishTracker
-from aquatwin.perception.tracking.trail import side_of
 
 FPS = 20  # the file states none
 DROPPED, JITTER = 0.1, 0.03
@@ -48,7 +48,9 @@ def true_counts(clip, cut=visits):
         for track, box in clip[frame]:
             tracks[track].append((frame, box))
     ways = {("right", "left"): "upstream", ("left", "right"): "downstream"}
-    ends = [(side_of(run[0]), side_of(run[-1])) for x in tracks.values() for run in cut(x)]
+    ends = [
+        tuple(side_of(run[i].centre[0]) for i in (0, -1)) for x in tracks.values() for run in cut(x)
+    ]
     return Counter(ways[end] for end in ends if end in ways)
 
 
@@ -63,10 +65,12 @@ def counts(clip, rng, fps=FPS):
         for _, box in clip.get(frame, ()):
             edges = box + rng.normal(0, JITTER, 4) * ([box.width, box.height] * 2)
             if rng.random() > DROPPED:
-                sightings.append(Sighting(Shot(frame / fps), Box(*edges.tolist()), "fish", 1.0))
-        trails += tracker.update(sightings, 1 / fps)
+                sightings.append(
+                    Sighting(Shot(frame / fps, frame / fps), Box(*edges.tolist()), "fish", 1.0)
+                )
+        trails += tracker.update(sightings, frame / fps)
     judged = [judge(trail, upstream="left") for trail in trails + tracker.finish()]
-    return Counter(counted.passage.direction for counted in judged if counted)
+    return Counter(x.movement.direction for x in judged if x and isinstance(x.movement, Passage))
 
 
 @pytest.mark.parametrize("every", [4, pytest.param(1, marks=pytest.mark.full)])

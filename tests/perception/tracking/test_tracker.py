@@ -5,6 +5,7 @@ from itertools import zip_longest
 import numpy as np
 
 from aquatwin.core.detection import Box
+from aquatwin.missions.fishway.judging import side_of
 from aquatwin.perception.tracking.sightings import Shot, Sighting
 from aquatwin.perception.tracking.tracker import FishTracker
 
@@ -19,9 +20,11 @@ def ways(*fish):
     """Where each trail began and ended. A fish is its box in each frame, or None."""
     tracker, trails = FishTracker(), []
     for number, boxes in enumerate(zip_longest(*fish)):
-        shot = Shot(number / 10)
-        trails += tracker.update([Sighting(shot, x, "fish", 0.9) for x in boxes if x], 0.1)
-    return [(trail.came_from, trail.went_to) for trail in trails + tracker.finish()]
+        shot = Shot(number / 10, number / 10)
+        trails += tracker.update([Sighting(shot, x, "fish", 0.9) for x in boxes if x], number / 10)
+    return [
+        (side_of(trail.origin), side_of(trail.destination)) for trail in trails + tracker.finish()
+    ]
 
 
 def test_a_fish_that_comes_in_just_where_another_goes_out_is_a_second_fish():
@@ -39,3 +42,22 @@ def test_a_fish_that_comes_out_from_behind_another_came_in_with_it():
     cover = swim(-0.2, 1.2, length=0.5, top=0.3, depth=0.3)
     fry = [None] * 22 + [Box(0.4, 0.4, 0.48, 0.44)] * 8 + swim(0.44, 1, 0.08, depth=0.04)
     assert ways(cover, fry) == [("left", "right")] * 2
+
+
+def test_a_long_fish_that_slows_at_the_far_side_and_drops_back_is_one_fish():
+    coming, going = swim(-0.2, 1.1, length=0.6), swim(1.1, -0.2, length=0.6)
+    assert ways(coming + coming[-1:] * 10 + going) == [("left", "left")]
+
+
+def test_two_fish_that_meet_and_are_boxed_as_one_both_go_on():
+    rightward, leftward = swim(-0.1, 1.1), swim(1.1, -0.1)
+    leftward[13:18] = [None] * 5
+    assert sorted(ways(rightward, leftward)) == [("left", "right"), ("right", "left")]
+
+
+def test_weed_that_waves_for_ever_does_not_hold_its_first_clip_back():
+    tracker = FishTracker()
+    for number in range(160):
+        shot = Shot(number / 2, number / 2, source=f"clip {number // 20}")
+        tracker.update([Sighting(shot, Box(0.4, 0.8, 0.5, 0.9))], shot.footage_s)
+    assert "clip 0" not in tracker.sources

@@ -1,11 +1,12 @@
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pytest
 
 from aquatwin.core.passages import Spell
 from aquatwin.reporting.fishway.clock import Clock
 from aquatwin.reporting.fishway.count import Count, Entry
-from aquatwin.reporting.fishway.matching import Crossing, scores
+from aquatwin.reporting.fishway.matching import Crossing, match, scores
 
 OSLO = Clock(ZoneInfo("Europe/Oslo"))
 
@@ -57,4 +58,13 @@ def test_a_date_that_could_be_day_first_or_month_first_is_refused():
 def test_a_false_passage_does_not_cancel_a_missed_one():
     true = [Crossing(10, "upstream", "Common carp"), Crossing(50, "upstream", "")]
     counted = [Crossing(11, "upstream", "common_carp"), Crossing(90, "upstream", "common_carp")]
-    assert scores(counted, true, 3) == {"precision": 0.5, "recall": 0.5, "species_right": 1}
+    scored = scores(counted, true, match(counted, true, 3))
+    assert scored == {"precision": 0.5, "recall": 0.5, "species_right": 1}
+
+
+@pytest.mark.parametrize("noted_to_s", [1, 60])
+def test_every_passage_of_an_unbroken_run_finds_its_match(noted_to_s):
+    times_s = np.random.default_rng(0).exponential(2, 3000).cumsum()
+    counted = [Crossing(t, "upstream", "") for t in times_s]
+    true = [Crossing(t - t % noted_to_s, "upstream", "", lasts_s=noted_to_s) for t in times_s]
+    assert len(set(match(counted, true, 10).values())) == len(true)

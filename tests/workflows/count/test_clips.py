@@ -1,60 +1,26 @@
-import csv
-import json
-import os
 import shutil
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
-import av
 import numpy as np
 import pytest
 
 from aquatwin.core.passages import Spell
-from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.perception.labels.yolo import read_described
 from aquatwin.reporting.fishway.clock import Clock
 from aquatwin.reporting.fishway.count import Count, Entry
 from aquatwin.reporting.fishway.manual import read_manual, score_against
-from aquatwin.workflows.count.schedule import times_in_name
 from aquatwin.workflows.count.start import CountOptions, count_clips
 from tests.missions.fishway.staging import (
     FPS,
     GREEN,
-    RedDetector,
     empty,
+    grainy,
     leftward,
     rightward,
     swim,
     wall,
 )
-
-NOON = "clips/2025-08-14_12-00-00.mp4"
-
-
-@pytest.fixture
-def count(cli, monkeypatch):
-    monkeypatch.setattr("aquatwin.workflows.count.start.OnnxDetector", RedDetector)
-    monkeypatch.setattr("aquatwin.reporting.fishway.report.figures", lambda _: [])
-    usual = "--upstream", "left", "--timezone", "Europe/Oslo", "--out", "out"
-    return lambda *arguments: cli("count", *usual, *arguments)
-
-
-def film(name, frames, quality=20):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    with VideoWriter(Path(name), FPS, quality) as writer:
-        for image in frames:
-            writer.write(image)
-    return name
-
-
-def table(name, *columns):
-    with Path("out", name).open() as file:
-        return [tuple(row[column] for column in columns) for row in csv.DictReader(file)]
-
-
-def metrics(*names):
-    found = json.loads(Path("out/summary.json").read_text())["metrics"]
-    return tuple(found[name] for name in names or ("upstream", "downstream"))
+from tests.workflows.count.counting import NOON, film, metrics, page, remuxed, table
 
 
 def test_a_clip_with_no_date_is_counted_and_timed_from_its_start(count):
@@ -88,68 +54,6 @@ def test_a_clip_counts_once_however_it_is_given_again(count):
     assert metrics() == (1, 0)
 
 
-def test_days_are_cut_in_the_sites_zone_and_a_long_silence_is_a_gap(count):
-    film("clips/20250814T215950Z.mp4", leftward())
-    film("clips/20250814T220010Z.mp4", rightward())
-    film("clips/20250817T100000Z.mp4", empty(2))
-    count("clips")
-    assert table("daily.csv", "date", "net_upstream") == [
-        ("2025-08-14", "1"),
-        ("2025-08-15", "-1"),
-        ("2025-08-16", ""),
-        ("2025-08-17", "0"),
-    ]
-
-
-def test_the_hour_that_repeats_is_told_by_when_a_file_was_written_and_a_later_copy_is_known(count):
-    second_s = Clock(ZoneInfo("UTC")).parse("2025-10-26 01:30:00")
-    clip = film("clips/2025-10-26_02-30-00.mp4", leftward())
-    os.utime(clip, (0, second_s + 5))
-    count("clips")
-    os.utime(clip)
-    count("clips")
-    ((time,),) = table("passages.csv", "time")
-    assert (time[:19], time[-6:]) == ("2025-10-26T02:30:01", "+01:00")
-
-
-def test_metadata_gives_the_time_where_the_name_does_not(count):
-    with av.open(film("plain.mp4", leftward())) as source, av.open("dated.mp4", "w") as copy:
-        copy.metadata["creation_time"] = "2025-08-14T23:30:00Z"
-        stream = copy.add_stream_from_template(source.streams.video[0])
-        for packet in (packet for packet in source.demux() if packet.size):
-            packet.stream = stream
-            copy.mux(packet)
-    count("dated.mp4")
-    assert table("passages.csv", "time")[0][0].startswith("2025-08-15T01:30:01")
-
-
-def test_clips_with_no_time_follow_each_other_from_the_start_given(count):
-    film("clips/part2.mp4", empty(10))
-    count("clips", "--start", "2025-08-14 23:59:55")
-    film("clips/part10.mp4", leftward())
-    count("clips", "--start", "2025-08-14 23:59:55")
-    assert table("passages.csv", "time")[0][0].startswith("2025-08-15T00:00:06")
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "1_2025-08-14_22-43-31.mp4",
-        "ch01_20250814224331.mp4",
-        "VID_20250814_224331123.mp4",
-        "2025-08-14 at 22.43.31 (1).mov",
-        "2025/08/14/224331.mkv",
-        "20250814T204331Z_001.mp4",
-        "20250814_204331_UTC.mp4",
-        "2025-08-14T21-43-31+0100.mp4",
-        "2025-08-14 at 10.43.31 PM.mp4",
-    ],
-)
-def test_the_usual_ways_to_name_a_clip_give_its_time(name):
-    zone = ZoneInfo("Europe/Oslo")
-    assert times_in_name(Path(name), zone) == (Clock(zone).parse("2025-08-14 22:43:31"),)
-
-
 def test_a_blind_stretch_and_an_unreadable_clip_are_gaps(count):
     film(NOON, empty(2) + [np.zeros_like(wall())] * 6 * FPS + empty(2))
     Path("clips/2025-08-14_13-00-00.mp4").write_bytes(b"not a video")
@@ -170,34 +74,6 @@ def test_an_interrupted_count_is_taken_up_without_loss_or_repeat(count):
     summary = count_clips([clip], options, Path("out"), progress=ctrl_c).summary
     assert (summary.passed, metrics()) == (False, (1, 0))
     assert (count(NOON).status, metrics()) == (0, (1, 1))
-
-
-def test_a_persons_corrections_reach_the_totals_and_outlast_more_counting(count, cli):
-    count(film(NOON, leftward() * 3))
-    Path("out/corrections.csv").write_text(
-        "ID;Species;Direction;Time\n1;<b>trout</b>;;\n2;;None;\n;eel;down;2025-08-14 12:00:09\n"
-    )
-    assert cli("report", "out").status == 0
-    assert metrics("upstream", "downstream", "corrections") == (2, 1, 3)
-    count(film("clips/2025-08-14_13-00-00.mp4", empty(1)))
-    assert table("species.csv", "species") == [("<b>trout</b>",), ("eel",), ("fish",)]
-    assert "<b>trout" not in Path("out/report.html").read_text()
-
-
-def test_a_correction_of_a_passage_that_is_not_there_is_refused(count, cli):
-    count(film(NOON, leftward()))
-    Path("out/corrections.csv").write_text("id,species\n7,trout\n")
-    result = cli("report", "out")
-    assert result.status == 2
-    assert "line 2, column id" in result.err
-
-
-def test_edits_made_in_passages_csv_are_not_overwritten(count, cli):
-    count(film(NOON, leftward()))
-    edited = Path("out/passages.csv").read_text().replace("fish", "trout")
-    Path("out/passages.csv").write_text(edited)
-    cli("report", "out")
-    assert Path("out/passages-edited-1.csv").read_text() == edited
 
 
 @pytest.mark.parametrize(
@@ -244,7 +120,10 @@ def test_the_export_holds_boxed_fish_and_unexplained_motion_as_train_reads_them(
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ([NOON, "--upstream", "up"], "'left' or 'right'"),
+        ([NOON, "--upstream", "up"], "'left', 'right', 'top' or 'bottom'"),
+        ([NOON, "--region", "0,0,900,90"], "160 x 96"),
+        ([NOON, "--region", "left"], "0,0,0.5,1"),
+        ([NOON, "--clock-offset", "soon"], "-2d3h"),
         ([NOON, "--timezone", "Europe/Olso"], "Europe/Oslo"),
         ([NOON, "undated.mp4"], "--start"),
         (["undated.mp4", "--start", "8/7/2025"], "2025-08-14 22:43:31"),
@@ -271,3 +150,48 @@ def test_a_mistyped_address_does_not_show_its_password(count):
 def test_a_store_refuses_footage_whose_upstream_is_the_other_way(count):
     count(film(NOON, leftward()))
     assert count(NOON, "--upstream", "right").status == 2
+
+
+@pytest.mark.parametrize(("upstream", "expected"), [("top", (1, 0)), ("bottom", (0, 1))])
+def test_water_may_run_down_the_picture_or_up(count, upstream, expected):
+    count(film(NOON, [x.transpose(1, 0, 2).copy() for x in leftward()]), "--upstream", upstream)
+    assert metrics() == expected
+
+
+@pytest.mark.parametrize(("region", "expected"), [("0,0,0.5,1", (1, 0)), ("160,0,320,96", (0, 1))])
+def test_one_pane_of_a_split_screen_is_counted_by_itself(count, region, expected):
+    panes = map(np.hstack, zip(leftward(), rightward(), strict=False))
+    count(film(NOON, panes), "--region", region)
+    assert metrics() == expected
+
+
+@pytest.mark.parametrize("bars", [(160, 160), (0, 320)])
+def test_black_bars_change_nothing(count, bars):
+    count(film(NOON, [np.pad(x, ((40, 40), bars, (0, 0))) for x in leftward()]))
+    assert metrics("upstream", "gaps") == (1, 0)
+
+
+def test_footage_is_read_whatever_its_ending_and_what_is_skipped_is_named(count):
+    remuxed(film("a.mp4", leftward()), NOON.replace("mp4", "rec"), "h264")
+    remuxed(film("b.mp4", rightward()), "clips/2025-08-14_14-00-00", "nut")
+    for name in ("2025-08-14_12-00-00.ifo", "2025-08-14_13-00-00.enc", "notes.txt"):
+        Path("clips", name).write_bytes(b"no video")
+    said = count("clips").err
+    assert metrics("upstream", "downstream", "gap_hours") == (1, 1, 1)
+    assert all(name in said and name in page() for name in (".ifo", ".enc", "notes.txt"))
+
+
+def test_a_frozen_stretch_of_a_clip_is_a_gap(count):
+    live = grainy(empty(4))
+    count(film(NOON, live + live[-1:] * 22 * FPS + leftward(), quality=14))
+    ((start, seconds, camera),) = table("gaps.csv", "start", "duration_s", "camera")
+    assert (float(start[17:23]), float(seconds)) == pytest.approx((4, 22), abs=1.5)
+    assert (camera, metrics()) == ("blind", (1, 0))
+
+
+def test_what_was_not_counted_is_listed_with_its_reason_and_its_picture(count):
+    count(film(NOON, leftward(colour=GREEN) + swim(1.2, 0.3, 1.2) + leftward()))
+    tracks = table("tracks.csv", "reason", "picture")
+    assert [reason for reason, _ in tracks] == ["not a fish", "turned back"]
+    assert all(Path("out", picture).is_file() for _, picture in tracks)
+    assert "2 other things that moved through" in page()

@@ -12,11 +12,20 @@ import pytest
 
 from aquatwin.core.observation import Reading
 from aquatwin.hw_adapters.emulation import LOOPBACK, free_port
+from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.streaming import RtspStream
 from aquatwin.workflows.count import live
 from aquatwin.workflows.count.store import Site, Store, create_store, is_count
 from aquatwin.workflows.count.watch import Watch
-from tests.missions.fishway.staging import FPS, RedDetector, empty, leftward, rightward, wall
+from tests.missions.fishway.staging import (
+    FPS,
+    RedDetector,
+    empty,
+    grainy,
+    leftward,
+    rightward,
+    wall,
+)
 
 AQUATWIN = """
 from aquatwin.cli.app import main
@@ -73,31 +82,26 @@ def filmed(frames):
     return [(1 / FPS, image) for image in frames]
 
 
-def still(seconds, picture_at):
-    """A frame a second of the empty channel, in which a number marks each different picture."""
-    frames = [wall() for _ in range(seconds)]
-    for second, image in enumerate(frames):
-        image[0, 0] = 100 + picture_at(second)
-    return [(1, image) for image in frames]
-
-
 def gaps_in(count):
     return [(gap.state, round(gap.start_s), round(gap.end_s)) for gap in count.gaps]
 
 
-@pytest.mark.parametrize("pictures", [1, 8])
-def test_a_frozen_picture_is_a_gap_from_when_it_froze(count_played, pictures):
-    frozen = still(150, lambda second: second % pictures)
-    count, news = count_played(filmed(empty(2)) + frozen + filmed(leftward()[5:]))
-    ((state, start_s, end_s),) = gaps_in(count)
-    assert (state, start_s, end_s) == ("blind", pytest.approx(2 + pictures, abs=1), 152)
+def test_a_frozen_picture_is_a_gap_from_when_it_froze(count_played):
+    frozen = [(1, wall())] * 40
+    count, news = count_played(filmed(grainy(empty(5))) + frozen + filmed(leftward()[5:]))
+    assert gaps_in(count) == [("blind", pytest.approx(6, abs=1), pytest.approx(45, abs=1))]
     assert [entry.direction for entry in count.entries] == ["upstream"]
     assert "frozen" in news
 
 
-def test_a_still_channel_that_changes_only_at_key_frames_is_watched(count_played):
-    count, news = count_played(still(200, lambda second: second // 60))
-    assert (count.observed_s, "frozen" in news) == (pytest.approx(200, abs=1), False)
+def test_a_still_channel_with_sensor_noise_is_watched(count_played):
+    count, news = count_played((1, image) for image in grainy(empty(6)))
+    assert (count.observed_s, "frozen" in news) == (pytest.approx(60, abs=1), False)
+
+
+def test_the_seconds_round_a_live_passage_are_kept_for_review(count_played, tmp_path):
+    count_played(filmed(empty(2) + leftward() + empty(4)))
+    assert VideoFile(tmp_path / "excerpts/000001.mp4").duration_s == pytest.approx(6, abs=0.3)
 
 
 def test_an_outage_is_a_gap_and_the_fish_on_each_side_of_it_count_once(count_played):

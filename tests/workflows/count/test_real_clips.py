@@ -7,8 +7,9 @@ from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.workflows.count.start import CountOptions, count_clips
 
-ROWS = 9
-QUICK_ROWS = (1, 3, 4)  # a pumpkinseed, a snake, and a salmon that passes waving weed
+ROWS = [("fishway", n) for n in range(9)] + [("hard_fishway", n) for n in range(5)]
+# A pumpkinseed, a snake, a salmon that passes waving weed, and a fast shad.
+QUICK_ROWS = (("fishway", 1), ("fishway", 3), ("fishway", 4), ("hard_fishway", 0))
 
 
 def mirror(path, folder):
@@ -21,11 +22,11 @@ def mirror(path, folder):
 
 @pytest.mark.parametrize("mirrored", [False, pytest.param(True, marks=pytest.mark.full)])
 @pytest.mark.parametrize(
-    "number",
-    [pytest.param(n, marks=() if n in QUICK_ROWS else pytest.mark.full) for n in range(ROWS)],
+    ("name", "number"),
+    [pytest.param(*row, marks=() if row in QUICK_ROWS else pytest.mark.full) for row in ROWS],
 )
-def test_real_clips_are_counted_exactly(real_data, tmp_path, number, mirrored):
-    folder = real_data / "fishway"
+def test_real_clips_are_counted_exactly(real_data, tmp_path, name, number, mirrored):
+    folder = real_data / name
     row = read_table(folder / "counts.csv", ("clips", "leftward", "rightward"))[number]
     clips = [folder / name for name in row.text("clips").split()]
     expected = row.integer("leftward"), row.integer("rightward")
