@@ -22,6 +22,8 @@ PARTS = {
     "fish": "fish:measure",
     "inspect": "footage:measure_inspect",
     "count": "footage:measure_count",
+    "review": "season:measure_review",
+    "manual-count": "season:measure_scoring",
     "help": "startup:measure_help",
     "first-run": "startup:measure_first_run",
 }

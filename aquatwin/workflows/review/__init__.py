@@ -1,0 +1,1 @@
+"""`aquatwin review`: a person goes through the findings of a count or of an inspection."""
