@@ -35,7 +35,7 @@ def test_a_fish_that_comes_in_just_where_another_goes_out_is_a_second_fish():
 def test_a_resting_fish_whose_head_is_boxed_apart_is_followed_from_side_to_side():
     body, head = Box(0.3, 0.4, 0.6, 0.6), Box(0.53, 0.45, 0.6, 0.55)
     whole = swim(-0.1, 0.45) + [body] * 10 + [None] * 2 + swim(0.45, 1.1)
-    assert ways(whole, [None] * 24 + [head] * 5)[0] == ("left", "right")
+    assert list(filter(any, ways(whole, [None] * 24 + [head] * 5))) == [("left", "right")]
 
 
 def test_a_fish_that_comes_out_from_behind_another_came_in_with_it():
