@@ -1,20 +1,23 @@
 """`count`."""
 
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import aquatwin
 from aquatwin.cli.console import finish, progress_bar
 from aquatwin.cli.options import OutOption
-from aquatwin.core.errors import InputError
+from aquatwin.core.process.progress import silent
 
 app = typer.Typer()
 
 
 @app.command()
 def count(
+    context: typer.Context,
     footage: Annotated[
         list[str],
         typer.Argument(metavar="VIDEO|FOLDER...|URL", help="Clips of one camera, or its rtsp://."),
@@ -63,24 +66,8 @@ def count(
     out: OutOption = None,
 ) -> None:
     """Count the fish that pass a fixed camera. Give --out an earlier count to add to it."""
-    from aquatwin.core.settings import validate
-    from aquatwin.hw_adapters.address import redacted
-    from aquatwin.workflows.count.options import CountOptions
-    from aquatwin.workflows.count.start import count_clips, count_live
-
-    timing = {"timezone": timezone, "start": start, "max_pause_h": max_pause_h}
-    timing |= {"date_order": date_order, "clock_offset": clock_offset}
-    files = {"model": model, "truth": truth, "export": export}
-    given = {"upstream": upstream, "region": region, **files, **timing}
-    options = validate(CountOptions, given, "options")
     announce = partial(typer.echo, err=True)
-    # A mistyped address is no file, or the message would show its password.
-    if all(Path(x).exists() or ("://" not in x and redacted(x) == x) for x in footage):
-        with progress_bar("Counting") as progress:
-            paths = [Path(source) for source in footage]
-            result = count_clips(paths, options, out, progress=progress, announce=announce)
-    elif len(footage) == 1:
-        result = count_live(footage[0], options, out, announce=announce)
-    else:
-        raise InputError("a live camera is counted alone; give one address and no files")
+    is_live = any("://" in source for source in footage)
+    with nullcontext(silent) if is_live else progress_bar("Counting") as progress:
+        result = aquatwin.count(**context.params, progress=progress, announce=announce)
     finish(result)
