@@ -12,6 +12,8 @@ SMALL_PEN = {
     "world.net": {"depth_m": 1.2, "random_holes": 2, "random_plastic": 0},
     "world.net.pen": {"circumference_m": 16, "loose_ropes": 1},
     "world.start.depth_m": 0.6,
+    # The maps' cells are 5 cm high, and one row of them is 4% of a wall this shallow.
+    "expect.coverage_claim_error.max": 0.05,
     "duration_s": 240,  # it takes about 140 s, and a vehicle that is lost should fail soon
 }
 SHORT_STORM = {

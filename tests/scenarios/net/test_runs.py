@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -27,25 +28,33 @@ def run(source, folder, **overrides):
     return run_scenario(load_scenario(source, overrides=overrides), folder).summary
 
 
+def assert_comes_to_its_station(source, folder, **overrides):
+    """What a short run can show. The scenario's own bounds need its whole length: test_builtin."""
+    summary = run(source, folder, **overrides)
+    *_, last = Recording(folder / "run.mcap").ticks(images=False)
+    assert (summary.aborted, summary.metrics["contacts"]) == (None, 0)
+    assert last.truth["range_m"] == pytest.approx(1, abs=0.15)
+    assert abs(math.degrees(last.truth["yaw_rad"])) < 5
+    assert summary.metrics["drift_m"] < 0.5
+
+
 @pytest.mark.parametrize(
     ("name", "vehicle", "duration_s"),
     [
-        ("net-approach", "bluerov2-heavy", 25),
-        ("net-backoff", "blueye", 12),
-        ("net-gradient", "bluerov2-heavy", 22),
-        ("net-gradient-close", "blueye", 10),
-        ("net-cnn", "blueye", 19),
-        ("net-cnn-close", "bluerov2-heavy", 9),
+        ("net-approach", "bluerov2-heavy", 19),
+        ("net-backoff", "blueye", 7),
+        ("net-gradient", "bluerov2-heavy", 17),
+        ("net-gradient-close", "blueye", 7),
+        ("net-cnn", "blueye", 11),
+        ("net-cnn-close", "bluerov2-heavy", 8),
     ],
 )
-def test_the_vehicle_settles_in_front_of_the_net(name, vehicle, duration_s, tmp_path):
-    summary = run(name, tmp_path, vehicle=vehicle, duration_s=duration_s)
-    assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
+def test_the_vehicle_comes_to_its_station_in_front_of_the_net(name, vehicle, duration_s, tmp_path):
+    assert_comes_to_its_station(name, tmp_path, vehicle=vehicle, duration_s=duration_s)
 
 
 def test_an_estimator_and_a_controller_from_outside_the_package_run_a_scenario(tmp_path):
-    summary = run(EXAMPLES / "own_code.toml", tmp_path, duration_s=9)
-    assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
+    assert_comes_to_its_station(EXAMPLES / "own_code.toml", tmp_path, duration_s=9)
 
 
 def test_a_sweep_reports_each_defect_once_and_its_report_can_be_rebuilt(cli, tmp_path):
