@@ -75,8 +75,12 @@ fish() {
     train_fish fish-2 "$work/fish-frames-2" --start "$work/fish-1" \
         --crop 288 --epochs 7 --learning-rate 0.0015 --seed 1
     render fish-frames-3 fish-habitat --one-class --images 1500 --seed 3
-    train_fish fish "$work"/fish-frames-{2,3} --start "$work/fish-2" --imagenet \
+    train_fish fish-3 "$work"/fish-frames-{2,3} --start "$work/fish-2" --imagenet \
         --crop 256 --epochs 5 --learning-rate 0.0015 --mosaic 0.5 --seed 2
+    render sites-1 fishway-busy --one-class --images 15400 --seed 1000
+    render fish-frames-4 fish-habitat --one-class --images 3500 --seed 1000
+    train_fish fish "$work"/{sites-1,fish-frames-4} --start "$work/fish-3" \
+        --crop 288 --batch 48 --epochs 9 --learning-rate 0.002 --mosaic 0.35 --water 0.3
 }
 
 species() {
@@ -91,8 +95,12 @@ species() {
     render habitat-2 fish-habitat --images 1200 --seed 2
     render culvert-2 fishway "${busy[@]}" --images 1500 --seed 101
     render silt fishway-turbid "${busy[@]}" --images 1000 --seed 102
-    train species "$work"/{habitat,culvert}-{1,2} "$work/silt" --start "$work/species-1" \
+    train species-2 "$work"/{habitat,culvert}-{1,2} "$work/silt" --start "$work/species-1" \
         --size 416 --crop 256 --epochs 6 --learning-rate 0.002 --water 0 --mosaic 0.4 --seed 1
+    render habitat-3 fish-habitat --images 3500 --seed 1000
+    render culvert-3 fishway "${busy[@]}" --images 7700 --seed 1000
+    train species "$work"/{habitat,culvert}-3 --start "$work/species-2" \
+        --size 416 --crop 288 --batch 48 --epochs 17 --learning-rate 0.002 --water 0 --mosaic 0.25
 }
 
 case $name in
