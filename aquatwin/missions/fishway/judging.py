@@ -27,9 +27,8 @@ from aquatwin.perception.tracking.track import Track, View, strip_of
 
 SIDE_SHARE = 0.375  # of the width, at each side. A fish between the two has gone nowhere yet
 MIN_CONFIDENCE = 0.5
-# A detector is unsure of anything shorter than this share of the width. But leaves and specks do
-# not swim upstream, so the odds of what does are raised as it is shorter, by up to so much.
-CLEAR_LENGTH, MAX_SWIMMER_ODDS = 0.2, 3.0
+CLEAR_LENGTH, CLEAR_SPEED = 0.2, 0.7  # widths, and widths a second, that a detector sees well
+MAX_ALLOWANCE = 3.0
 FLOTSAM_CONFIDENCE = 0.15
 DOUBLED_WEIGHT = 0.5  # of a box that may be a second one round another fish
 FLICKER = 0.8  # the quantile of a strip's confidences: blur spoils one frame and spares the next
@@ -61,8 +60,8 @@ def judge(track: Track, upstream: Side) -> Judged | None:
     direction: Direction = "upstream" if (went < came) == (upstream == "left") else "downstream"
     length = median(x.box.width for x in track.sightings)
     confidence = detector_confidence(track)
-    if passed and direction == "upstream":
-        odds = confidence * clamp(CLEAR_LENGTH / length, 1, MAX_SWIMMER_ODDS)
+    if passed:
+        odds = confidence * _allowance(track, length, direction)
         confidence = odds / (odds + 1 - confidence)
     counts = passed and confidence >= MIN_CONFIDENCE
     adrift = direction == "downstream" and length < SMALL_LENGTH and confidence < FLOTSAM_CONFIDENCE
@@ -99,6 +98,18 @@ def detector_confidence(track: Track) -> float:
     levels = sorted((float(np.quantile(x, FLICKER)) for x in strips.values()), reverse=True)
     better = max((len(levels) + 1) // 2, MIN_STRIPS)
     return sum(levels[:better]) / better
+
+
+def _allowance(track: Track, length: float, direction: Direction) -> float:
+    """A factor on the odds. A detector is unsure of what is small, and of what speed has blurred.
+
+    But leaves and specks do not swim upstream, and turtles and branches do not dash.
+    """
+    small = CLEAR_LENGTH / length if direction == "upstream" else 1.0
+    travel = abs(track.sightings[-1].box.centre[0] - track.sightings[0].box.centre[0])
+    speed = travel / max(track.end_s - track.start_s, 0.1)
+    fast = speed / CLEAR_SPEED if length > SMALL_LENGTH else 1.0
+    return clamp(max(small, fast), 1, MAX_ALLOWANCE)
 
 
 def _reason(came: float, went: float, confidence: float) -> Reason:
