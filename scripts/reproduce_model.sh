@@ -79,8 +79,12 @@ fish() {
         --crop 256 --epochs 5 --learning-rate 0.0015 --mosaic 0.5 --seed 2
     render sites-1 fishway-busy --one-class --images 15400 --seed 1000
     render fish-frames-4 fish-habitat --one-class --images 3500 --seed 1000
-    train_fish fish "$work"/{sites-1,fish-frames-4} --start "$work/fish-3" \
+    train_fish fish-4 "$work"/{sites-1,fish-frames-4} --start "$work/fish-3" \
         --crop 288 --batch 48 --epochs 9 --learning-rate 0.002 --mosaic 0.35 --water 0.3
+    render sites-2 fishway-busy --one-class --images 1700 --seed 7
+    render fish-frames-5 fish-habitat --one-class --images 300 --seed 7
+    train_fish fish "$work"/{sites-2,fish-frames-5} --start "$work/fish-4" \
+        --crop 256 --batch 16 --epochs 2 --learning-rate 0.0004 --mosaic 0.3 --water 0.2 --seed 3
 }
 
 species() {
