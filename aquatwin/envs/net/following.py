@@ -16,7 +16,7 @@ from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW, Fleet
 from aquatwin.envs.net.sight import Sight, murky
 from aquatwin.envs.task import Task
 from aquatwin.missions.net.navigator import MAX_POSE_AGE_S
-from aquatwin.missions.net.route import Route
+from aquatwin.missions.net.plans.route import Route
 from aquatwin.missions.net.settings import Sweep
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.sim.camera import Renderer, Scene

@@ -1,38 +1,28 @@
-"""A mission's own time, and how long it puts up with trouble."""
-
-from typing import Self
+"""Mission time, and timeouts that run on it."""
 
 from aquatwin.core.observation import Observation
 
-SILENT_SENSOR_LIMIT_S = 3.0
 
-
-class DrivingClock:
-    """While someone else drives, it stands still, so that nothing winds up."""
+class MissionClock:
+    """Mission time, paused while a pilot has control so that no integrator or timeout winds up."""
 
     def __init__(self) -> None:
         self._time_s: float | None = None
 
     def tick(self, observation: Observation) -> float:
-        """The seconds for which the mission has driven since the last observation."""
+        """The seconds of it since the last observation."""
         last_s, self._time_s = self._time_s, observation.time_s
         return 0.0 if last_s is None or observation.is_overruled else observation.time_s - last_s
 
 
-class Patience:
-    """Runs out once some trouble has lasted for `limit_s` without a break."""
+class Timeout:
+    """Expires once a condition has held for `limit_s` without a break."""
 
     def __init__(self, limit_s: float, reason: str) -> None:
         self._limit_s, self._reason = limit_s, reason
-        self._troubled_s = 0.0
+        self._held_s = 0.0
 
-    @classmethod
-    def with_a_lost_net(cls, limit_s: float) -> Self:
-        return cls(limit_s, f"the net could not be measured for {limit_s:g} s")
-
-    def note(self, troubled: bool, dt_s: float) -> None:
-        self._troubled_s = self._troubled_s + dt_s if troubled else 0.0
-
-    @property
-    def reason_to_give_up(self) -> str | None:
-        return self._reason if self._troubled_s > self._limit_s else None
+    def check(self, holds: bool, dt_s: float) -> str | None:
+        """Its reason, if it has expired."""
+        self._held_s = self._held_s + dt_s if holds else 0.0
+        return self._reason if self._held_s > self._limit_s else None

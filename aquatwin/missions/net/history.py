@@ -5,14 +5,15 @@ from typing import TypeVar
 
 from aquatwin.core.observation import Attitude, CameraState, Observation, Reading
 
-_KEPT = 64  # a few seconds' worth: more than any video delay
+_KEPT = 64  # a few seconds' worth: more than any video latency
 MAX_MISMATCH_S = 0.5
 
 Value = TypeVar("Value")
 
 
 class SensorHistory:
-    def __init__(self) -> None:
+    def __init__(self, needs_compass: bool) -> None:
+        self._no_heading = None if needs_compass else 0.0
         self._observations: deque[Observation] = deque(maxlen=_KEPT)
 
     def add(self, observation: Observation) -> None:
@@ -37,6 +38,7 @@ class SensorHistory:
 
     def camera(self, time_s: float) -> CameraState | None:
         heading_rad = self.heading_rad(time_s)
+        heading_rad = self._no_heading if heading_rad is None else heading_rad
         depth_m = _nearest([past.depth_m for past in self._observations], time_s)
         if heading_rad is None or depth_m is None:
             return None

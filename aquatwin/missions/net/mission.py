@@ -1,149 +1,118 @@
-"""The net mission: search, approach, align, then sweep a section or hold station."""
+"""The net mission: find the net, stand square to it, and follow a plan over it."""
 
 import math
-from enum import StrEnum
 
 import numpy as np
 
 from aquatwin.controllers.net_following import body_errors
 from aquatwin.core.arrays import Floats
 from aquatwin.core.commands import RovCommand
-from aquatwin.core.net import NetPlace
 from aquatwin.core.observation import Observation
-from aquatwin.core.step import Status, Step
+from aquatwin.core.pen import PenLayout
+from aquatwin.core.step import Finding, Status, Step
 from aquatwin.missions.inspector import NetInspector
-from aquatwin.missions.net.clock import SILENT_SENSOR_LIMIT_S, DrivingClock, Patience
-from aquatwin.missions.net.lookout import Lookout
+from aquatwin.missions.net.clock import MissionClock
 from aquatwin.missions.net.navigator import MAX_POSE_AGE_S, Fix, Navigator
+from aquatwin.missions.net.plans.lanes import Lanes
+from aquatwin.missions.net.plans.laps import Laps
+from aquatwin.missions.net.plans.plan import Plan, SetPoint, State
+from aquatwin.missions.net.recovery import Recovery
 from aquatwin.missions.net.rig import Rig
-from aquatwin.missions.net.route import Route, lane_ends
 from aquatwin.missions.net.settings import NetTask
+from aquatwin.missions.net.watchdog import Watchdog
+from aquatwin.missions.net.worker import InspectionWorker
 
-LOOK_FIRST_S = 1.0  # the net may be right ahead, so look before moving
 TOO_NEAR = 0.7  # of the stand-off
-ON_STATION = 0.08  # of the stand-off
-ALIGNED_RAD = math.radians(4)
-# In this time a usual current moves the vehicle by half a picture, and the map would be wrong.
-UNTRACKED_LIMIT_S = 5.0
-
-
-class State(StrEnum):
-    SEARCH = "search"
-    APPROACH = "approach"
-    BACK_OFF = "back off"
-    ALIGN = "align"
-    HOLD = "hold"
-    SWEEP = "sweep"
-    CHANGE_LANE = "change lane"
-    SECOND_LOOK = "second look"
-    RETURN = "return"
-    LOST = "lost"
+BLIND = (State.SEARCH, State.LOST)
+OFF_PLAN = (*BLIND, State.APPROACH, State.BACK_OFF, State.ALIGN)
 
 
 class NetMission:
-    def __init__(self, task: NetTask, rig: Rig) -> None:
-        self._task = task
-        self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m, task.standoff_m)
-        inspector = NetInspector(rig.camera, rig.mesh_m, segmenter=rig.segmenter)
-        self._lookout = Lookout(inspector, task.inspection_rate_hz)
-        self._controller = rig.controller
-        self._view_height_m = task.standoff_m * rig.camera.height / rig.camera.fy
-        # Drag grows at most with the square of speed, so the real speed is no higher than asked.
-        self._search_thrust = min(1.0, (task.search_speed_m_s / rig.top_speed_m_s) ** 2)
+    """`pen` is that of `task.survey`. Any other task takes the net for a plane."""
+
+    def __init__(self, task: NetTask, rig: Rig, pen: PenLayout | None = None) -> None:
+        self._task, self._controller = task, rig.controller
+        inspector = NetInspector(rig.camera, rig.mesh_m, pen=pen, segmenter=rig.segmenter)
+        self._plan: Plan = Lanes(task, rig.camera)
+        if task.survey and pen:
+            self._plan = Laps(task.survey, pen, task.standoff_m, rig.camera, inspector)
+        self._navigator = Navigator(rig.estimator, rig.camera, rig.mesh_m, task.standoff_m, pen)
+        self._worker = InspectionWorker(inspector, task.inspection_rate_hz)
+        self._recovery = Recovery(rig.top_speed_m_s, rig.max_sway, self._plan.search_speed_m_s)
+        self._watchdog, self._clock = Watchdog(task), MissionClock()
         self._state = State.SEARCH
-        self._clock = DrivingClock()
-        self._lost_net = Patience.with_a_lost_net(task.lost_limit_s)
-        self._no_depth = Patience(SILENT_SENSOR_LIMIT_S, "the depth sensor stopped reporting")
-        self._blind_m = 0.0
-        self._station = NetPlace(0.0, math.nan)
-        self._route: Route | None = None
+        self._last_range_m: float | None = None
 
     def step(self, observation: Observation) -> Step:
-        overruled = observation.is_overruled
         dt_s = self._clock.tick(observation)
         fix = self._navigator.update(observation)
-        place = NetPlace(fix.along_m, fix.depth_m)
-        viewpoint = self._navigator.viewpoint(None if math.isnan(sum(place)) else place)
-        look = self._lookout.watch(observation, viewpoint)
-        findings = (look.view, *look.defects) if look else ()
-        self._state = self._next_state(fix, overruled)
-        self._move_station(fix, dt_s, overruled)
-        surge, sway, heave, yaw = map(float, self._controller.update(self._errors(fix), dt_s))
-        if self._state is State.SEARCH:
-            surge, sway = self._search(observation, dt_s), 0.0
-        status = self._status(fix, dt_s)
+        findings = self._inspect(observation, fix)
+        self._state = self._next_state(fix, observation.is_overruled, dt_s)
+        wanted = self._plan.set_point(fix, self._state, dt_s)
+        surge, sway, heave, yaw = self._thrust(observation, fix, wanted, dt_s).tolist()
+        status = self._status(observation, fix, dt_s)
         if status.outcome != "running":
             return Step(RovCommand(), findings, status)
-        return Step(RovCommand(surge, sway, heave, yaw, self._task.lights), findings, status)
+        command = RovCommand(surge, sway, heave, yaw, self._task.lights, wanted.tilt_rad)
+        return Step(command, findings, status)
 
-    def _next_state(self, fix: Fix, overruled: bool) -> State:
+    def _inspect(self, observation: Observation, fix: Fix) -> tuple[Finding, ...]:
+        if (frame := self._worker.poll(observation, self._navigator.viewpoint)) is None:
+            return ()
+        return frame.view, *frame.defects, *self._plan.review(frame, fix, observation.is_overruled)
+
+    def _next_state(self, fix: Fix, overruled: bool, dt_s: float) -> State:
+        plan, state = self._plan, self._state
+        if overruled or (fix.sees_net and state in BLIND):
+            plan.rejoin(fix, overruled)
         if not fix.sees_net:
-            return State.SEARCH if self._state is State.SEARCH else State.LOST
-        share = fix.range_m / self._task.standoff_m
-        if share < TOO_NEAR:
-            return State.BACK_OFF
-        if overruled or self._state not in (State.HOLD, State.SWEEP, State.CHANGE_LANE):
-            if abs(share - 1) > ON_STATION:
+            if overruled:  # the pilot has taken it to where the current may differ
+                self._recovery.forget()
+            return State.SEARCH if overruled or state is State.SEARCH else State.LOST
+        self._last_range_m, share = fix.range_m, fix.range_m / plan.standoff_m
+        if overruled or state in OFF_PLAN or share < TOO_NEAR:
+            if abs(share - 1) > plan.tolerance.range_share:
                 return State.APPROACH if share > 1 else State.BACK_OFF
-            if abs(fix.yaw_rad) > ALIGNED_RAD:
+            if abs(fix.yaw_rad) > plan.tolerance.yaw_rad:
                 return State.ALIGN
-        if overruled or (sweep := self._task.sweep) is None:
-            return State.HOLD
-        if self._route is None:
-            corners = lane_ends(sweep, self._view_height_m)
-            self._route = Route(self._station, corners, sweep.speed_m_s)
-        if math.isnan(fix.along_m):
-            return State.LOST
-        return State.SWEEP if self._route.in_lane else State.CHANGE_LANE
+        return State.HOLD if overruled else plan.advance(fix, self._recovery.pace, dt_s)
 
-    def _move_station(self, fix: Fix, dt_s: float, overruled: bool) -> None:
-        if overruled or math.isnan(self._station.depth_m):
-            along_m = self._station.along_m if math.isnan(fix.along_m) else fix.along_m
-            self._station = NetPlace(along_m, fix.depth_m)
-            if self._route is not None and not math.isnan(fix.depth_m):
-                self._route.rejoin(self._station)
-        elif self._route is not None and self._state in (State.SWEEP, State.CHANGE_LANE):
-            self._route.advance(NetPlace(fix.along_m, fix.depth_m), dt_s)
-            self._station = self._route.target
-
-    def _errors(self, fix: Fix) -> Floats:
+    def _thrust(self, observation: Observation, fix: Fix, wanted: SetPoint, dt_s: float) -> Floats:
+        """Surge, sway, heave and yaw. Depth and heading are held even without the net."""
         place = np.array([fix.range_m, fix.along_m, fix.depth_m, fix.yaw_rad])
-        return body_errors(place, np.array([self._task.standoff_m, *self._station, 0.0]))
-
-    def _search(self, observation: Observation, dt_s: float) -> float:
-        """Creep forward, but only on live video that shows no net too close to measure."""
+        thrust = np.array(self._controller.update(body_errors(place, np.array(wanted[:4])), dt_s))
+        if fix.sees_net:
+            # What closes the range is not what stems the current, and must not go on blind.
+            surge = min(thrust[0], 0.0) if self._state in OFF_PLAN else thrust[0]
+            self._recovery.learn(np.array([surge, thrust[1]]), self._navigator.speed_m_s, dt_s)
+            return thrust
         live = observation.fresh(observation.image, MAX_POSE_AGE_S) is not None
-        waiting = observation.time_s < LOOK_FIRST_S or not live or self._lookout.net_is_near
-        self._lost_net.note(waiting, dt_s)
-        if waiting:
-            return 0.0
-        self._blind_m += self._task.search_speed_m_s * dt_s
-        return self._search_thrust if self._blind_m <= self._task.blind_limit_m else 0.0
+        room_m = self._task.blind_limit_m
+        if self._last_range_m is not None:
+            room_m = min(room_m, self._plan.blind_room_m(self._last_range_m))
+        open_water, searching = live and not self._worker.net_is_near, self._state is State.SEARCH
+        thrust[:2] = self._recovery.steer(searching, open_water, room_m, dt_s)
+        return thrust
 
-    def _status(self, fix: Fix, dt_s: float) -> Status:
-        if self._state is not State.SEARCH:
-            self._lost_net.note(self._state is State.LOST, dt_s)
-        self._no_depth.note(math.isnan(fix.depth_m), dt_s)
+    def _status(self, observation: Observation, fix: Fix, dt_s: float) -> Status:
+        plan, state, limit_m = self._plan, self._state, self._task.blind_limit_m
         estimates = {
             "range_m": fix.range_m,
             "yaw_deg": math.degrees(fix.yaw_rad) if fix.sees_net else math.nan,
             "along_m": fix.along_m,
-            "depth_m": fix.depth_m,
-            "wanted_along_m": self._station.along_m,
-            "wanted_depth_m": self._station.depth_m,
+            "depth_m": fix.on_net.place.depth_m if fix.on_net else fix.depth_m,
+            "wanted_range_m": plan.standoff_m,
+            "wanted_along_m": plan.waypoint.along_m,
+            "wanted_depth_m": plan.waypoint.depth_m,
+            "place_error_m": fix.on_net.error_m if fix.on_net else math.nan,
         }
         values = {name: value for name, value in estimates.items() if not math.isnan(value)}
-        if reason := self._reason_to_give_up(fix):
-            return Status(self._state, values, "aborted", reason)
-        if self._route is not None and self._route.finished:
-            return Status(self._state, values, "done", "the section is swept")
-        return Status(self._state, values)
-
-    def _reason_to_give_up(self, fix: Fix) -> str | None:
-        if self._blind_m > self._task.blind_limit_m:
-            return f"no net within the blind limit of {self._task.blind_limit_m:g} m"
-        if reason := self._lost_net.reason_to_give_up:
-            return reason
-        if self._route is not None and fix.untracked_s > UNTRACKED_LIMIT_S:
-            return f"the place on the net was lost for {UNTRACKED_LIMIT_S:g} s"
-        return self._no_depth.reason_to_give_up
+        is_lost = state is State.LOST or (state is State.SEARCH and not self._recovery.is_creeping)
+        reason = self._watchdog.check(observation, fix, is_lost, plan.is_travelling, dt_s)
+        if state is State.SEARCH and self._recovery.has_searched(limit_m):
+            reason = f"no net within the blind limit of {limit_m:g} m"
+        if reason:
+            return Status(state, values, "aborted", reason)
+        if plan.achievement:
+            return Status(state, values, "done", plan.achievement)
+        return Status(state, values)

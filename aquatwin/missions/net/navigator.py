@@ -3,26 +3,25 @@
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import wrap_angle
-from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.net import NetPose
 from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import Observation, Reading
+from aquatwin.core.pen import PenLayout
 from aquatwin.core.protocols import Estimator
 from aquatwin.missions.inspector import Viewpoint
+from aquatwin.missions.inspector.localisation.localiser import Localiser, NetFix
+from aquatwin.missions.inspector.odometry import MAX_COAST_S, Odometry
 from aquatwin.missions.net.history import SensorHistory
+from aquatwin.perception.mesh.grain import AT_REST, read_grain
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
-from aquatwin.perception.odometry import NetOdometer, NetShift
 
 MAX_SENSOR_AGE_S = 0.5
-MAX_POSE_AGE_S = 0.7  # a video link's delay, plus a few unreadable frames
-MAX_COAST_S = 1.5  # how long the last speed may stand in for odometry
+MAX_POSE_AGE_S = 0.7  # a video link's latency, plus a few unreadable frames
 BEARING_SMOOTHING_S = 0.4  # a net's bearing changes slowly, and the compass is the quieter sensor
-SPEED_SMOOTHING_S = 0.3
 RANGE_SMOOTHING_S, MAX_RANGE_SMOOTHING_S = 0.15, 1.0  # at the stand-off, and far from it
 MAX_RANGE_JUMP = 0.1  # as a share of the range; more than that from one frame is blur
 # Of the way to go. Setting off tilts the camera and the net seems to recede, which would wind up a
@@ -30,20 +29,20 @@ MAX_RANGE_JUMP = 0.1  # as a share of the range; more than that from one frame i
 FIRST_RANGE_MARGIN = 0.4
 # Stand-offs. Further out, the picture shows the mesh's size but too little to tell its motion.
 ODOMETRY_FROM = 2.0
-# What can take a frame's shift away from the expected one: errors in the pose, and acceleration.
-SHIFT_ERROR_M, ACCELERATION_M_S2 = 0.04, 0.3
-FIRST_DOUBT_M_S = 1.0
+# A view is left off a pen's map if the error of its place is over both of these.
+MAX_MAPPED_ERROR_M, MAX_MAPPED_ERROR_TURNS = 1.5, 0.04
 
 
 @dataclass(frozen=True)
 class Fix:
-    """The vehicle's place. What is not known at present is NaN."""
+    """The vehicle's place. What is not known at present is NaN, or None."""
 
     range_m: float
     yaw_rad: float
     along_m: float  # from the origin
     depth_m: float
-    untracked_s: float  # since the motion along the net was last measured
+    untracked_s: float = 0.0  # since anything last measured the place along the net
+    on_net: NetFix | None = None
 
     @property
     def sees_net(self) -> bool:
@@ -57,54 +56,55 @@ class Navigator:
         camera: CameraModel,
         mesh_m: float,
         standoff_m: float | None = None,
+        pen: PenLayout | None = None,
     ) -> None:
-        """Places count from where the net first shows, or given a stand-off, first nears that."""
-        self.history = SensorHistory()
-        self.frame_s = -math.inf  # when the newest frame was exposed; the next three are of it
-        self.pose: NetPose | None = None  # always metric, whatever the estimator steers by
-        self.mesh: MeshReading | None = None
-        self.shift: NetShift | None = None  # since the frame before, unless that was not measured
-        self.velocity_m_s = np.zeros(2)  # along the net and down it
-        self._along_m = math.nan
+        """Without a pen, places count from where the net first shows, or nears a stand-off."""
+        self.viewpoint = Viewpoint(None)  # of the newest frame
+        self._estimator, self._camera, self._mesh_m, self._pen = estimator, camera, mesh_m, pen
         self._standoff_m = standoff_m
-        self._origin_range_m = ODOMETRY_FROM * (standoff_m or math.inf)
-        self._estimator = estimator
+        self._origin_range_m = ODOMETRY_FROM * standoff_m if standoff_m and not pen else math.inf
         self._mesh_estimator = MeshEstimator(camera, mesh_m)
-        self._odometer = NetOdometer(camera, mesh_m)
+        self._odometry, self._localiser = Odometry(camera, mesh_m), Localiser(pen)
+        self._history = SensorHistory(needs_compass=pen is not None)
+        self._frame_s = -math.inf  # when the newest frame was exposed
+        self._has_origin = False
         self._last_pose: Reading[NetPose] | None = None
-        self._measured_s = -math.inf
-        self._doubt_m_s = FIRST_DOUBT_M_S  # of the velocity
+        self._last_fix: NetFix | None = None
         self._bearing_rad: float | None = None  # the heading that faces the net squarely
 
+    @property
+    def speed_m_s(self) -> float:
+        """Along the net."""
+        return float(self._odometry.velocity_m_s[0])
+
     def update(self, observation: Observation) -> Fix:
-        self.history.add(observation)
+        self._history.add(observation)
         frame = observation.image
-        if frame is not None and frame.time_s > self.frame_s:
+        if frame is not None and frame.time_s > self._frame_s:
             self._read(frame, observation)
         depth_m = observation.fresh(observation.depth_m, MAX_SENSOR_AGE_S)
         pose = observation.fresh(self._last_pose, MAX_POSE_AGE_S)
-        tracking = self.frame_s - self._measured_s <= MAX_COAST_S
+        # On a pen the compass measures the place too, and nothing can be flown until it has.
+        measured_s = observation.time_s if self._pen else self._odometry.measured_s
+        sees_net = pose is not None and (self._last_fix is not None or not self._pen)
+        tracking = sees_net and self._frame_s - measured_s <= MAX_COAST_S
         return Fix(
-            range_m=pose.range_m if pose else math.nan,
+            range_m=pose.range_m if pose and sees_net else math.nan,
             yaw_rad=self._yaw_rad(observation, pose),
-            along_m=self._along_m if pose and tracking else math.nan,
+            along_m=self._localiser.along_m if tracking else math.nan,
             depth_m=math.nan if depth_m is None else depth_m,
-            untracked_s=observation.time_s - self._measured_s,
+            untracked_s=observation.time_s - measured_s,
+            on_net=self._last_fix if tracking else None,
         )
 
-    def viewpoint(self, place: NetPlace | None, error_m: float | None = None) -> Viewpoint:
-        """Of the newest frame, with its mesh, which the inspector would otherwise read again."""
-        roll_rad = self.history.attitude(self.frame_s).roll_rad
-        return Viewpoint(self.pose, place, roll_rad, self.mesh, error_m)
-
     def _read(self, frame: Reading[Image], observation: Observation) -> None:
-        dt_s, self.frame_s = frame.time_s - self.frame_s, frame.time_s
-        steering = self._estimate(frame.value)
-        if not math.isnan(self._along_m):
-            self._track(frame, observation, dt_s)
-        elif steering is not None and steering.range_m <= self._origin_range_m:
-            self._along_m, self._measured_s = 0.0, frame.time_s
-            self._track(frame, observation, 0.0)
+        dt_s, self._frame_s = frame.time_s - self._frame_s, frame.time_s
+        steering, pose, mesh = self._estimate(frame.value)
+        roll_rad = self._history.attitude(frame.time_s).roll_rad
+        self.viewpoint = Viewpoint(pose, None, roll_rad, mesh)
+        if self._has_origin or (steering and steering.range_m <= self._origin_range_m):
+            self._localise(frame, observation, dt_s if self._has_origin else 0.0)
+            self._has_origin = True
         if steering is not None:
             self._follow_bearing(frame.time_s, steering, dt_s)
             self._last_pose = Reading(frame.time_s, self._steadied(steering, frame.time_s))
@@ -125,39 +125,37 @@ class Navigator:
         weight = smoothing_weight(frame_s - last.time_s, min(smoothing_s, MAX_RANGE_SMOOTHING_S))
         return replace(pose, range_m=last_m + weight * step_m)
 
-    def _estimate(self, image: Image) -> NetPose | None:
-        """The estimator's pose. If that has no true scale, odometry and sizes get the mesh's.
+    def _estimate(self, image: Image) -> tuple[NetPose | None, NetPose | None, MeshReading | None]:
+        """The estimator's pose to steer by; a pose with a true scale; and the mesh, if it was read.
 
         With a wrong range, odometry can lock onto the wrong cell and report motion backwards.
         """
         if isinstance(self._estimator, MeshEstimator):
-            self.mesh = read_mesh(image)
-            self.pose = self._estimator.pose_from(self.mesh)
-            return self.pose
-        self.mesh, self.pose = None, (steering := self._estimator.estimate(image))
-        if steering is not None and not steering.metric:
-            self.mesh = read_mesh(image)
-            self.pose = self._mesh_estimator.pose_from(self.mesh)
-        return steering
+            pose = self._estimator.pose_from(mesh := read_mesh(image))
+            return pose, pose, mesh
+        if (steering := self._estimator.estimate(image)) is None or steering.metric:
+            return steering, steering, None
+        return steering, self._mesh_estimator.pose_from(mesh := read_mesh(image)), mesh
 
-    def _track(self, frame: Reading[Image], observation: Observation, dt_s: float) -> None:
-        """Move along the net by odometry, or else by the DVL, or else briefly at the last speed."""
-        if (dvl_m_s := self._dvl_m_s(observation)) is not None:
-            self.velocity_m_s = np.array(dvl_m_s)
-        elif frame.time_s - self._measured_s > MAX_COAST_S:
-            self.velocity_m_s, self._doubt_m_s = np.zeros(2), FIRST_DOUBT_M_S
-        expected = NetShift(*(self.velocity_m_s * dt_s).tolist())
-        attitude = self.history.attitude(frame.time_s)
-        self._doubt_m_s += ACCELERATION_M_S2 * dt_s
-        within_m = SHIFT_ERROR_M + self._doubt_m_s * dt_s
-        seen = self._odometer.update(frame.value, self.pose, attitude, expected, within_m)
-        self.shift = seen or (expected if dvl_m_s else None)
-        self._along_m += (seen or expected).along_m
-        if self.shift is not None and dt_s > 0:
-            self._measured_s = frame.time_s
-            weight = smoothing_weight(dt_s, SPEED_SMOOTHING_S)
-            self._doubt_m_s *= 1 - weight
-            self.velocity_m_s += weight * (np.divide(self.shift, dt_s) - self.velocity_m_s)
+    def _localise(self, frame: Reading[Image], observation: Observation, dt_s: float) -> None:
+        """The viewpoint gets a place only if this very frame gave a good one."""
+        pose, mesh, pen = self.viewpoint.pose, self.viewpoint.reading, self._pen
+        attitude, dvl_m_s = self._history.attitude(frame.time_s), self._dvl_m_s(observation)
+        shift = self._odometry.update(frame.value, frame.time_s, pose, attitude, dvl_m_s)
+        grain = AT_REST
+        if pen and mesh and pose:
+            grain = read_grain(mesh, pose, attitude, self._camera, self._mesh_m)
+        fix = self._localiser.update(shift, dt_s, pose, self._history.camera(frame.time_s), grain)
+        if fix is None:
+            return
+        self._last_fix = fix
+        if pen:
+            limit_m = max(MAX_MAPPED_ERROR_M, MAX_MAPPED_ERROR_TURNS * pen.circumference_m)
+            is_good = fix.error_m <= limit_m
+        else:
+            is_good = frame.time_s - self._odometry.measured_s <= MAX_COAST_S
+        if is_good:
+            self.viewpoint = replace(self.viewpoint, place=fix.place, place_error_m=fix.error_m)
 
     def _dvl_m_s(self, observation: Observation) -> tuple[float, float] | None:
         velocity = observation.fresh(observation.velocity_m_s, MAX_SENSOR_AGE_S)
@@ -168,7 +166,7 @@ class Navigator:
         return along_m_s, velocity.down
 
     def _follow_bearing(self, frame_s: float, pose: NetPose, dt_s: float) -> None:
-        if (heading_rad := self.history.heading_rad(frame_s)) is None:
+        if (heading_rad := self._history.heading_rad(frame_s)) is None:
             return
         seen_rad = heading_rad - pose.yaw_rad
         if self._bearing_rad is None or self._last_pose is None:

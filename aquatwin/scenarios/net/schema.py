@@ -9,7 +9,6 @@ from aquatwin.controllers.policy import NetPolicy, is_policy
 from aquatwin.core.protocols import Controller, Estimator, Mission, Twin
 from aquatwin.missions.net.mission import NetMission
 from aquatwin.missions.net.rig import Rig
-from aquatwin.missions.pen.mission import PenMission
 from aquatwin.perception.detectors.classifier import OnnxClassifier
 from aquatwin.perception.detectors.model import find_model
 from aquatwin.perception.distance import DistanceEstimator
@@ -111,10 +110,9 @@ class NetScenario(NetFieldSetup):
             max_sway=min(self.mission.gains.sway.limit, 1.0),
             segmenter=NetSegmenter(self.detector.segmenter),
         )
-        if (survey := self.mission.survey) and (pen := self.told_pen):
+        if pen := self.told_pen:
             refuse_what_a_survey_cannot_do(self.name, self.mission, pen)
-            return PenMission(self.mission, survey, pen, rig)
-        return NetMission(self.mission, rig)
+        return NetMission(self.mission, rig, pen)
 
     def build_estimator(self) -> Estimator:
         mission = self.mission

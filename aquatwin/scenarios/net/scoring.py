@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from aquatwin.core.net import Defect, NetPlace, NetView, standing_defects
-from aquatwin.missions.net.mission import State
+from aquatwin.missions.net.plans.plan import State
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.coverage import TrueCoverage
 from aquatwin.scenarios.net.defects import defect_metrics

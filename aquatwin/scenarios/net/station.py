@@ -6,7 +6,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.numerics.statistics import rms
-from aquatwin.missions.net.mission import State
+from aquatwin.missions.net.plans.plan import State
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import first_seen_s

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from aquatwin.missions.inspector.coverage import CoverageGrid
-from tests.missions.pen.conftest import PEN, rectangle, view_of
+from tests.missions.pens import PEN, rectangle, view_of
 
 
 def seen_m2(grid):

@@ -4,7 +4,7 @@ import pytest
 
 from aquatwin.core.net import NetPlace
 from tests.missions.inspector.scripted import WHOLE_MESH, Script
-from tests.missions.pen.conftest import PEN
+from tests.missions.pens import PEN
 
 
 def test_one_frame_of_many_makes_a_candidate_and_a_few_confirm_it_under_the_same_id():

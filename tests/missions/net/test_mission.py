@@ -11,11 +11,16 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.missions.net.mission import NetMission
+from aquatwin.missions.net.plans.route import LEASH_M, Route, lane_ends
+from aquatwin.missions.net.recovery import RETREAT_M
 from aquatwin.missions.net.rig import Rig
-from aquatwin.missions.net.route import LEASH_M, Route, lane_ends
-from aquatwin.missions.net.settings import NetTask, Sweep
+from aquatwin.missions.net.settings import NetTask, PenSurvey, Sweep
+from tests.missions.inspector.footage import net_with, render
+from tests.missions.pens import PEN
 
 BLANK = np.full((90, 160, 3), 90, np.uint8)
+SURVEY = {"survey": PenSurvey()}
+on_both_surfaces = pytest.mark.parametrize("task", [{}, SURVEY], ids=["plane", "pen"])
 
 
 class Scripted:
@@ -25,18 +30,22 @@ class Scripted:
         return self.pose
 
 
-def steps(pose_at, seconds, video_until_s=math.inf, depth_until_s=math.inf, **task):
+def steps(pose_at, seconds, until_s=(), **task):
+    """`until_s` gives the time at which each of video, depth and compass falls silent."""
     estimator, camera = Scripted(), CameraModel.from_hfov(160, 90, math.radians(72))
     rig = Rig(camera, 0.0275, estimator, NetFollower(NetGains()), top_speed_m_s=1.0)
-    mission = NetMission(NetTask(**task), rig)
+    mission = NetMission(NetTask(inspection_rate_hz=0.1, **task), rig, task.get("survey") and PEN)
     taken = []
     for time_s in np.arange(10 * seconds) / 10:
         estimator.pose = pose_at(time_s)
+        video_s, depth_s, compass_s = (
+            min(time_s, dict(until_s).get(name, math.inf)) for name in ("video", "depth", "compass")
+        )
         observation = Observation(
             time_s,
-            image=Reading(min(time_s, video_until_s), BLANK),
-            depth_m=Reading(min(time_s, depth_until_s), 2.0),
-            heading_rad=Reading(time_s, 0.0),
+            image=Reading(video_s, BLANK),
+            depth_m=Reading(depth_s, 2.0),
+            heading_rad=Reading(compass_s, 0.0),
         )
         taken.append(mission.step(observation))
         if taken[-1].status.outcome != "running":
@@ -44,41 +53,68 @@ def steps(pose_at, seconds, video_until_s=math.inf, depth_until_s=math.inf, **ta
     return taken
 
 
-def test_a_blind_search_creeps_only_as_far_as_its_limit():
-    taken = steps(lambda _: None, 60, blind_limit_m=1.0, search_speed_m_s=0.2)
-    # At 1 m/s for full thrust and quadratic drag, speed is the root of thrust.
-    assert sum(math.sqrt(step.command.surge) * 0.1 for step in taken) == pytest.approx(1, abs=0.03)
+def travel_m(taken):
+    """Ahead. At 1 m/s for full thrust and quadratic drag, speed is the root of thrust."""
+    surges = np.array([step.command.surge for step in taken])
+    return 0.1 * np.sum(np.sign(surges) * np.sqrt(np.abs(surges)))
+
+
+@on_both_surfaces
+def test_a_blind_search_creeps_only_as_far_as_its_limit(task):
+    taken = steps(lambda _: None, 60, blind_limit_m=1.0, **task)
+    assert travel_m(taken) == pytest.approx(1, abs=0.03)
     assert taken[0].command.surge == taken[-1].command.surge == 0
     assert "blind limit" in taken[-1].status.reason
 
 
-def test_no_search_starts_on_frozen_video():
-    taken = steps(lambda _: None, 60, video_until_s=0.0)
-    assert {step.command.surge for step in taken} == {0}
-    assert taken[-1].status.outcome == "aborted"
+@on_both_surfaces
+@pytest.mark.parametrize("pose", [None, NetPose(1.0, 0.0)], ids=["in a search", "at the net"])
+def test_on_stale_video_it_backs_away_and_then_gives_up(task, pose):
+    taken = steps(lambda _: pose, 60, {"video": 0.2}, **task)
+    assert travel_m(taken) == pytest.approx(-RETREAT_M, abs=0.05)
+    assert "could not be measured" in taken[-1].status.reason
 
 
-def test_a_net_too_near_is_backed_away_from():
-    last = steps(lambda _: NetPose(0.3, 0.0), 1)[-1]
+@on_both_surfaces
+def test_it_backs_away_from_a_net_that_it_sees_but_cannot_measure(task, monkeypatch):
+    monkeypatch.setattr(f"{__name__}.BLANK", render(net_with(), range_m=0.15))
+    assert travel_m(steps(lambda _: None, 10, **task)) == pytest.approx(-RETREAT_M, abs=0.05)
+
+
+@on_both_surfaces
+def test_a_net_too_near_is_backed_away_from(task):
+    last = steps(lambda _: NetPose(0.3, 0.0), 1, **task)[-1]
     assert (last.status.state, last.command.surge < 0) == ("back off", True)
 
 
-def test_a_camera_that_points_right_of_the_normal_turns_left():
-    last = steps(lambda _: NetPose(1.0, math.radians(20)), 1)[-1]
+@on_both_surfaces
+def test_a_camera_that_points_right_of_the_normal_turns_left(task):
+    last = steps(lambda _: NetPose(1.0, math.radians(20)), 1, **task)[-1]
     assert (last.status.state, last.command.yaw < 0) == ("align", True)
 
 
-def test_losing_the_net_stops_the_vehicle_within_a_second_and_then_ends_the_mission():
-    taken = steps(lambda time_s: NetPose(2.0, 0.0) if time_s < 2 else None, 30, lost_limit_s=5)
-    assert taken[19].command.surge > 0
-    assert {(step.command.surge, step.command.sway) for step in taken[30:]} == {(0, 0)}
+@on_both_surfaces
+def test_losing_the_net_ends_an_approach_within_a_second_and_then_the_mission(task):
+    taken = steps(lambda t: NetPose(2.0, 0.0) if t < 2 else None, 30, lost_limit_s=5, **task)
+    assert (taken[19].command.surge > 0, taken[30].command.surge) == (True, 0)
     assert (taken[30].status.state, taken[-1].status.outcome) == ("lost", "aborted")
     assert len(taken) == pytest.approx(77, abs=3)
 
 
-def test_a_silent_depth_sensor_ends_the_mission():
-    taken = steps(lambda _: NetPose(1.0, 0.0), 30, depth_until_s=1.0)
+@on_both_surfaces
+def test_a_silent_depth_sensor_ends_the_mission(task):
+    taken = steps(lambda _: NetPose(1.0, 0.0), 30, {"depth": 1.0}, **task)
     assert "depth sensor" in taken[-1].status.reason
+
+
+@pytest.mark.parametrize(("task", "outcome"), [({}, "running"), (SURVEY, "aborted")])
+def test_only_a_survey_needs_its_compass(task, outcome):
+    taken = steps(lambda _: NetPose(1.0, 0.0), 6, {"compass": 1.0}, **task)
+    assert taken[-1].status.outcome == outcome
+
+
+def test_a_vehicle_that_makes_no_way_gives_up():
+    assert "no way for 60 s" in steps(lambda _: NetPose(1.0, 0.0), 70, **SURVEY)[-1].status.reason
 
 
 def test_a_sweep_that_loses_its_place_gives_up_rather_than_draw_a_wrong_map():

@@ -1,6 +1,5 @@
 """What is kept of each frame, so that it can be placed on the pen afterwards."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,17 +12,14 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPose
 from aquatwin.core.observation import Attitude
 from aquatwin.missions.inspector import Viewpoint
+from aquatwin.missions.inspector.odometry import Odometry
 from aquatwin.perception.mesh.grain import AT_REST, Grain, read_grain
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import read_mesh
-from aquatwin.perception.odometry import NetOdometer, NetShift
+from aquatwin.perception.odometry import NetShift
 from aquatwin.perception.segmentation.condition import NetCondition
 
 Outline: TypeAlias = list[tuple[float, float]]  # in pixels
-
-# The mesh repeats, so one false match would otherwise set a speed that favours the next.
-MAX_ACCELERATION_M_S2 = 0.5
-MAX_LURCH_M = 0.15  # from where that speed leads: no vehicle does it in one frame
 
 
 class Trace(NamedTuple):
@@ -42,22 +38,16 @@ class Tracer:
     def __init__(self, camera: CameraModel, mesh_m: float) -> None:
         self._camera, self._mesh_m = camera, mesh_m
         self._estimator = MeshEstimator(camera, mesh_m)
-        self._odometer = NetOdometer(camera, mesh_m)
+        self._odometry = Odometry(camera, mesh_m)
         self._last = Trace(0.0, None, None)
-        self._velocity_m_s = np.zeros(2)
 
     def look(self, image: Image, time_s: float) -> Viewpoint:
         """It has no place, so that a log has no say in which defects are found."""
-        reading = read_mesh(image)
-        pose, dt_s = self._estimator.pose_from(reading), time_s - self._last.time_s
-        expected = NetShift(*(self._velocity_m_s * dt_s).tolist())
-        shift = self._odometer.update(image, pose, unrolled(pose) if pose else None, expected)
-        grain = AT_REST
+        reading, grain = read_mesh(image), AT_REST
+        pose = self._estimator.pose_from(reading)
+        shift = self._odometry.update(image, time_s, pose, unrolled(pose) if pose else None)
         if shift and pose:
-            limit_m_s = MAX_ACCELERATION_M_S2 * dt_s
-            self._velocity_m_s += (np.subtract(shift, expected) / dt_s).clip(-limit_m_s, limit_m_s)
             grain = read_grain(reading, pose, unrolled(pose), self._camera, self._mesh_m)
-            shift = shift if math.dist(shift, expected) < MAX_LURCH_M else None
         self._last = Trace(time_s, pose, shift, grain)
         return Viewpoint(pose, reading=reading)
 

@@ -11,13 +11,13 @@ from aquatwin.missions.inspector import NetInspector, Viewpoint
 from aquatwin.missions.inspector.analyser import FrameAnalysis
 from aquatwin.missions.inspector.inspector import Detections
 
-# A frame is searched on another thread, and its findings are taken this much later, or as the next
-# search starts. The mission waits for a slower search, so that a replay has them at the same tick.
-SEARCH_S = 0.2
+# A frame is analysed on another thread, and its findings are taken this much later, or as the next
+# analysis starts. The mission waits for a slower one, so that a replay has them at the same tick.
+LATENCY_S = 0.2
 _JITTER = 0.9  # what comes after this share of its period is due
 
 
-class Look(NamedTuple):
+class InspectedFrame(NamedTuple):
     """One frame, and what the inspector made of it."""
 
     image: Image
@@ -26,42 +26,42 @@ class Look(NamedTuple):
     defects: list[Defect]
 
 
-class _Search(NamedTuple):
+class _Job(NamedTuple):
     analysis: Future[FrameAnalysis]
     viewpoint: Viewpoint
     detections: Detections | None
     due_s: float
 
 
-class Lookout:
+class InspectionWorker:
     def __init__(self, inspector: NetInspector, rate_hz: float) -> None:
         self.net_is_near = False
         self._inspector = inspector
         self._period_s = _JITTER / rate_hz
-        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="lookout")
-        self._search: _Search | None = None
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="inspector")
+        self._job: _Job | None = None
         self._frame_s = -math.inf
         self._detections: Detections | None = None
 
-    def watch(self, observation: Observation, viewpoint: Viewpoint) -> Look | None:
-        """Start to search the frame if one is due, and hand over an earlier one's result."""
+    def poll(self, observation: Observation, viewpoint: Viewpoint) -> InspectedFrame | None:
+        """Start to analyse the frame if one is due, and hand over an earlier one's result."""
         self._detections = observation.detections or self._detections
-        frame, earlier = observation.image, self._search
+        frame, earlier = observation.image, self._job
         if frame is not None and frame.time_s - self._frame_s >= self._period_s:
-            job = self._thread.submit(
+            future = self._thread.submit(
                 self._inspector.analyser.analyse, frame.value, frame.time_s, viewpoint
             )
-            due_s = observation.time_s + _JITTER * SEARCH_S
-            self._search = _Search(job, viewpoint, self._detections, due_s)
+            due_s = observation.time_s + _JITTER * LATENCY_S
+            self._job = _Job(future, viewpoint, self._detections, due_s)
             self._frame_s, self._detections = frame.time_s, None
         elif earlier is not None and observation.time_s >= earlier.due_s:
-            self._search = None
+            self._job = None
         else:
             return None
         return self._finish(earlier) if earlier else None
 
-    def _finish(self, search: _Search) -> Look:
-        analysis = search.analysis.result()
-        view, defects = self._inspector.integrate(analysis, search.detections)
+    def _finish(self, job: _Job) -> InspectedFrame:
+        analysis = job.analysis.result()
+        view, defects = self._inspector.integrate(analysis, job.detections)
         self.net_is_near = view.net_visible and view.hindrance is None
-        return Look(analysis.image, search.viewpoint, view, defects)
+        return InspectedFrame(analysis.image, job.viewpoint, view, defects)

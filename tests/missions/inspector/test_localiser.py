@@ -5,21 +5,21 @@ import pytest
 
 from aquatwin.core.net import NetPose
 from aquatwin.core.observation import Attitude, CameraState
-from aquatwin.missions.pen.place.locator import PenLocator
+from aquatwin.missions.inspector.localisation.localiser import Localiser
 from aquatwin.perception.odometry import NetShift
-from tests.missions.pen.conftest import PEN
+from tests.missions.pens import PEN
 
 SQUARE_ON = NetPose(1.0, 0.0)
 STEP_M, STEP_S = 0.06, 0.2
 
 
-def lap(locator, pen, places_m, depth_m=0.5, scale=1.0, distortion=lambda _: 0.0):
+def lap(localiser, pen, places_m, depth_m=0.5, scale=1.0, distortion=lambda _: 0.0):
     """The error of each fix along the net, and the error that it states."""
     errors = []
     for along_m, step_m in zip(places_m, np.diff(places_m, prepend=places_m[0]), strict=True):
         facing_rad = pen.facing_rad(along_m)
         camera = CameraState(facing_rad + distortion(facing_rad), depth_m)
-        fix = locator.update(NetShift(scale * step_m, 0.0), STEP_S, SQUARE_ON, camera)
+        fix = localiser.update(NetShift(scale * step_m, 0.0), STEP_S, SQUARE_ON, camera)
         errors.append((abs(pen.offset_m(fix.place.along_m, along_m)), fix.error_m))
     return np.transpose(errors)
 
@@ -30,33 +30,33 @@ def test_heading_gives_the_place_only_after_allowing_for_the_angle_to_the_net(si
     yaw_rad = math.radians(25)
     aim_m = 7.0 + math.tan(yaw_rad)
     camera = CameraState(pen.facing_rad(aim_m) + yaw_rad, 2.0)
-    fix = PenLocator(pen).update(None, 0.0, NetPose(1.0, yaw_rad), camera)
+    fix = Localiser(pen).update(None, 0.0, NetPose(1.0, yaw_rad), camera)
     assert pen.wrapped(fix.place) == pytest.approx((7.0, 2.0), abs=0.01)
 
 
 def test_a_leaning_wall_holds_more_netting_than_its_depth():
     lean_rad = math.radians(20)
     camera = CameraState(0.0, 3.0, Attitude(0.0, lean_rad))
-    fix = PenLocator(PEN).update(None, 0.0, SQUARE_ON, camera)
+    fix = Localiser(PEN).update(None, 0.0, SQUARE_ON, camera)
     assert fix.slope_rad == pytest.approx(lean_rad)
     assert fix.place.depth_m == pytest.approx((3.0 - math.sin(lean_rad)) / math.cos(lean_rad))
 
 
 def test_the_compass_holds_odometry_whose_mesh_size_is_5_percent_out():
-    locator = PenLocator(PEN)
-    lap(locator, PEN, np.arange(0, 40, STEP_M), scale=1.05)
-    errors_m, _ = lap(locator, PEN, np.arange(40, 0, -STEP_M), scale=1.05)
+    localiser = Localiser(PEN)
+    lap(localiser, PEN, np.arange(0, 40, STEP_M), scale=1.05)
+    errors_m, _ = lap(localiser, PEN, np.arange(40, 0, -STEP_M), scale=1.05)
     assert errors_m.max() < 0.25  # odometry alone would be 2 m out
 
 
 def test_odometry_holds_the_place_where_the_current_has_pushed_the_wall_out_of_round():
-    locator = PenLocator(PEN)
+    localiser = Localiser(PEN)
     for number in range(8):
         depth_m = 0.3 + 0.6 * number
         places_m = np.arange(0, 40, STEP_M)[:: (-1) ** number]
         bend_rad = math.radians(2) * depth_m  # 1 m along the net, at the bottom
         errors_m, stated_m = lap(
-            locator,
+            localiser,
             PEN,
             places_m,
             depth_m,
@@ -67,10 +67,10 @@ def test_odometry_holds_the_place_where_the_current_has_pushed_the_wall_out_of_r
 
 
 def test_after_drifting_blind_the_compass_finds_the_place_again():
-    locator = PenLocator(PEN)
-    lap(locator, PEN, np.arange(0, 40, STEP_M))
-    locator.update(None, 10.0, SQUARE_ON, CameraState(PEN.facing_rad(43.0), 0.5))
-    errors_m, _ = lap(locator, PEN, np.arange(43, 44, STEP_M))
+    localiser = Localiser(PEN)
+    lap(localiser, PEN, np.arange(0, 40, STEP_M))
+    localiser.update(None, 10.0, SQUARE_ON, CameraState(PEN.facing_rad(43.0), 0.5))
+    errors_m, _ = lap(localiser, PEN, np.arange(43, 44, STEP_M))
     assert errors_m.max() < 0.2
 
 
@@ -78,7 +78,7 @@ def test_after_drifting_blind_the_compass_finds_the_place_again():
 def test_on_a_square_pen_the_place_is_in_doubt_until_the_first_corner(side):
     pen = PEN.model_copy(update={"shape": "square", "side": side, "wall_heading_deg": 30})
     places_m = np.arange(7, 30, STEP_M)
-    errors_m, stated_m = lap(PenLocator(pen), pen, places_m)
+    errors_m, stated_m = lap(Localiser(pen), pen, places_m)
     assert (errors_m <= stated_m).all()
     assert stated_m[places_m < 15].min() > 5
     assert errors_m[places_m > 15.1].max() < 0.1

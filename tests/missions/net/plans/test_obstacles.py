@@ -3,10 +3,10 @@ import pytest
 
 from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.missions.inspector import Viewpoint
-from aquatwin.missions.pen.obstacles import CLEARANCE_M, Obstacles
+from aquatwin.missions.net.plans.obstacles import CLEARANCE_M, Obstacles
 from aquatwin.perception.mesh.reading import MeshReading
 from aquatwin.sim.solids import Skin, Solid, tube
-from tests.missions.pen.conftest import PEN
+from tests.missions.pens import PEN
 from tests.perception.mesh.scenes import CAMERA, MESH_M, reference
 
 SEWN_ROPE_M = 1.25

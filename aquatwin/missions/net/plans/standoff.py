@@ -25,7 +25,7 @@ class Standoff:
         self.wanted_m = standoff_m
         self.sight_m = standoff_m  # the furthest from which the net shows well
         self.closest_m = closest_m
-        self._furthest_m = standoff_m
+        self.furthest_m = standoff_m
         self._recent: deque[Reading[float]] = deque()
 
     def see(self, view: NetView, wall_share: float) -> None:
@@ -36,7 +36,7 @@ class Standoff:
             self._recent.popleft()
         share = max(recent.value for recent in self._recent)
         speed_m_s = OPENING_M_S * (share > GOOD_SHARE) - CLOSING_M_S * (share < POOR_SHARE)
-        self.sight_m = clamp(self.sight_m + speed_m_s * dt_s, self.closest_m, self._furthest_m)
+        self.sight_m = clamp(self.sight_m + speed_m_s * dt_s, self.closest_m, self.furthest_m)
 
     def ramp(self, goal_m: float, dt_s: float) -> None:
         step_m = RAMP_M_S * dt_s

@@ -1,7 +1,7 @@
 import numpy as np
 
-from aquatwin.missions.pen.standoff import Standoff
-from tests.missions.pen.conftest import view_of
+from aquatwin.missions.net.plans.standoff import Standoff
+from tests.missions.pens import view_of
 
 
 def sight_after(judged_shares, wall_share=1.0):

@@ -6,9 +6,9 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.numerics.scalars import smoothing_weight
 
 THRUST_SMOOTHING_S = 4.0  # about one wave
-WAIT_S = 1.5  # before creeping ahead: a fish that hid the net is gone by then
+LOOK_FIRST_S = 1.0  # the net may be right ahead, so a search looks before it moves
+WAIT_S = 1.5  # before creeping back to a lost net: a fish that hid it is gone by then
 RETREAT_M_S, RETREAT_M = 0.12, 0.5
-CREEP_M_S = 0.1
 # Between these shares of the sway allowed, the vehicle slows from its full pace to its slowest.
 # Waves and the other axes need what is left.
 EASY_THRUST, HARD_THRUST = 0.45, 0.75
@@ -18,8 +18,9 @@ SLOWEST_PACE = 0.25
 class Recovery:
     """Reckons with drag alone: speed through the water goes with the square root of thrust."""
 
-    def __init__(self, top_speed_m_s: float, max_sway: float) -> None:
-        self._top_speed_m_s, self._max_sway = top_speed_m_s, max_sway
+    def __init__(self, top_speed_m_s: float, max_sway: float, creep_m_s: float) -> None:
+        self.is_creeping = False
+        self._top_speed_m_s, self._max_sway, self._creep_m_s = top_speed_m_s, max_sway, creep_m_s
         self.forget()
 
     def forget(self) -> None:
@@ -41,17 +42,20 @@ class Recovery:
         self._mean_thrust += weight * (thrust - self._mean_thrust)
         self._mean_speed_m_s += weight * (speed_m_s - self._mean_speed_m_s)
 
-    def steer(self, open_water: bool, room_m: float, dt_s: float) -> Floats:
+    def has_searched(self, distance_m: float) -> bool:
+        return self._lost_s > LOOK_FIRST_S and self._advanced_m >= distance_m
+
+    def steer(self, searching: bool, open_water: bool, room_m: float, dt_s: float) -> Floats:
         """Surge and sway that stem the current.
 
         It creeps ahead, by up to `room_m`, only while live video shows open water. On stale video,
         or before a net that it sees but cannot measure, it gives way.
         """
         self._lost_s += dt_s
-        if open_water:
-            ahead_m_s = CREEP_M_S if self._lost_s > WAIT_S and self._advanced_m < room_m else 0.0
-        else:
-            ahead_m_s = -RETREAT_M_S if self._advanced_m > -RETREAT_M else 0.0
+        waited = self._lost_s > (LOOK_FIRST_S if searching else WAIT_S)
+        self.is_creeping = open_water and waited and self._advanced_m < room_m
+        gives_way = not open_water and (waited or not searching) and self._advanced_m > -RETREAT_M
+        ahead_m_s = self._creep_m_s * self.is_creeping - RETREAT_M_S * gives_way
         self._advanced_m += ahead_m_s * dt_s
         # Both are speeds through the water, as shares of the top speed.
         change = np.array([ahead_m_s, -self._mean_speed_m_s]) / self._top_speed_m_s

@@ -1,4 +1,4 @@
-"""Where a survey goes: laps from the top down, then back to what they missed."""
+"""The coverage planner: laps from the top down, then back to what they missed."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.coverage import CoverageGrid
-from aquatwin.missions.net.route import Route
+from aquatwin.missions.net.plans.route import Route
 from aquatwin.missions.net.settings import PenSurvey
 
 # A row of the map counts as done if a lap saw this much of what it saw at its own depth.
@@ -31,7 +31,7 @@ class _Patch(NamedTuple):
     area_m2: float
 
 
-class Itinerary:
+class CoveragePlanner:
     """Every route stays within one turn of the start, so the tether never winds."""
 
     def __init__(

@@ -18,10 +18,10 @@ AVOIDED_WITHIN_M = 1.2  # far enough ahead to give way in time, and deep enough 
 MIN_PROUD_M = 0.15  # less is within the error of the parallax
 
 SAME_ROPE_M = 0.15  # how far along the net a rope may seem to move from one frame to the next
-ROPE_PATIENCE_S = 0.7  # a rope that stays out of sight for longer is forgotten
+ROPE_TIMEOUT_S = 0.7  # a rope that stays out of sight for longer is forgotten
 MIN_ROPE_VIEWS = 4
 MIN_PARALLAX = 0.25  # the change in the tangent of the angle to a rope
-MAX_MISFIT_M = 0.02  # views that fit one rope worse than this are of several
+MAX_RESIDUAL_M = 0.02  # views that fit one rope worse than this are of several
 MAX_PROUD = 0.75  # of the range: anything nearer would cross the picture in a frame or two
 NEAREST_PERCENTILE = 10  # of the patches of mesh; single ones can be misread
 
@@ -47,8 +47,10 @@ class _Rope:
         if len(self.views) < MIN_ROPE_VIEWS or np.ptp(tangents) < MIN_PARALLAX:
             return None
         proud_m, along_m = np.polyfit(tangents, behind_m, 1).tolist()
-        misfit_m = np.std(behind_m - along_m - proud_m * tangents)
-        return Obstacle(NetPlace(along_m, depth_m), proud_m) if misfit_m <= MAX_MISFIT_M else None
+        residual_m = np.std(behind_m - along_m - proud_m * tangents)
+        return (
+            Obstacle(NetPlace(along_m, depth_m), proud_m) if residual_m <= MAX_RESIDUAL_M else None
+        )
 
 
 class Obstacles:
@@ -68,7 +70,7 @@ class Obstacles:
         pose, place = viewpoint.pose, viewpoint.place
         if pose is None or place is None:
             return
-        self._ropes = [rope for rope in self._ropes if time_s - rope.seen_s <= ROPE_PATIENCE_S]
+        self._ropes = [rope for rope in self._ropes if time_s - rope.seen_s <= ROPE_TIMEOUT_S]
         for behind in viewpoint.locate(self._camera, find_ropes(image)):
             rope = self._rope_that_hides(behind.along_m)
             rope.seen_s, rope.behind_m = time_s, behind.along_m

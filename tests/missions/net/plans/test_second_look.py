@@ -1,9 +1,9 @@
 import pytest
 
 from aquatwin.core.net import Defect, NetPlace, Withdrawal
-from aquatwin.missions.pen.second_look import SecondLooks
+from aquatwin.missions.net.plans.second_look import SecondLooks
 from tests.missions.inspector.scripted import HIDDEN, WHOLE_MESH, Script
-from tests.missions.pen.conftest import PEN
+from tests.missions.pens import PEN
 
 VEHICLE = NetPlace(80.0, 2.0)  # two turns on, and facing north
 

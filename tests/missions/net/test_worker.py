@@ -5,17 +5,17 @@ import pytest
 
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.missions.inspector import NetInspector, Viewpoint
-from aquatwin.missions.net.lookout import Lookout
+from aquatwin.missions.net.worker import InspectionWorker
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
 
 OPEN_WATER = np.full((90, 160, 3), 90, np.uint8)
 UNKNOWN = Viewpoint(pose=None)
 
 
-def looks(lookout, frame_times_s):
+def looks(worker, frame_times_s):
     """By tick of 0.1 s, the time of the frame whose findings came."""
     ticks = (Observation(n / 10, Reading(t, OPEN_WATER)) for n, t in enumerate(frame_times_s))
-    results = (lookout.watch(observation, UNKNOWN) for observation in ticks)
+    results = (worker.poll(observation, UNKNOWN) for observation in ticks)
     return {tick: look.view.time_s for tick, look in enumerate(results) if look}
 
 
@@ -28,11 +28,11 @@ def looks(lookout, frame_times_s):
     ],
 )
 def test_findings_come_a_fifth_of_a_second_later_or_with_the_next_search(rate_hz, expected):
-    assert looks(Lookout(NetInspector(), rate_hz), [n / 10 for n in range(8)]) == expected
+    assert looks(InspectionWorker(NetInspector(), rate_hz), [n / 10 for n in range(8)]) == expected
 
 
 def test_the_last_frame_before_the_video_stops_is_reported_once():
-    assert looks(Lookout(NetInspector(), 5), [0.0, 0.1, *[0.2] * 6]) == {2: 0.0, 4: 0.2}
+    assert looks(InspectionWorker(NetInspector(), 5), [0.0, 0.1, *[0.2] * 6]) == {2: 0.0, 4: 0.2}
 
 
 def test_control_goes_on_while_a_frame_is_searched():
@@ -44,7 +44,7 @@ def test_control_goes_on_while_a_frame_is_searched():
             return super().segment(*arguments, **options)
 
     inspector = NetInspector(segmenter=Slow("net-segmenter"))
-    lookout, frame = Lookout(inspector, 5), Reading(0.0, OPEN_WATER)
-    assert not any(lookout.watch(Observation(time_s, frame), UNKNOWN) for time_s in (0.0, 0.1))
+    worker, frame = InspectionWorker(inspector, 5), Reading(0.0, OPEN_WATER)
+    assert not any(worker.poll(Observation(time_s, frame), UNKNOWN) for time_s in (0.0, 0.1))
     ticked_on.set()
-    assert not lookout.watch(Observation(0.2, frame), UNKNOWN).view.net_visible
+    assert not worker.poll(Observation(0.2, frame), UNKNOWN).view.net_visible

@@ -1,4 +1,4 @@
-"""The depth, the camera's tilt and the heading that show a place on a curved, leaning wall."""
+"""Guidance: the depth, camera tilt and heading that show a place on a curved, leaning wall."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from aquatwin.core.net import NetPlace
 from aquatwin.core.numerics.scalars import clamp, smoothing_weight, within
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.pen.place.locator import PenFix
+from aquatwin.missions.inspector.localisation.localiser import NetFix
 
 SHALLOWEST_M = 0.4  # nearer the surface, thrusters draw air in a wave's trough
 BOTTOM_CLEARANCE_M = 0.25  # from the camera down to the foot of the wall
@@ -30,7 +30,7 @@ TURN_LAG_S = 2.0  # of the heading loop, which would otherwise leave the camera 
 MAX_LEAD_RAD = math.radians(20)
 
 
-class Aim:
+class Guidance:
     """The vehicle stands square to the place where it can, and the tilt makes up the rest.
 
     A place's depth is measured down the netting, which on a leaning wall is more than the depth of
@@ -63,7 +63,7 @@ class Aim:
     def inside_edges(self, place: NetPlace) -> NetPlace:
         return NetPlace(place.along_m, clamp(place.depth_m, EDGE_M, self._pen.depth_m - EDGE_M))
 
-    def point_at(self, wanted: NetPlace, fix: PenFix, range_m: float, dt_s: float) -> None:
+    def point_at(self, wanted: NetPlace, fix: NetFix, range_m: float, dt_s: float) -> None:
         self._duck(fix, dt_s)
         ducked_m = max(self._highest_m - wanted.depth_m, 0.0)
         ducked_m = min(ducked_m, self._lowest_m(fix) - wanted.depth_m)
@@ -80,13 +80,13 @@ class Aim:
             self.tilt_rad = max(self.tilt_rad, LOWEST_FOOT_TILT_RAD)
         self._lead(wanted.along_m, dt_s)
 
-    def _lowest_m(self, fix: PenFix) -> float:
+    def _lowest_m(self, fix: NetFix) -> float:
         """The lowest place to look at. A strong current lifts the bottom up to the wall's foot."""
         if self._pen.side == "outside" or not fix.is_deformed:
             return math.inf
         return self._pen.depth_m - fix.depth_error_m
 
-    def _deepest_m(self, fix: PenFix, range_m: float) -> float:
+    def _deepest_m(self, fix: NetFix, range_m: float) -> float:
         """Inside a pen, the camera must stay above the bottom."""
         if self._pen.side == "outside":
             return math.inf
@@ -94,7 +94,7 @@ class Aim:
         bottom_m = facing_m + (self._pen.depth_m - fix.place.depth_m) * math.cos(fix.slope_rad)
         return bottom_m - BOTTOM_CLEARANCE_M - fix.depth_error_m
 
-    def _duck(self, fix: PenFix, dt_s: float) -> None:
+    def _duck(self, fix: NetFix, dt_s: float) -> None:
         """Pass under a part of the wall that a strong current has laid too flat."""
         depth_m, lean_rad = fix.place.depth_m, max(fix.slope_rad, -FLOOR_CAUTION * fix.slope_rad)
         sink_m = DUCK_M_S_RAD * (lean_rad - DUCK_SLOPE_RAD) * dt_s

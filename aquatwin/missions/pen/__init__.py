@@ -1,1 +1,0 @@
-"""Surveying the whole wall of a pen."""

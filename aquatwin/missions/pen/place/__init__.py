@@ -1,1 +1,0 @@
-"""Where on a pen the camera is."""
