@@ -85,13 +85,6 @@ class PenLayout(Settings):
     def apart_m(self, one: NetPlace, other: NetPlace) -> float:
         return math.hypot(self.offset_m(one.along_m, other.along_m), one.depth_m - other.depth_m)
 
-    def misfit(self, one: NetPlace, other: NetPlace, along_m: float, down_m: float) -> float:
-        """Below 1 where two places are within an ellipse that reaches this far along and down."""
-        return math.hypot(
-            self.offset_m(one.along_m, other.along_m) / along_m,
-            (one.depth_m - other.depth_m) / down_m,
-        )
-
     def wrapped(self, place: NetPlace) -> NetPlace:
         return NetPlace(place.along_m % self.circumference_m, place.depth_m)
 

@@ -19,8 +19,9 @@ class FreezeDetector:
     Feed it five frames a second or more, so that most pairs of them have no key frame between.
     """
 
-    def __init__(self, min_duration_s: float) -> None:
-        self._min_duration_s = min_duration_s
+    def __init__(self, min_duration_s: float, least_change: float = 0.0) -> None:
+        """A mean change of fewer grey levels than `least_change` is put down to the codec."""
+        self._min_duration_s, self._least_change = min_duration_s, least_change
         self._previous: Image = np.empty((0, 0), np.uint8)
         self._reference: Floats32 = np.empty((0, 0), np.float32)  # cells, as the stretch began
         self._moved: Mask = np.empty((0, 0), bool)  # the cells that have changed since
@@ -39,7 +40,9 @@ class FreezeDetector:
 
         self._moved |= np.abs(cells - self._reference) > MAX_REQUANTISATION
         noise = _cell_means(grey != previous, size) * ~self._moved
-        repeated = noise.mean() < MIN_NOISE
+        repeated = (
+            noise.mean() < MIN_NOISE or cv2.absdiff(grey, previous).mean() < self._least_change
+        )
         self._credit = min(self._credit + (1 if repeated else -1), MAX_CREDIT)
         if self._moved.mean() > MAX_OVERLAY or self._credit < 0:
             self._restart(cells, time_s)

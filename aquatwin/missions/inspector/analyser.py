@@ -43,7 +43,7 @@ class FrameAnalyser:
         viewpoint = replace(viewpoint, reading=None) if viewpoint else self._estimate(reading)
         pitch_px = float(np.median(reading.periods_px)) if reading.found else None
         seen = self.segmenter.segment(image, pitch_px, thorough)
-        net = condition(seen, is_periodic=reading.found)
+        net = condition(seen, reading)
         frame = Frame(time_s, (image.shape[1], image.shape[0]), self.camera, viewpoint, net)
         blind_spots = (viewpoint.locate(self.camera, spot) for spot in net.blind_spots_px)
         view = NetView(

@@ -1,11 +1,14 @@
 """Data association: the one test of whether two finds may be the same defect."""
 
 import math
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import PlainSerializer, PlainValidator
 
 from aquatwin.core.arrays import Floats
+from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout, short_way_m
 
 GATE = 3.0  # the Mahalanobis distance within which two estimates may be of one thing
@@ -17,19 +20,28 @@ LOG_SIZE_SIGMA = 0.3
 PASS_SIGMA_M, DRIFT_M_S, MAX_DRIFT_M = 0.04, 0.018, 0.13
 LAP_DRIFT_M, LAP_DRIFT_SHARE = 0.27, 0.0033  # along a pen: whichever is the more
 
+Vector = Annotated[
+    Floats, PlainValidator(np.asarray), PlainSerializer(np.ndarray.tolist)
+]  # in JSON
+
 
 class Estimate(NamedTuple):
     """A defect's centre and size, in the pixels of a frame or in metres on the net."""
 
-    centre: Floats
-    variance: Floats  # the diagonal of the centre's covariance
-    size: float  # its longer side
-    whole: bool  # otherwise its size is only a lower bound
+    centre: Vector
+    variance: Vector  # the diagonal of the centre's covariance
+    size: float | None = None
+    whole: bool = True  # otherwise its size is only a lower bound
 
     @classmethod
     def measured(cls, centre: Floats, size: float, whole: bool) -> Self:
         sigma = size * (WHOLE_SIGMA if whole else PART_SIGMA)
         return cls(centre, np.full(2, sigma**2), size, whole)
+
+    @classmethod
+    def within(cls, place: NetPlace, reach_m: ArrayLike, size: float | None = None) -> Self:
+        """A place whose gate, against an exact one, reaches this far along the net and down it."""
+        return cls(np.array(place, float), np.square(np.broadcast_to(reach_m, 2) / GATE), size)
 
     def widened(self, sigma: float | Floats) -> Self:
         return self._replace(variance=self.variance + np.square(sigma))
@@ -40,8 +52,8 @@ def mahalanobis(one: Estimate, other: Estimate, pen: PenLayout | None = None) ->
     innovation = other.centre - one.centre
     if pen is not None:
         innovation[0] = short_way_m(innovation[0], pen.circumference_m)
-    smaller, larger = (one, other) if one.size < other.size else (other, one)
-    growth = math.log(larger.size / smaller.size) if smaller.whole else 0.0
+    growth = math.log(other.size / one.size) if one.size and other.size else 0.0
+    growth *= (one if growth > 0 else other).whole  # a part may be any amount smaller
     squared = innovation**2 @ (1 / (one.variance + other.variance))
     return math.sqrt(squared + (growth / LOG_SIZE_SIGMA) ** 2 / 2)
 

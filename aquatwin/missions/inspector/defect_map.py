@@ -48,7 +48,6 @@ class DefectMap:
         self.landmarks: list[Landmark] = []
         self.past: deque[PastFrame] = deque(maxlen=KEPT_FRAMES)  # the newest is last
         self._pen = pen
-        self._matches: dict[Landmark, Sighting] = {}  # in the newest frame
 
     def predict(self, frame: Frame, motion: ImageMotion | None) -> None:
         """Move on to the next frame."""
@@ -61,7 +60,7 @@ class DefectMap:
     def update(self, sightings: Sequence[Sighting], sparse: Collection[DefectKind] = ()) -> News:
         """The newest frame's sightings. `sparse` kinds are sought in few frames, each apart."""
         frame, _, weight = self.past[-1]
-        matches = self._matches = self._associate(sightings)
+        matches = self._associate(sightings)
         for landmark, sighting in matches.items():
             distance = landmark.distance(sighting, self._pen)
             if not landmark.sightings and sighting.kind not in sparse:
@@ -69,11 +68,8 @@ class DefectMap:
             landmark.update(sighting, distance, frame, 1.0 if sighting.kind in sparse else weight)
         for landmark in self.landmarks:
             if not (landmark in matches or landmark.confirmed or landmark.last.kind in sparse):
-                self._note_absence(landmark)
+                self._note_absence(landmark, matches)
         return self._news(matches)
-
-    def was_just_seen(self, landmark: Landmark) -> bool:
-        return landmark in self._matches
 
     def refute(self, landmark: Landmark) -> None:
         """Whatever shows in its place from now on must be confirmed afresh."""
@@ -99,14 +95,14 @@ class DefectMap:
                 matches[self.landmarks[-1]] = sighting
         return matches
 
-    def _note_absence(self, landmark: Landmark) -> None:
+    def _note_absence(self, landmark: Landmark, matches: dict[Landmark, Sighting]) -> None:
         """Whole mesh in its place counts against it. A defect there shows it to be a part."""
         frame, _, weight = self.past[-1]
         if (window := landmark.expected_in(frame, landmark.centre_px, self._pen)) is None:
             return
         if frame.condition.shows_intact(*window):
             landmark.count(weight * MISS_LOG_ODDS)
-        for other, sighting in self._matches.items():
+        for other, sighting in matches.items():
             if other.confirmed and sighting.box.holds(*window.centre_px):
                 self.refute(landmark)
 

@@ -47,7 +47,7 @@ class NetInspector:
     @property
     def wants_more_frames(self) -> bool:
         """Whether a candidate is in view, which may leave the picture before it is settled."""
-        return any(x.is_candidate and self.map.was_just_seen(x) for x in self.map.landmarks)
+        return any(x.is_candidate and x.just_seen for x in self.map.landmarks)
 
     def feed(
         self,

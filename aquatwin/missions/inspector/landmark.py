@@ -2,8 +2,7 @@
 
 import math
 import statistics
-from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy.special import logit
 from aquatwin.core.arrays import Floats
 from aquatwin.core.net import Defect, NetPlace
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.inspector.association import Estimate, drift_sigma_m, mahalanobis
+from aquatwin.missions.inspector.association import Estimate, Vector, drift_sigma_m, mahalanobis
 from aquatwin.missions.inspector.sighting import POSSIBLE, Frame, Sighting
 from aquatwin.perception.mesh.motion import ImageMotion
 
@@ -48,14 +47,15 @@ class Landmark:
     first: Sighting
     last: Sighting
     best: Sighting
-    anchor_px: Floats  # the centre of `first`, carried along with the net
-    centre_px: Floats  # that of `last`, likewise
+    anchor_px: Vector  # the centre of `first`, carried along with the net
+    centre_px: Vector  # that of `last`, likewise
     sigma_px: float = 0.0  # that carrying has added
     blind_s: float = 0.0  # since the last sighting, the time over which motion was unknown
     log_odds: float = 0.0
     confidence: float = 0.0  # the highest of any sighting
     sightings: int = 0
-    sizes_m: deque[float] = field(default_factory=lambda: deque(maxlen=KEPT_SIZES))
+    just_seen: bool = False  # in the newest frame
+    sizes_m: tuple[float, ...] = ()
     id: int | None = None  # given when it is first reported
     reported_as_candidate: bool = False
     confirmed: bool = False
@@ -100,8 +100,11 @@ class Landmark:
 
     def predict(self, frame: Frame, motion: ImageMotion | None, elapsed_s: float) -> None:
         """Carry it into the next frame, by the net's motion in the picture."""
+        self.just_seen = False
         if motion is None:
-            self.blind_s += elapsed_s
+            # Open water after a part of a tear may be the rest of it, however long that lasts.
+            within_it = not (frame.condition.is_visible or self.last.in_picture.whole)
+            self.blind_s += 0.0 if within_it else elapsed_s
             self.sigma_px += BLIND_DIAGONALS_S * elapsed_s * frame.diagonal_px
         else:
             carried_px = motion.carry(self.centre_px)
@@ -118,14 +121,14 @@ class Landmark:
             self.count(weight * max(support, 0.0))
         self.last, self.centre_px = sighting, sighting.in_picture.centre
         self.sigma_px = self.blind_s = 0.0
-        self.sightings += 1
+        self.sightings, self.just_seen = self.sightings + 1, True
         self.confidence = max(self.confidence, sighting.confidence)
         if sighting.quality > BETTER_VIEW * self.best.quality or (
             sighting.on_net and not self.best.on_net
         ):
             self.best = sighting
         if sighting.size_m is not None and sighting.in_picture.whole:
-            self.sizes_m.append(sighting.size_m)
+            self.sizes_m = (*self.sizes_m, sighting.size_m)[-KEPT_SIZES:]
 
     def count(self, log_odds: float) -> None:
         self.log_odds = max(self.log_odds + log_odds, LEAST_LOG_ODDS)
@@ -133,9 +136,11 @@ class Landmark:
     def expected_in(self, frame: Frame, centre_px: Floats, pen: PenLayout | None) -> Window | None:
         """Where a frame should show it: at its place on the net, or else at these pixels."""
         if self.on_net is None or frame.viewpoint.place is None:
-            reach_px = self.last.in_picture.size / 2 + self.sigma_px
+            reach_px = (self.last.in_picture.size or 0.0) / 2 + self.sigma_px
             return None if self.blind_s else Window(centre_px, reach_px)
-        reach_m = self.on_net.size / 2 + drift_sigma_m(frame.time_s - self.last.time_s, pen)
+        reach_m = (self.on_net.size or 0.0) / 2 + drift_sigma_m(
+            frame.time_s - self.last.time_s, pen
+        )
         places_m = self.on_net.centre + np.outer([-1, 1], reach_m)
         if (corners_px := frame.viewpoint.project(frame.camera, places_m, pen)) is None:
             return None

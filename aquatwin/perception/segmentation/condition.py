@@ -8,16 +8,21 @@ import numpy as np
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.detection import Box
 from aquatwin.core.net import Hindrance
-from aquatwin.core.segmentation import STRIDE_PX, Measure, Region
+from aquatwin.core.numerics.images import to_grey
+from aquatwin.core.segmentation import STRIDE_PX, Measure, Region, at_stride
+from aquatwin.perception.mesh.reading import MeshReading
 from aquatwin.perception.segmentation.segmenter import Segmentation
 
 JUDGED = [Region.MESH, Region.HOLE, Region.PLASTIC]
 # Shares of the picture. A lamp at close range lights little more of it than the second.
 MIN_NET_SHARE, MIN_JUDGED_SHARE = 0.06, 0.15
 MIN_RIM_SHARE = 0.005  # of net, beside a tear that leaves room for little of it
+MANY_CELLS = 600  # no chequerboard or grating has so many
 CLOGGED = 0.5  # with this much fouling, growth may be why a mesh is not resolved
 FAR_PITCH_PX = 7.0  # as the network is shown it
 SMALLEST_HOLE_MESHES, EDGE_BLUR_PX = 1.35, 3.0  # what two broken bars open, and what blur hides
+# Motion can smear one family of bars away and leave the other sharp. No tilt does as much.
+MIN_ISOTROPY = 0.08
 OUTLINE_STEP = 4  # places
 MIN_BLIND_SPOT_STEPS = 6  # in area; a smaller one is only the ragged edge of the judged part
 SURELY_MESH, INTACT_SHARE = 0.7, 0.85
@@ -51,37 +56,57 @@ class NetCondition:
         return bool(self.intact[top:bottom, left:right].mean() > INTACT_SHARE)
 
 
-def condition(seen: Segmentation, is_periodic: bool) -> NetCondition:
-    """Net that is nowhere resolved counts only if the picture's spectrum shows a mesh too."""
+def condition(seen: Segmentation, spectrum: MeshReading) -> NetCondition:
     mesh, unresolved = (seen.regions == region for region in (Region.MESH, Region.UNRESOLVED))
+    if not _shows_net(seen, spectrum):
+        return NetCondition()
     fouling = seen.measures[Measure.FOULING].clip(0, 1)
     clogged = unresolved & (fouling > CLOGGED)
-    needed = (
-        MIN_RIM_SHARE if (seen.regions == Region.HOLE).mean() > MIN_NET_SHARE else MIN_NET_SHARE
-    )
-    if (mesh | unresolved if is_periodic else mesh).mean() < needed:
-        return NetCondition()
     judged, measured = seen.probabilities[JUDGED].sum(axis=0), mesh | clogged
     share = float((judged > 0.5).mean())
-    pitch = float(
-        np.median(seen.pitch[mesh if mesh.mean() >= MIN_NET_SHARE else mesh | unresolved])
-    )
+    if mesh.mean() < MIN_NET_SHARE and spectrum.found:
+        pitch_px = float(STRIDE_PX * np.median(spectrum.periods_px) / seen.step_px.mean())
+    else:
+        pitch_px = float(STRIDE_PX * np.median(seen.pitch[mesh]))
     hindrance: Hindrance | None = None
     if share < MIN_JUDGED_SHARE:
         blocked = clogged.mean() + (seen.regions == Region.IN_FRONT).mean()
-        hindrance = "too far" if STRIDE_PX * pitch < FAR_PITCH_PX else "blurred"
-        hindrance = "blocked" if blocked > (unresolved & ~clogged).mean() else hindrance
+        hindrance = "too far" if pitch_px < FAR_PITCH_PX else "blurred"
+        hindrance = (
+            "blocked" if blocked > max(unresolved.mean() / 2, MIN_JUDGED_SHARE) else hindrance
+        )
+    elif _isotropy(seen, mesh) < MIN_ISOTROPY:
+        hindrance = "blurred"
+    is_measured = measured.mean() >= MIN_JUDGED_SHARE and hindrance != "blurred"
     outline, *blind_spots = map(seen.in_source, _outlines(judged))
     return NetCondition(
         hindrance=hindrance,
         judged_share=share,
         judged_outline_px=outline,
         blind_spots_px=tuple(blind_spots),
-        smallest_hole_meshes=SMALLEST_HOLE_MESHES + EDGE_BLUR_PX / (STRIDE_PX * pitch),
-        fouling=float(fouling[measured].mean()) if measured.mean() >= MIN_JUDGED_SHARE else None,
+        smallest_hole_meshes=SMALLEST_HOLE_MESHES + EDGE_BLUR_PX / pitch_px,
+        fouling=float(fouling[measured].mean()) if is_measured else None,
         window=seen.window,
-        intact=seen.probabilities[Region.MESH] > SURELY_MESH,
+        intact=(seen.probabilities[Region.MESH] > SURELY_MESH) & (hindrance is None),
     )
+
+
+def _shows_net(seen: Segmentation, spectrum: MeshReading) -> bool:
+    """Net that is nowhere resolved counts only if the picture's spectrum shows a mesh too."""
+    shares = np.bincount(seen.regions.ravel(), minlength=len(Region)) / seen.regions.size
+    needed = MIN_RIM_SHARE if shares[Region.HOLE] > MIN_NET_SHARE else MIN_NET_SHARE
+    if shares[Region.MESH] >= needed or not spectrum.found:
+        return bool(shares[Region.MESH] >= needed)
+    cells = spectrum.share * spectrum.width * spectrum.height / np.median(spectrum.periods_px) ** 2
+    return bool(shares[Region.MESH] + shares[Region.UNRESOLVED] >= needed or cells >= MANY_CELLS)
+
+
+def _isotropy(seen: Segmentation, mesh: Mask) -> float:
+    """The ratio of the eigenvalues of the mesh's structure tensor."""
+    gradients = cv2.spatialGradient(to_grey(seen.image))
+    samples = np.array([at_stride(each)[mesh] for each in gradients], float)
+    weaker, stronger = np.linalg.eigvalsh(samples @ samples.T)
+    return float((weaker + 1) / (stronger + 1))
 
 
 def _outlines(judged: np.ndarray) -> list[Floats]:

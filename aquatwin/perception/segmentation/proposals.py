@@ -1,5 +1,6 @@
 """The defects that a segmentation proposes, checked against the mesh round them."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from scipy import ndimage
 from aquatwin.core.arrays import Mask
 from aquatwin.core.detection import Box
 from aquatwin.core.net import DefectKind
-from aquatwin.core.segmentation import Measure, Region
+from aquatwin.core.segmentation import STRIDE_PX, Measure, Region
 from aquatwin.perception.segmentation.segmenter import Segmentation
 
 REGIONS: dict[DefectKind, Region] = {"hole": Region.HOLE, "plastic": Region.PLASTIC}
@@ -72,7 +73,7 @@ def _proposals(seen: Segmentation) -> Iterator[Proposal]:
             if on_net < MIN_RIM_ON_NET:
                 continue
             levels = seen.probabilities[region][patch.window] * patch.inside
-            core = patch._replace(inside=levels > min(0.5, 0.6 * levels.max()))
+            core = patch._replace(inside=levels > _edge_level(levels))
             box = core.box(seen)
             margin_px = np.abs(np.subtract(box, seen.window)).min()
             whole = bool(margin_px > seen.step_px.max() and rim[Region.IN_FRONT] < CUT_RIM)
@@ -110,8 +111,22 @@ def _strength(levels: np.ndarray) -> float:
 
 
 def _width_meshes(seen: Segmentation, hole: _Patch) -> float:
-    """The network's answer allows for a tilted view, and for an opening a few places wide."""
-    return float(np.exp(np.median(seen.measures[Measure.LOG_HOLE_WIDTH][hole.window][hole.inside])))
+    """The geometric mean of the largest circle in its outline, and of the network's own answer.
+
+    The first is blind to a tilted view and to loose ends. The second expects those where none are.
+    """
+    levels = seen.probabilities[Region.HOLE][hole.window] * _grown(hole.inside, 1)
+    outline = cv2.resize(levels, None, fx=STRIDE_PX, fy=STRIDE_PX) > _edge_level(levels)
+    radius = (
+        cv2.distanceTransform(np.pad(outline, 1).view(np.uint8), cv2.DIST_L2, 5).max() / STRIDE_PX
+    )
+    circle = 2 * radius / np.median(seen.pitch[hole.window])
+    answer = np.exp(np.median(seen.measures[Measure.LOG_HOLE_WIDTH][hole.window][hole.inside]))
+    return math.sqrt(circle * answer)
+
+
+def _edge_level(levels: np.ndarray) -> float:
+    return min(0.5, 0.6 * float(levels.max()))
 
 
 def _grown(places: Mask, reach: int) -> Mask:

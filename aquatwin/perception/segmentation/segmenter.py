@@ -30,6 +30,7 @@ MIN_SIDE_PX = 32
 class Segmentation:
     """The network's answers, on a grid of places that spans `window`."""
 
+    image: Image  # as the network was shown it
     probabilities: Floats32  # a picture for each `Region`
     measures: Floats32  # a picture for each `Measure`
     window: Box  # of the source picture, inside any black bars
@@ -58,44 +59,39 @@ class NetSegmenter:
         self.model = OnnxModel(model, threads)
         if self.model.info is None or self.model.info.task != "segment":
             raise InputError(f"{model}: not a net segmenter; train one with --arch segmenter")
-        self._info, self._threads = self.model.info, threads
+        self._info = self.model.info
         self.classes = self._info.classes
-
-    def __reduce__(self) -> tuple[type, tuple[str, int]]:
-        return NetSegmenter, (str(self.model.path), self._threads)
 
     def segment(self, image: Image, pitch_px: float | None, thorough: bool = False) -> Segmentation:
         """`pitch_px` is the mesh's, if known. `thorough` adds a mirrored and an enlarged copy."""
         x, y, width, height = map(int, inside_black_bars(image))
         live, scale = image[y : y + height, x : x + width], self._scale(width * height, pitch_px)
-        answers = self._answers(live, scale)
+        answers = self.model.run(working := _scaled(live, scale))
         if thorough:
-            answers += self._answers(live[:, ::-1], scale)[..., ::-1]
-            larger = self._answers(live[::-1], ENLARGEMENT * scale)[:, ::-1]
+            answers += self.model.run(working[:, ::-1])[..., ::-1]
+            larger = self.model.run(_scaled(live, ENLARGEMENT * scale)[::-1])[:, ::-1]
             larger[len(Region) + Measure.LOG_PITCH] -= math.log(ENLARGEMENT)
             size = answers.shape[:0:-1]
             answers += [cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in larger]
             answers /= 3
         window = Box(x, y, x + width, y + height)
-        return Segmentation(answers[: len(Region)], answers[len(Region) :], window)
+        return Segmentation(working, answers[: len(Region)], answers[len(Region) :], window)
 
     def confidence(self, kind: str, probability: float) -> float:
         """The share of proposals this strong that are real, on rendered scenes (Platt scaling)."""
         slope, intercept = self._info.calibration.get(kind, (1.0, 0.0))
         return float(expit(slope * logit(min(probability, 0.9999)) + intercept))
 
-    def _answers(self, image: Image, scale: float) -> Floats32:
-        width, height = (
-            max(STRIDE_PX * round(side * scale / STRIDE_PX), MIN_SIDE_PX)
-            for side in image.shape[1::-1]
-        )
-        return self.model.run(resized(image, width, height))
-
     def _scale(self, area_px: int, pitch_px: float | None) -> float:
         scale = self._info.size_px * math.sqrt(ASPECT / area_px)
         wanted = 0.0 if pitch_px is None else FINE_PITCH_PX / pitch_px
         zoom = next((zoom for zoom in ZOOMS if zoom * scale >= wanted), ZOOMS[-1])
         return max(scale, min(zoom * scale, 1.0))
+
+
+def _scaled(image: Image, scale: float) -> Image:
+    places = np.rint(np.multiply(image.shape[1::-1], scale / STRIDE_PX)).astype(int)
+    return resized(image, *np.maximum(STRIDE_PX * places, MIN_SIDE_PX).tolist())
 
 
 @cache

@@ -11,6 +11,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Mask
 from aquatwin.core.net import NetPlace
+from aquatwin.missions.inspector.association import GATE, Estimate, mahalanobis
 from aquatwin.perception.tracking.pairing import pair
 from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.maps.stored import PenMap
@@ -73,7 +74,7 @@ def _misfit(before: Entry, after: Entry, alignment: Alignment) -> float:
 
 
 def _distance(before: Entry, after: Entry, alignment: Alignment) -> float:
-    """As a share of how far apart one defect can seem. A tear that grows moves its middle."""
+    """As a share of the gate. A tear that grows moves its middle."""
     if before.place is None or after.place is None:
         return math.inf
     place = alignment.carry(before.place)
@@ -81,7 +82,8 @@ def _distance(before: Entry, after: Entry, alignment: Alignment) -> float:
     radius_m = max(_radius_m(before), _radius_m(after))
     reach_across_m = sum(errors_m) + radius_m + alignment.doubt_m
     reach_down_m = sum(depth_error_m(error_m, place) for error_m in errors_m) + radius_m
-    return alignment.target.misfit(after.place, place, reach_across_m, reach_down_m)
+    expected = Estimate.within(place, (reach_across_m, reach_down_m))
+    return mahalanobis(expected, Estimate.within(after.place, 0.0), alignment.target) / GATE
 
 
 def _radius_m(entry: Entry) -> float:

@@ -3,14 +3,15 @@
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from aquatwin.core.detection import Detection
+from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetView, defect_ids
 from aquatwin.core.observation import Reading
 from aquatwin.core.process.progress import Progress
 from aquatwin.core.protocols import Detector
+from aquatwin.core.step import Finding
 from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, FramePlace, VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.missions.inspector import NetInspector, inspect_still
@@ -18,15 +19,16 @@ from aquatwin.perception.frozen import FreezeDetector
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.segmentation.condition import NetCondition
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
-from aquatwin.workflows.inspect.dive.tracing import Tracer
+from aquatwin.workflows.inspect.dive.tracing import Trace, Tracer
 from aquatwin.workflows.inspect.job import Footage
 from aquatwin.workflows.inspect.journal import Journal
-from aquatwin.workflows.inspect.watcher import Watcher
 
 ANALYSIS_HZ = 5.0
 CANDIDATE_HZ = 2 * ANALYSIS_HZ  # close up, a hole can cross the picture in half a second
 FROZEN_S = 2.0  # a recorder may repeat each picture of a slow camera for less than this
+FROZEN_LEVELS = 0.75  # neither a vehicle nor a net ever keeps so still that a mesh changes less
 DETECTOR_HZ = 2.0
+LEAD_IN_S = FROZEN_S + 0.5  # is analysed again on resuming, for all that looks back a little way
 SAVE_EVERY_S = 1.0  # the most work that a crash can lose
 
 
@@ -38,7 +40,6 @@ class Analysis:
         self._bookmark = journal.bookmark
         self._options = journal.job.options
         self._segmenter, self._detector = segmenter, detector
-        self._watcher = journal.resume()
         self._saved_at_s = time.monotonic()
 
     def run(self, progress: Progress, stop: threading.Event) -> None:
@@ -57,7 +58,7 @@ class Analysis:
         now_s = time.monotonic()
         self._bookmark.wall_time_s += now_s - self._saved_at_s
         self._saved_at_s = now_s
-        self._journal.save(self._watcher)
+        self._journal.commit()
 
     def _steps(self) -> Iterator[float]:
         """Pauses wherever the work can be saved, giving the time reached in the file in hand."""
@@ -71,7 +72,7 @@ class Analysis:
             except InputError as error:
                 bookmark.problems[bookmark.source] = str(error).removeprefix(f"{footage.path}: ")
             bookmark.source += 1
-            bookmark.last_frame = self._watcher = None
+            bookmark.last_frame = bookmark.landmarks = None
             yield 0.0
 
     def _inspect_still(self, footage: Footage) -> None:
@@ -84,38 +85,42 @@ class Analysis:
         self._bookmark.next_defect_id += len([*defect_ids(findings)])
 
     def _inspect_video(self, footage: Footage) -> Iterator[float]:
-        bookmark, video = self._bookmark, VideoFile(footage.path)
+        bookmark, video, analysed = (
+            self._bookmark,
+            VideoFile(footage.path),
+            self._journal.analysed(),
+        )
+        watch = self._watch(footage, next(video.frames()).image)
         frames = video.frames(CANDIDATE_HZ, start=bookmark.last_frame or FIRST_FRAME)
-        if self._watcher is not None:
-            next(frames, None)  # the bookmarked frame has been analysed
+        if analysed:
+            lead_in = [
+                place for place in analysed if place.time_s > analysed[-1].time_s - LEAD_IN_S
+            ]
+            for place, image in zip(lead_in, video.images_at(lead_in), strict=False):
+                watch.feed(Frame(*place, image), self._detector)
+            watch.inspector.map.landmarks = bookmark.landmarks or []
+            next(frames, None)  # the bookmarked frame
+        watch.inspector.map.next_id = bookmark.next_defect_id
         for frame in frames:
-            self._watcher = self._watcher or self._new_watcher(footage, frame)
-            inspector, freezes, tracer = self._watcher
-            if not inspector.wants_more_frames and not self._due(video, frame, ANALYSIS_HZ):
-                continue
-            detections = self._detect(frame) if self._due(video, frame, DETECTOR_HZ) else None
-            viewpoint = tracer.look(frame.image, frame.time_s) if tracer else None
-            if freezes.feed(frame.image, frame.time_s) is None:
-                findings = inspector.feed(frame.image, frame.time_s, viewpoint, detections)
-                condition = inspector.frame.condition
-            else:
-                findings, condition = (_frozen_view(frame),), NetCondition()
-            trace = tracer.trace(condition) if tracer else None
-            self._journal.add(frame.number, findings, trace)
-            bookmark.last_frame = FramePlace(frame.number, frame.time_s)
-            bookmark.next_defect_id = inspector.map.next_id
-            self._note_damage(video)
-            yield frame.time_s
+            if watch.inspector.wants_more_frames or self._due(video, frame, ANALYSIS_HZ):
+                detector = self._detector if self._due(video, frame, DETECTOR_HZ) else None
+                self._journal.add(frame.number, *watch.feed(frame, detector))
+                bookmark.last_frame = FramePlace(frame.number, frame.time_s)
+                bookmark.landmarks = watch.inspector.map.landmarks
+                bookmark.next_defect_id = watch.inspector.map.next_id
+                self._note_damage(video)
+                yield frame.time_s
         self._note_damage(video)
 
-    def _new_watcher(self, footage: Footage, first: Frame) -> Watcher:
-        camera, mesh_m = self._options.camera_for(footage.path, first.image), self._options.mesh_m
-        first_id, freezes = self._bookmark.next_defect_id, FreezeDetector(FROZEN_S)
-        inspector = NetInspector(camera, mesh_m, first_id, segmenter=self._segmenter)
-        if not (self._journal.job.use_of_a_log and camera and mesh_m):
-            return Watcher(inspector, freezes, tracer=None)
-        self._bookmark.cameras[self._bookmark.source] = camera
-        return Watcher(inspector, freezes, Tracer(camera, mesh_m))
+    def _watch(self, footage: Footage, first: Image) -> "_VideoWatch":
+        camera, mesh_m, tracer = (
+            self._options.camera_for(footage.path, first),
+            self._options.mesh_m,
+            None,
+        )
+        if self._journal.job.use_of_a_log and camera and mesh_m:
+            self._bookmark.cameras[self._bookmark.source], tracer = camera, Tracer(camera, mesh_m)
+        return _VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), tracer)
 
     def _note_damage(self, video: VideoFile) -> None:
         if problems := [problem for problem in (video.damage, video.unread) if problem]:
@@ -125,12 +130,24 @@ class Analysis:
         last = self._bookmark.last_frame
         return last is None or video.tick(frame.time_s, rate_hz) > video.tick(last.time_s, rate_hz)
 
-    def _detect(self, frame: Frame) -> Reading[tuple[Detection, ...]] | None:
-        if self._detector is None:
-            return None
-        return Reading(frame.time_s, tuple(self._detector.detect(frame.image)))
 
+class _VideoWatch:
+    """All that follows one video from frame to frame. `tracer` is for a dive with a log."""
 
-def _frozen_view(frame: Frame) -> NetView:
-    gradient = special_mean_gradient(frame.image).mean
-    return NetView(frame.time_s, False, gradient, hindrance="frozen", candidates=())
+    def __init__(self, inspector: NetInspector, tracer: Tracer | None) -> None:
+        self.inspector, self._tracer = inspector, tracer
+        self._freezes = FreezeDetector(FROZEN_S, FROZEN_LEVELS)
+
+    def feed(
+        self, frame: Frame, detector: Detector | None
+    ) -> tuple[Sequence[Finding], Trace | None]:
+        image, time_s, tracer = frame.image, frame.time_s, self._tracer
+        viewpoint = tracer.look(image, time_s) if tracer else None
+        if self._freezes.feed(image, time_s) is None:
+            detections = Reading(time_s, tuple(detector.detect(image))) if detector else None
+            findings = self.inspector.feed(image, time_s, viewpoint, detections)
+            condition = self.inspector.frame.condition
+        else:
+            gradient, condition = special_mean_gradient(image).mean, NetCondition()
+            findings = (NetView(time_s, False, gradient, hindrance="frozen", candidates=()),)
+        return findings, tracer.trace(condition) if tracer else None

@@ -3,11 +3,9 @@
 Findings and the bookmark are committed together, so after any crash the two agree.
 """
 
-import pickle
 import sqlite3
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -28,14 +26,14 @@ from aquatwin.core.storage.database import (
 )
 from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.reader import FramePlace
+from aquatwin.missions.inspector.landmark import Landmark
 from aquatwin.workflows.inspect.dive.tracing import Film, Trace
 from aquatwin.workflows.inspect.job import Job
-from aquatwin.workflows.inspect.watcher import Watcher, code_version, pickled, unpickled
 
 JOURNAL_FILE = "inspection.db"
 
 _SCHEMA = """
-CREATE TABLE state (job TEXT, bookmark TEXT, crc32 INTEGER, inspector BLOB);
+CREATE TABLE state (job TEXT, bookmark TEXT, crc32 INTEGER);
 CREATE TABLE frames (source INTEGER, number INTEGER, findings TEXT, crc32 INTEGER);
 CREATE TABLE traces (source INTEGER, trace TEXT, crc32 INTEGER);
 CREATE TABLE placed (source INTEGER, number INTEGER, findings TEXT, crc32 INTEGER);
@@ -63,12 +61,11 @@ class Placement(BaseModel, frozen=True):
 class Bookmark(BaseModel):
     source: int = 0  # the position in the job of the file in hand
     last_frame: FramePlace | None = None  # of that file, if it has been started
+    landmarks: list[Landmark] | None = None  # the defect map, at that frame
     next_defect_id: int = 1
     problems: dict[int, str] = {}  # by position
     wall_time_s: float = 0.0
     reported: bool = False  # all is done, the report too
-    watcher_version: str = ""  # of the code that saved the watcher
-    watcher_crc32: int | None = None
     cameras: dict[int, CameraModel] = {}  # of each traced video, by position
     placement: Placement | None = None
     no_map: str | None = None  # why a dive that has a log has no map
@@ -82,12 +79,12 @@ def create_journal(folder: Path, job: Job) -> None:
     path, state = folder / JOURNAL_FILE, (job.model_dump_json(), Bookmark().model_dump_json())
     with explained(path), replacing(path) as partial, closing(sqlite3.connect(partial)) as database:
         database.executescript(_SCHEMA)
-        database.execute("INSERT INTO state VALUES (?, ?, ?, NULL)", with_checksum(state))
+        database.execute("INSERT INTO state VALUES (?, ?, ?)", with_checksum(state))
         database.commit()
 
 
 class Journal:
-    """One process at a time has it open. What `save` has not committed is dropped on leaving."""
+    """One process at a time has it open. What `commit` has not saved is dropped on leaving."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -121,34 +118,23 @@ class Journal:
             row = self.bookmark.source, _TRACE.dump_json(trace).decode()
             self._insert_row("traces", row)
 
-    def save(self, watcher: Watcher | None) -> None:
-        """Commit what was added, with the bookmark and the watcher of the video in hand."""
-        saved = pickled(watcher)
-        self._database.execute("UPDATE state SET inspector = ?", [saved])
-        self.bookmark.watcher_crc32 = zlib.crc32(saved)
-        self.bookmark.watcher_version = code_version()
-        self._commit()
-
     def mark_reported(self) -> None:
         """Work whose log was refused stays open, for the same command with other options."""
         done = self.complete and self.bookmark.no_map is None
         if done and not self.bookmark.reported and is_intact(self._database):
             self.bookmark.reported = True
-            self.save(watcher=None)
-            self._database.execute("VACUUM")  # or the file stays as large as the largest watcher
+            self.commit()
 
-    def resume(self) -> Watcher | None:
-        """The watcher of the video in hand. If that is of no use, the video is begun again."""
-        bookmark = self.bookmark
-        if bookmark.last_frame is None:
-            return None
-        (saved,) = self._database.execute("SELECT CAST(inspector AS BLOB) FROM state").fetchone()
-        saved_by = bookmark.watcher_version, bookmark.watcher_crc32
-        if saved_by == (code_version(), zlib.crc32(saved or b"")):
-            with suppress(pickle.UnpicklingError):
-                return unpickled(saved)
-        self._rewind()
-        return None
+    def analysed(self) -> list[FramePlace]:
+        """The frames of the video in hand. One whose landmarks are unknown is begun again."""
+        if self.bookmark.last_frame is not None and self.bookmark.landmarks is None:
+            self._rewind()
+        return [
+            FramePlace(frame.number, view.time_s)
+            for frame in filter(None, self._salvaged_frames("frames"))
+            if frame.source == self.bookmark.source
+            and isinstance(view := frame.findings[0], NetView)
+        ]
 
     def frames(self) -> Iterator[FrameFindings]:
         """In the order analysed. Where there is a map, the findings have their places on it."""
@@ -194,12 +180,12 @@ class Journal:
         for frame in frames:
             self._insert("placed", frame)
         self.bookmark.placement, self.bookmark.no_map = placement, None
-        self._commit()
+        self.commit()
 
     def drop_map(self, reason: str) -> None:
         self._database.execute("DELETE FROM placed")
         self.bookmark.placement, self.bookmark.no_map = None, reason
-        self._commit()
+        self.commit()
 
     def _insert(self, table: str, frame: FrameFindings) -> None:
         row = frame.source, frame.number, _FINDINGS.dump_json(frame.findings).decode()
@@ -209,7 +195,8 @@ class Journal:
         row = with_checksum(row) if self._has_checksums else row
         self._database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
+        """Save what was added, with the bookmark."""
         _, bookmark, checksum = with_checksum((self._job_json, self.bookmark.model_dump_json()))
         self._database.execute("UPDATE state SET bookmark = ?", [bookmark])
         if self._has_checksums:

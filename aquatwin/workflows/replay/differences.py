@@ -1,6 +1,5 @@
 """How two runs on the same observations differ."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -14,6 +13,7 @@ from aquatwin.core.commands import Command
 from aquatwin.core.net import Defect, NetView, Withdrawal, standing_defects
 from aquatwin.core.numerics.statistics import rms
 from aquatwin.core.step import Finding
+from aquatwin.missions.inspector.association import GATE, Estimate, mahalanobis
 from aquatwin.reporting.recording.recorded_run import Columns, RecordedRun
 
 # RMS, as a share of full thrust. Older recordings hold frames compressed after they were seen.
@@ -115,7 +115,8 @@ def _same(one: Defect, other: Defect) -> bool:
     if one.kind != other.kind:
         return False
     if one.place and other.place:
-        return math.dist(one.place, other.place) <= SAME_PLACE_M
+        expected = Estimate.within(one.place, SAME_PLACE_M)
+        return mahalanobis(expected, Estimate.within(other.place, 0.0)) <= GATE
     return abs(one.time_s - other.time_s) <= SAME_TIME_S
 
 

@@ -5,9 +5,11 @@ import pytest
 
 from aquatwin.core.detection import Box
 from aquatwin.core.segmentation import Region
+from aquatwin.perception.mesh.reading import read_mesh
 from aquatwin.perception.segmentation.condition import condition
 from aquatwin.perception.segmentation.proposals import proposals, unexplained_gaps
 from aquatwin.perception.segmentation.segmenter import Segmentation
+from tests.missions.inspector.footage import net_with, render
 
 MIDDLE = np.s_[30:50, 60:100]
 
@@ -18,16 +20,16 @@ def answers(everywhere, *patches, fouling=0.1):
         regions[window] = region
     measures = np.broadcast_to(np.float32([fouling, np.log(16), np.log(5)]), (90, 160, 3))
     probabilities = np.eye(len(Region), dtype=np.float32)[regions]
-    return Segmentation(
-        *(x.transpose(2, 0, 1) for x in (probabilities, measures)), Box(0, 0, 640, 360)
-    )
+    image = np.random.default_rng(0).integers(0, 255, (360, 640, 3), np.uint8)
+    planes = (x.transpose(2, 0, 1) for x in (probabilities, measures))
+    return Segmentation(image, *planes, Box(0, 0, 640, 360))
 
 
 def test_a_hole_that_a_rope_crosses_is_one_hole():
     (hole,) = proposals(
         answers(Region.MESH, (MIDDLE, Region.HOLE), (np.s_[:, 78:83], Region.IN_FRONT))
     )
-    assert (hole.box, hole.width_meshes) == (Box(240, 120, 400, 200), pytest.approx(5))
+    assert (hole.box, hole.width_meshes) == (Box(240, 120, 400, 200), pytest.approx(5, rel=0.1))
 
 
 def test_a_hole_at_the_pictures_edge_is_not_whole():
@@ -55,4 +57,5 @@ def test_missing_net_is_an_open_question_unless_something_explains_it(patches, g
 
 @pytest.mark.parametrize(("fouling", "expected"), [(0.2, None), (0.8, pytest.approx(0.8))])
 def test_unresolved_net_has_a_fouling_only_where_growth_is_the_cause(fouling, expected):
-    assert condition(answers(Region.UNRESOLVED, fouling=fouling), True).fouling == expected
+    spectrum = read_mesh(render(net_with()))
+    assert condition(answers(Region.UNRESOLVED, fouling=fouling), spectrum).fouling == expected

@@ -53,7 +53,7 @@ class SecondLooks:
         if (look := self._look) is None:
             return
         landmark, look.elapsed_s = look.landmark, look.elapsed_s + dt_s
-        sighted = self._inspector.map.was_just_seen(landmark)
+        sighted = landmark.just_seen
         if is_close and (sighted or landmark.shows_intact(frame, landmark.centre_px, self._pen)):
             look.close_s += dt_s
             look.confidence = max(look.confidence, sighted * landmark.last.confidence)

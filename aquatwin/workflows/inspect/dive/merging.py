@@ -1,6 +1,6 @@
 """Telling which finds, from different passes or files, are one defect.
 
-The inspector's tracker does this as it goes, for a vehicle that flies even lanes. A pilot's way is
+The defect map does this as it goes, for a vehicle that flies even lanes. A pilot's way is
 known only once the log has been matched, and drifts most where the pictures lost it.
 """
 
@@ -14,14 +14,14 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from aquatwin.core.net import Defect
 from aquatwin.core.numerics.series import Series
 from aquatwin.core.pen import PenLayout
+from aquatwin.missions.inspector.association import GATE, Estimate, mahalanobis
 from aquatwin.missions.inspector.landmark import MAX_BLIND_S
 from aquatwin.workflows.inspect.dive.tracing import Trail
 
 SAME_PLACE_M = 0.25  # depth repeats this well, and so does the way along after no travel
 # How fast places along the wall come to disagree, while the odometry works and while it does not.
 TRACKED_DRIFT_M_S, LOST_DRIFT_M_S = 0.02, 0.25
-MAX_SIZE_RATIO = 1.6  # holes are sized within a quarter
-_APART = 2.0  # any misfit above 1 keeps two finds apart
+_APART = 2 * GATE
 
 
 class Find(NamedTuple):
@@ -44,22 +44,21 @@ def group_finds(finds: Sequence[Find], pen: PenLayout) -> list[list[Find]]:
     """In order of first appearance. Every two finds of a group fit each other."""
     if len(finds) < 2:
         return [[find] for find in finds]
-    misfits = [min(_misfit(a, b, pen), _APART) for a, b in itertools.combinations(finds, 2)]
-    labels = fcluster(linkage(misfits, "complete"), 1.0, "distance")
+    distances = [min(_distance(a, b, pen), _APART) for a, b in itertools.combinations(finds, 2)]
+    labels = fcluster(linkage(distances, "complete"), GATE, "distance")
     groups: dict[int, list[Find]] = {}
     for label, find in zip(labels, finds, strict=True):
         groups.setdefault(label, []).append(find)
     return list(groups.values())
 
 
-def _misfit(one: Find, other: Find, pen: PenLayout) -> float:
+def _distance(one: Find, other: Find, pen: PenLayout) -> float:
+    """Mahalanobis, with the drift between the two passes."""
     a, b = one.defect, other.defect
     # So close in time, the inspector would have known one defect again.
     told_apart = one.source == other.source and abs(a.time_s - b.time_s) < MAX_BLIND_S
-    sizes_m = [size_m for size_m in (a.size_m, b.size_m) if size_m]
-    unlike = a.kind != b.kind or (sizes_m and max(sizes_m) > MAX_SIZE_RATIO * min(sizes_m))
-    if told_apart or unlike or a.place is None or b.place is None:
+    if told_apart or a.kind != b.kind or a.place is None or b.place is None:
         return _APART
-    error_m = max(a.place_error_m or 0.0, b.place_error_m or 0.0)
-    reach_m = SAME_PLACE_M + min(abs(one.drift_m - other.drift_m), error_m)
-    return pen.misfit(a.place, b.place, reach_m, SAME_PLACE_M)
+    drift_m = min(abs(one.drift_m - other.drift_m), max(a.place_error_m or 0, b.place_error_m or 0))
+    first = Estimate.within(a.place, (SAME_PLACE_M + drift_m, SAME_PLACE_M), a.size_m)
+    return mahalanobis(first, Estimate.within(b.place, 0.0, b.size_m), pen)

@@ -33,7 +33,7 @@ class Trace(NamedTuple):
 
 
 class Tracer:
-    """Measures the pose and the motion in the frames of one video. It can be pickled."""
+    """Measures the pose and the motion in the frames of one video."""
 
     def __init__(self, camera: CameraModel, mesh_m: float) -> None:
         self._camera, self._mesh_m = camera, mesh_m
