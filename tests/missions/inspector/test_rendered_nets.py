@@ -54,12 +54,17 @@ def test_the_footprint_of_a_clear_frame_is_nearly_the_field_of_view():
 
 
 @pytest.mark.parametrize(
-    ("conditions", "hindrance"),
-    [({"range_m": 2.8}, "too far"), ({"ntu": 3.2}, "blurred"), ({"ntu": 8.0}, "no net")],
+    ("setting", "values", "hindrance"),
+    [
+        ("range_m", np.arange(1.9, 2.65, 0.1), "too far"),
+        ("ntu", np.arange(1.8, 3.3, 0.2), "blurred"),
+    ],
 )
-def test_a_frame_that_could_not_show_a_hole_says_why(conditions, hindrance):
-    view, _ = examine(render(net_with(), **conditions), mesh_m=MESH_M)
-    assert (view.hindrance, view.smallest_hole_m) == (hindrance, None)
+def test_a_frame_that_could_not_show_a_hole_says_why(setting, values, hindrance):
+    images = (render(net_with(), **{setting: value}) for value in values)
+    views = [NetInspector(mesh_m=MESH_M).feed(image, 0.0)[0] for image in images]
+    assert list(dict.fromkeys(view.hindrance for view in views)) == [None, hindrance, "no net"]
+    assert all((view.smallest_hole_m is None) == bool(view.hindrance) for view in views)
 
 
 def test_a_net_mostly_behind_something_is_blocked():
