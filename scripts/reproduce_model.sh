@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Makes a shipped model again as FOLDER/NAME/model.onnx, with the sets and models that it needs.
-# Finished steps are skipped, and a stopped training goes on, so the four models can share a folder.
+# Finished steps are skipped, and a stopped training goes on, so the models can share a folder.
 set -euo pipefail
 
-usage="usage: [REAL_DATA=DIR] $0 net-defects|net-distance|fish|species [FOLDER]"
+usage="usage: [REAL_DATA=DIR] $0 net-segmenter|net-defects|net-distance|fish|species [FOLDER]"
 name=${1:?$usage}
 work=${2:-runs/models}
 real=${REAL_DATA:-$(dirname "$0")/../../shared/data}
@@ -34,9 +34,13 @@ fail() {
     exit 2
 }
 
-aquarium() {
+need_real_data() {
     [ -d "$real/aquarium" ] && [ -d "$real/deepfish" ] ||
         fail "set REAL_DATA to a folder with aquarium/ and deepfish/; see docs/detectors.md"
+}
+
+aquarium() {
+    need_real_data
     train aquarium "$real/aquarium" --arch fishway --size 320 --crop 288 --epochs 100 --water 0
 }
 
@@ -51,6 +55,18 @@ net_defects() {
     train net-defects "$work/net-frames" "$real/aquarium" "$real/deepfish" \
         --class hole --class plastic --start "$work/aquarium" \
         --size 416 --crop 224 --batch 12 --epochs 14 --water 0.2
+}
+
+# SEGMENTER_IMAGES shortens it. At full size it wants a GPU.
+net_segmenter() {
+    need_real_data
+    local frames=(net-rough --masks --images "${SEGMENTER_IMAGES:-50000}")
+    frames+=(--backgrounds "$real/aquarium/train" --backgrounds "$real/deepfish/images/train")
+    render harsh-1 "${frames[@]}" --seed 101
+    train segmenter-1 "$work/harsh-1" --arch segmenter --batch 64 --epochs 3 --learning-rate 0.002
+    render harsh-2 "${frames[@]}" --seed 102
+    train net-segmenter "$work/harsh-2" --arch segmenter --start "$work/segmenter-1" \
+        --batch 96 --epochs 10 --learning-rate 0.002
 }
 
 net_distance() {
@@ -108,6 +124,6 @@ species() {
 }
 
 case $name in
-    net-defects | net-distance | fish | species) "${name/-/_}" ;;
+    net-segmenter | net-defects | net-distance | fish | species) "${name/-/_}" ;;
     *) fail "$usage" ;;
 esac

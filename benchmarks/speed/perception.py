@@ -3,6 +3,7 @@
 import itertools
 import statistics
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from aquatwin.controllers.net_following import NetFollower, NetGains
 from aquatwin.core.arrays import Image
 from aquatwin.missions.inspector import NetInspector
 from aquatwin.perception.detectors.classifier import OnnxClassifier
-from aquatwin.perception.detectors.detector import OnnxDetector
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.mesh.pose import MeshEstimator
+from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from benchmarks.speed.camera import CAMERA, NET, net_camera
 from benchmarks.speed.timing import REAL_TIME, Timing, clocked_s
 
@@ -36,7 +37,10 @@ def measure() -> list[Timing]:
         "Gradient": (special_mean_gradient, 0.008),
         "Distance classifier": (OnnxClassifier("net-distance", THREADS).classify, 0.022),
         "PID": (lambda _: follower.update(np.ones(4), 0.1), 0.003),
-        "Defect detector": (OnnxDetector("net-defects", THREADS).detect, 0.035),
+        "Segmenter": (
+            partial(NetSegmenter("net-segmenter", THREADS).segment, pitch_px=None),
+            0.035,
+        ),
     }
     timings = [
         Timing(name, median_s(stage, images), PAPER, paper_s)
@@ -52,5 +56,5 @@ def measure() -> list[Timing]:
         *timings,
         Timing("Mesh pose", pose_s, REAL_TIME, 1 / CAMERA.rate_hz),
         Timing("Those five stages on one frame", total_s, PAPER, paper_s, AIM_S),
-        Timing("Holes and fouling on one frame", search_s, REAL_TIME, SEARCH_PERIOD_S),
+        Timing("The inspector on one frame", search_s, REAL_TIME, SEARCH_PERIOD_S),
     ]

@@ -14,7 +14,7 @@ from aquatwin.core.pen import PenLayout, short_way_m
 GATE = 3.0  # the Mahalanobis distance within which two estimates may be of one thing
 # The standard deviation of a defect's centre, as a share of its size. A part tells less.
 WHOLE_SIGMA, PART_SIGMA = 0.2, 0.45
-LOG_SIZE_SIGMA = 0.3
+BOX_LOG_SIGMA, HOLE_LOG_SIGMA = 0.3, 0.15  # of the size of a box, and of a hole that was measured
 # Dead reckoning along a net: its error within one pass, how fast that grows, and where it stops.
 # Depth is measured, and a lap of a pen closes, so neither grows without bound.
 PASS_SIGMA_M, DRIFT_M_S, MAX_DRIFT_M = 0.04, 0.018, 0.13
@@ -32,11 +32,12 @@ class Estimate(NamedTuple):
     variance: Vector  # the diagonal of the centre's covariance
     size: float | None = None
     whole: bool = True  # otherwise its size is only a lower bound
+    log_size_sigma: float = HOLE_LOG_SIGMA
 
     @classmethod
     def measured(cls, centre: Floats, size: float, whole: bool) -> Self:
         sigma = size * (WHOLE_SIGMA if whole else PART_SIGMA)
-        return cls(centre, np.full(2, sigma**2), size, whole)
+        return cls(centre, np.full(2, sigma**2), size, whole, BOX_LOG_SIGMA)
 
     @classmethod
     def within(cls, place: NetPlace, reach_m: ArrayLike, size: float | None = None) -> Self:
@@ -55,7 +56,7 @@ def mahalanobis(one: Estimate, other: Estimate, pen: PenLayout | None = None) ->
     growth = math.log(other.size / one.size) if one.size and other.size else 0.0
     growth *= (one if growth > 0 else other).whole  # a part may be any amount smaller
     squared = innovation**2 @ (1 / (one.variance + other.variance))
-    return math.sqrt(squared + (growth / LOG_SIZE_SIGMA) ** 2 / 2)
+    return math.sqrt(squared + growth**2 / (one.log_size_sigma**2 + other.log_size_sigma**2))
 
 
 def drift_sigma_m(elapsed_s: float, pen: PenLayout | None) -> Floats:

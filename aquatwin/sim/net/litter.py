@@ -17,7 +17,7 @@ def plastic(shape: Shape, place: NetPlace, size_m: float, rng: np.random.Generat
     cuts = (19, 19)
     x, y = np.meshgrid(*[np.linspace(-0.5, 0.5, cuts[0])] * 2)
     taper = 1 + rng.uniform(-0.9, 0.9) * x
-    spread = x + 1j * y * taper * rng.uniform(0.3, 1)
+    spread = x + 1j * y * taper * rng.uniform(0.45, 0.95)
     spread += 0.035 * (mottle(rng, cuts, (4, 4)) + 1j * mottle(rng, cuts, (4, 4)))
     folds = 0.06 * np.abs(mottle(rng, cuts, (6, 3))) + 0.025 * np.abs(mottle(rng, cuts, (9, 9)))
     folds += rng.choice([0, rng.uniform(0, 0.35)]) * np.cos(np.pi * x) * np.cos(np.pi * y)

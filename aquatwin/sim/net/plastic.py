@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 from aquatwin.core.arrays import Floats32
 from aquatwin.sim.solids import Skin, lettering, linear_from_srgb, mottle
 
+BLACK = (35, 35, 40)  # filled with soot, so never clear
 # Bags and wrappers in air, as sRGB. Most are white, clear or blue.
 COLOURS = (
     *[(245, 245, 245)] * 4,
     *[(215, 225, 235), (170, 175, 185)],
     *[(60, 120, 225), (130, 190, 240), (40, 190, 240), (80, 220, 200)],
     *[(225, 50, 45), (240, 210, 60), (245, 150, 40), (240, 150, 190), (60, 180, 80)],
-    (35, 35, 40),
+    BLACK,
 )
 CLEAR_SHARE, PRINTED_SHARE = 0.25, 0.45
 _SIDE_PX = 128
@@ -22,7 +23,7 @@ _SIZE = (_SIDE_PX, _SIDE_PX)
 
 def film(rng: np.random.Generator) -> Skin:
     crumpling = rng.uniform(0.15, 1)
-    colour = np.full((*_SIZE, 3), rng.choice(COLOURS), np.uint8)
+    colour = np.full((*_SIZE, 3), base := rng.choice(COLOURS), np.uint8)
     if rng.random() < PRINTED_SHARE:
         _print(colour, rng)
     relief = _creases(rng)
@@ -36,6 +37,7 @@ def film(rng: np.random.Generator) -> Skin:
     shade = np.exp(crumpling * (0.45 * slope + 0.3 * relief) - 0.25)
     glints = rng.random() ** 2 * np.clip(slope - 1.2, 0, 1)
     thickness = rng.uniform(0.38, 0.6) if rng.random() < CLEAR_SHARE else rng.uniform(0.75, 1.2)
+    thickness = 1.2 if tuple(base) == BLACK else thickness
     opacity = np.clip(thickness + 0.18 * np.abs(slope), 0, 1) * crumpled[..., 3]
     return Skin(crumpled[..., :3] * shade[..., None] + glints[..., None], opacity)
 

@@ -45,6 +45,12 @@ def test_a_small_pen_is_surveyed_within_the_bounds_of_the_full_one(changes, tmp_
     assert summary.metrics["tether_turns"] < 1.15
 
 
+def test_a_worn_pen_gives_no_false_defect_in_its_first_metres(tmp_path):
+    metrics = survey("net-rough", tmp_path, {"duration_s": 20}).metrics
+    assert (metrics["false_defects"], metrics["contacts"]) == (0, 0)
+    assert metrics["coverage"] > 0.03
+
+
 def test_in_a_storm_it_stays_clear_while_blind_and_claims_only_what_it_saw(tmp_path):
     metrics = survey("pen-storm", tmp_path, SHORT_STORM).metrics
     assert metrics["contacts"] == 0

@@ -30,7 +30,7 @@ class Measurements(NamedTuple):
 def smoothed(frames: Sequence[Measurements], pen: PenLayout) -> list[tuple[NetPlace, float] | None]:
     """Each frame's place, and the error that about 95% of such places are within."""
     fixes = zip(_filtered(frames, pen), _filtered(_reversed(frames), pen)[::-1], strict=True)
-    return [forward and backward and _fused(forward, backward, pen) for forward, backward in fixes]
+    return [_fused(one, other, pen) if one and other else None for one, other in fixes]
 
 
 def _filtered(frames: Sequence[Measurements], pen: PenLayout) -> list[NetFix | None]:

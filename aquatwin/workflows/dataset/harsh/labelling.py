@@ -122,8 +122,8 @@ def _label_plastic(image: Image, regions: NDArray[np.uint8]) -> list[Detection]:
     labels = []
     for number in range(1, count):
         piece, around = (pieces == number) & (plastic > 0), (pieces == number) & (plastic == 0)
-        colours = (cv2.mean(image, part.view(np.uint8)) for part in (piece, around))
-        contrast = np.abs(np.subtract(*colours)).max()
+        inner, outer = (cv2.mean(image, part.view(np.uint8)) for part in (piece, around))
+        contrast = np.abs(np.subtract(inner, outer)).max()
         if piece.sum() >= MIN_PLASTIC_PX and contrast >= MIN_PLASTIC_CONTRAST:
             labels.append(Detection("plastic", _bounds(piece)))
         else:
