@@ -12,6 +12,7 @@ from aquatwin.core.detection import Box, Detection
 from aquatwin.core.step import Finding
 
 DefectKind = Literal["hole", "plastic"]
+VerdictWord = Literal["defects", "clear", "inconclusive"]
 Hindrance = Literal["no net", "too far", "blurred", "blocked", "frozen"]
 
 

@@ -85,3 +85,10 @@ class Observation:
         if reading is None or self.time_s - reading.time_s > max_age_s:
             return None
         return reading.value
+
+
+class FramePlace(NamedTuple):
+    """Where a frame is in its video. Both count from zero at the first frame."""
+
+    number: int
+    time_s: float

@@ -9,6 +9,7 @@ from typing import Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, computed_field, field_validator
 
 from aquatwin.core.errors import InputError
+from aquatwin.core.net import VerdictWord
 from aquatwin.core.storage.files import read_text, write_text
 from aquatwin.reporting.blocks import Badge, Banner, Named, Table, Tone
 from aquatwin.reporting.glossary import DIGITS, term
@@ -17,7 +18,6 @@ from aquatwin.reporting.wording import sentence
 SUMMARY_FILE = "summary.json"
 MAX_SUMMARY_BYTES = 50_000_000
 
-VerdictWord = Literal["defects", "clear", "inconclusive"]
 ExpectationStatus = Literal["met", "missed", "not scored"]
 
 STATUS_TONES: Mapping[ExpectationStatus, Tone] = {

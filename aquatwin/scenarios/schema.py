@@ -17,8 +17,8 @@ from aquatwin.hw_adapters.site import Site
 from aquatwin.scenarios.plugins import build_plugin, is_plugin
 
 if TYPE_CHECKING:
+    from aquatwin.missions.inspector.survey.verdict import Verdict
     from aquatwin.reporting.blocks import Banner, Block
-    from aquatwin.reporting.net.verdict import Verdict
     from aquatwin.reporting.recording.recorded_run import RecordedRun
 
 MAX_DURATION_S = 24 * 3600

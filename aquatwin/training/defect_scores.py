@@ -11,7 +11,7 @@ from scipy.special import log_expit, logit
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.segmentation import UNLABELLED, Region
-from aquatwin.missions.inspector.sighting import LIKELY
+from aquatwin.missions.inspector.defects.sighting import LIKELY
 from aquatwin.training.scores import Outcome
 
 MIN_OVERLAP = 0.3  # of the smaller of two boxes

@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
@@ -18,6 +17,7 @@ from av.video.reformatter import VideoReformatter
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import MAX_IMAGE_SIDE_PX
 from aquatwin.core.errors import InputError
+from aquatwin.core.observation import FramePlace
 from aquatwin.hw_adapters.video.stills import check_file, check_size
 
 # FFmpeg also opens lists of other files or addresses, scripts, single pictures and plain text.
@@ -35,13 +35,6 @@ EARLIEST_YEAR = 2001  # a camera whose clock was never set says 1904, 1970 or 20
 _CREATION_TAGS = ("creation_time", "date")
 
 DAMAGED = "damaged or truncated: some frames could not be decoded, and the rest were read"
-
-
-class FramePlace(NamedTuple):
-    """Where a frame is in its video. Both count from zero at the first frame."""
-
-    number: int
-    time_s: float
 
 
 @dataclass(frozen=True)

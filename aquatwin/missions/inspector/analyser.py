@@ -9,7 +9,7 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetView
-from aquatwin.missions.inspector.sighting import POSSIBLE, Frame, Sighting
+from aquatwin.missions.inspector.defects.sighting import POSSIBLE, Frame, Sighting
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.mesh.pose import MeshEstimator

@@ -11,8 +11,8 @@ from aquatwin.core.observation import Reading
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.missions.inspector.analyser import FrameAnalyser, FrameAnalysis
-from aquatwin.missions.inspector.defect_map import DefectMap
-from aquatwin.missions.inspector.sighting import LIKELY, POSSIBLE, Frame, Sighting
+from aquatwin.missions.inspector.defects.defect_map import DefectMap
+from aquatwin.missions.inspector.defects.sighting import LIKELY, POSSIBLE, Frame, Sighting
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.mesh.motion import ImageMotion, MotionTracker
 from aquatwin.perception.segmentation.segmenter import NetSegmenter, shipped_segmenter

@@ -10,8 +10,8 @@ from aquatwin.core.errors import suggestion
 from aquatwin.core.net import DefectKind, NetPlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.storage.tables import Row, read_table
+from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.reporting.corrections import CORRECTIONS_FILE, STRUCK_OUT, numbered
-from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.wording import clock, clock_time_s
 
 KINDS: tuple[DefectKind, ...] = get_args(DefectKind)

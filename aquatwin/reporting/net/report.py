@@ -5,6 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from aquatwin.missions.inspector.survey.entries import Entry, ranked
+from aquatwin.missions.inspector.survey.migration import with_candidates
+from aquatwin.missions.inspector.survey.survey import NetSurvey
+from aquatwin.missions.inspector.survey.verdict import Verdict, judge
 from aquatwin.reporting.blocks import Banner, Block, Picture, Pictures, Text, left_out, section
 from aquatwin.reporting.corrections import (
     how_to_correct,
@@ -12,17 +16,14 @@ from aquatwin.reporting.corrections import (
     set_aside_notices,
 )
 from aquatwin.reporting.net.corrections import Scope, columns_to_offer, corrected
-from aquatwin.reporting.net.entries import Entry, ranked
 from aquatwin.reporting.net.footage.evidence import Evidence, Fetch
 from aquatwin.reporting.net.footage.figures import NetTruth, measurement_plots
 from aquatwin.reporting.net.footage.sections import footage_sections, problem_notices
+from aquatwin.reporting.net.headline import verdict_banner, verdict_facts
 from aquatwin.reporting.net.maps.sections import map_sections
 from aquatwin.reporting.net.maps.stored import MAP_FILE, store_map
 from aquatwin.reporting.net.maps.unseen import UNSEEN_FILE, write_unseen
-from aquatwin.reporting.net.migration import with_candidates
-from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.tables import CANDIDATES_FILE, DEFECTS_FILE, write_net_tables
-from aquatwin.reporting.net.verdict import Verdict, judge, verdict_banner, verdict_facts
 from aquatwin.reporting.net.wording import defect_title, moment, standing, whereabouts
 from aquatwin.reporting.wording import sentence
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from aquatwin.core.storage.tables import Cell, write_table
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.stretches import NOT_READ, stretches
+from aquatwin.missions.inspector.survey.survey import NetSurvey
 from aquatwin.reporting.corrections import write_findings
-from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.footage.stretches import NOT_READ, stretches
-from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.wording import bearing_deg
 
 DEFECTS_FILE, CANDIDATES_FILE = "defects.csv", "candidates.csv"

@@ -3,8 +3,8 @@
 import math
 
 from aquatwin.core.pen import PenLayout
-from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.survey import NetSurvey, Source
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 from aquatwin.reporting.wording import clock
 
 COMPASS_POINTS = (

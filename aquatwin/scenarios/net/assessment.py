@@ -7,9 +7,9 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.net import NetPlace, NetView
-from aquatwin.hw_adapters.video.reader import FramePlace
+from aquatwin.core.observation import FramePlace
+from aquatwin.missions.inspector.survey.survey import NetSurvey
 from aquatwin.reporting.net.report import NetTruth, write_net_report
-from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.plots import Line
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorded_run import RecordedRun

@@ -10,7 +10,7 @@ from aquatwin.core.arrays import Mask
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
-from aquatwin.reporting.net.entries import Entry
+from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.reporting.net.maps.stored import PenMap
 from aquatwin.reporting.net.wording import pen_words
 

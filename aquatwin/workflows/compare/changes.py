@@ -11,9 +11,9 @@ import numpy as np
 
 from aquatwin.core.arrays import Mask
 from aquatwin.core.net import NetPlace
-from aquatwin.missions.inspector.association import GATE, Estimate, mahalanobis
+from aquatwin.missions.inspector.defects.association import GATE, Estimate, mahalanobis
+from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.perception.tracking.pairing import pair
-from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.maps.stored import PenMap
 from aquatwin.reporting.wording import percent
 from aquatwin.workflows.compare.alignment import Alignment, depth_error_m, place_error_m

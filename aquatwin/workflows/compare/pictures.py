@@ -8,9 +8,9 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetPlace
 from aquatwin.core.numerics.images import shrunk
-from aquatwin.hw_adapters.video.reader import FramePlace
+from aquatwin.core.observation import FramePlace
+from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.reporting.blocks import Picture
-from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.annotate import VIDEO_SIDE_PX
 from aquatwin.reporting.net.footage.evidence import close_up_path
 from aquatwin.reporting.net.maps.stored import PenMap

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from aquatwin.core.arrays import Mask
 from aquatwin.core.storage.tables import Cell, write_table
+from aquatwin.missions.inspector.survey.verdict import MIN_AREA_SHARE
 from aquatwin.reporting import plots
 from aquatwin.reporting.blocks import (
     Aside,
@@ -29,7 +30,6 @@ from aquatwin.reporting.net.maps.drawing import Pin, PinStyle, Sheet, pen_chart
 from aquatwin.reporting.net.maps.sections import HOW_TO_READ, place_cells, size_cell
 from aquatwin.reporting.net.maps.stored import PenMap
 from aquatwin.reporting.net.tables import rounded
-from aquatwin.reporting.net.verdict import MIN_AREA_SHARE
 from aquatwin.reporting.net.wording import bearing_deg, pen_words, whereabouts
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.wording import counted, day, percent

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetView, defect_ids
-from aquatwin.core.observation import Reading
+from aquatwin.core.observation import FramePlace, Reading
 from aquatwin.core.process.progress import Progress
 from aquatwin.core.protocols import Detector
 from aquatwin.core.step import Finding
-from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, FramePlace, VideoFile
+from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.missions.inspector import NetInspector, inspect_still
 from aquatwin.perception.frozen import FreezeDetector

@@ -14,6 +14,7 @@ from pydantic import BaseModel, TypeAdapter
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import Defect, NetView, defect_ids
+from aquatwin.core.observation import FramePlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.core.storage.database import (
@@ -25,8 +26,7 @@ from aquatwin.core.storage.database import (
     with_checksum,
 )
 from aquatwin.core.storage.files import replacing
-from aquatwin.hw_adapters.video.reader import FramePlace
-from aquatwin.missions.inspector.landmark import Landmark
+from aquatwin.missions.inspector.defects.landmark import Landmark
 from aquatwin.workflows.inspect.dive.tracing import Film, Trace
 from aquatwin.workflows.inspect.job import Job
 

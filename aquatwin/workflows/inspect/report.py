@@ -11,11 +11,12 @@ from pydantic import BaseModel
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
-from aquatwin.hw_adapters.video.reader import FramePlace, VideoFile
+from aquatwin.core.observation import FramePlace
+from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 from aquatwin.reporting.blocks import Block, Heading, Notice, Table
 from aquatwin.reporting.net.report import write_net_report
-from aquatwin.reporting.net.survey import NetSurvey, Source
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Summary

@@ -9,7 +9,7 @@ from aquatwin.core.detection import Box, Detection
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.missions.inspector.analyser import FrameAnalyser
-from aquatwin.missions.inspector.sighting import LIKELY
+from aquatwin.missions.inspector.defects.sighting import LIKELY
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 from aquatwin.perception.detectors.classifier import DISTANCE_CLASSES, OnnxClassifier
 from aquatwin.perception.detectors.detector import OnnxDetector

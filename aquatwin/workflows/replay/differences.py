@@ -13,7 +13,7 @@ from aquatwin.core.commands import Command
 from aquatwin.core.net import Defect, NetView, Withdrawal, standing_defects
 from aquatwin.core.numerics.statistics import rms
 from aquatwin.core.step import Finding
-from aquatwin.missions.inspector.association import GATE, Estimate, mahalanobis
+from aquatwin.missions.inspector.defects.association import GATE, Estimate, mahalanobis
 from aquatwin.reporting.recording.recorded_run import Columns, RecordedRun
 
 # RMS, as a share of full thrust. Older recordings hold frames compressed after they were seen.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from aquatwin.core.passages import Glimpse
 from aquatwin.core.storage.tables import Row
+from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.reporting.corrections import STRUCK_OUT
 from aquatwin.reporting.net.corrections import KINDS, OPTIONAL, REQUIRED, Scope, with_corrections
-from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.evidence import close_up_path
 from aquatwin.reporting.wording import clock, counted
 from aquatwin.workflows.inspect.journal import Journal

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from aquatwin.core.errors import InputError
-from aquatwin.hw_adapters.video.reader import FramePlace, VideoFile
+from aquatwin.core.observation import FramePlace
+from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.writer import VideoWriter
 from tests.hw_adapters.video.films import cut, film, number_of, numbered
 

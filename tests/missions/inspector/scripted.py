@@ -6,8 +6,8 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.detection import Box
 from aquatwin.core.net import NetPose, standing_defects
 from aquatwin.missions.inspector import Viewpoint
-from aquatwin.missions.inspector.defect_map import DefectMap
-from aquatwin.missions.inspector.sighting import Frame
+from aquatwin.missions.inspector.defects.defect_map import DefectMap
+from aquatwin.missions.inspector.defects.sighting import Frame
 from aquatwin.perception.mesh.motion import ImageMotion
 from aquatwin.perception.segmentation.condition import NetCondition
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from aquatwin.missions.inspector.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
 from tests.missions.pens import PEN, rectangle, view_of
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from aquatwin.core.detection import Box
 from aquatwin.core.net import Defect, NetPlace, NetView
 from aquatwin.core.pen import PenLayout
-from aquatwin.reporting.net.survey import NetSurvey
+from aquatwin.missions.inspector.survey.survey import NetSurvey
 
 SMALL = PenLayout(circumference_m=40, depth_m=5)
 COMMERCIAL = PenLayout(circumference_m=157, depth_m=15)

@@ -3,11 +3,12 @@ import tracemalloc
 import pytest
 
 from aquatwin.core.net import NetView, Withdrawal
+from aquatwin.missions.inspector.survey.survey import NetSurvey
+from aquatwin.missions.inspector.survey.verdict import judge
 from aquatwin.reporting.blocks import Heading, Pictures, Plot, Table, Text
+from aquatwin.reporting.net.headline import verdict_banner
 from aquatwin.reporting.net.maps.unseen import write_unseen
 from aquatwin.reporting.net.report import write_net_report
-from aquatwin.reporting.net.survey import NetSurvey
-from aquatwin.reporting.net.verdict import judge, verdict_banner
 from tests.reporting.net.pens import COMMERCIAL, SMALL, SOURCE, outline, rectangle, surveyed
 from tests.reporting.net.test_report import fetch, of_kind, rows
 

@@ -8,11 +8,12 @@ from aquatwin.core.detection import Box, Detection
 from aquatwin.core.net import Defect, NetPlace, NetPose, NetView
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
+from aquatwin.missions.inspector.survey.stretches import stretches
+from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
+from aquatwin.missions.inspector.survey.verdict import judge
 from aquatwin.reporting.blocks import Notice, Pictures, Plot, Table, Video
-from aquatwin.reporting.net.footage.stretches import stretches
+from aquatwin.reporting.net.headline import verdict_banner
 from aquatwin.reporting.net.report import write_net_report
-from aquatwin.reporting.net.survey import NetSurvey, Source
-from aquatwin.reporting.net.verdict import judge, verdict_banner
 from tests.hw_adapters.video.films import number_of, numbered
 
 pytestmark = pytest.mark.usefixtures("undrawn")

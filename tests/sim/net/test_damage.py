@@ -30,7 +30,9 @@ def truth_of(net, range_m=1.0):
 def test_a_holes_mask_has_the_area_of_its_outline(shape):
     net, metres_per_px = torn(shape=shape), 1 / CameraSettings().model.fx
     masked_m2 = (truth_of(net).regions == Region.HOLE).sum() * metres_per_px**2
-    assert masked_m2 == pytest.approx(cv2.contourArea(np.float32(net.defects[0].outline_m)), rel=0.1)
+    assert masked_m2 == pytest.approx(
+        cv2.contourArea(np.float32(net.defects[0].outline_m)), rel=0.1
+    )
     assert masked_m2 > 0.7 * 30 * MESH_M**2  # two broken bars open about one mesh
 
 

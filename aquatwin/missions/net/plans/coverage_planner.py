@@ -10,7 +10,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.inspector.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
 from aquatwin.missions.net.plans.route import Route
 from aquatwin.missions.net.settings import PenSurvey
 

@@ -7,7 +7,7 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.missions.inspector import NetInspector
-from aquatwin.missions.inspector.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
 from aquatwin.missions.net.navigator import Fix
 from aquatwin.missions.net.plans.coverage_planner import CoveragePlanner
 from aquatwin.missions.net.plans.guidance import Guidance

@@ -9,9 +9,9 @@ from aquatwin.core.net import NetPlace, Withdrawal
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.missions.inspector import NetInspector
-from aquatwin.missions.inspector.defect_map import TIMEOUT_S
-from aquatwin.missions.inspector.landmark import Landmark
-from aquatwin.missions.inspector.sighting import LIKELY
+from aquatwin.missions.inspector.defects.defect_map import TIMEOUT_S
+from aquatwin.missions.inspector.defects.landmark import Landmark
+from aquatwin.missions.inspector.defects.sighting import LIKELY
 
 ABREAST_M = 0.3  # a look starts this far short of a landmark, which is about the way to stop
 PASSED_M = 1.5  # one that showed only as it left the picture can be this far behind

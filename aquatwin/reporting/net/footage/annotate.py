@@ -8,6 +8,8 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box
 from aquatwin.core.numerics.images import resized, shrunk
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.survey import Source
 from aquatwin.reporting.drawing import (
     AMBER,
     DARK,
@@ -19,8 +21,6 @@ from aquatwin.reporting.drawing import (
     text_width,
     write_text,
 )
-from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.survey import Source
 from aquatwin.reporting.wording import clock
 
 VIDEO_SIDE_PX = 640

@@ -15,16 +15,16 @@ import numpy as np
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.numerics.images import shrunk
+from aquatwin.core.observation import FramePlace
 from aquatwin.core.storage.files import replacing
 from aquatwin.core.storage.jpeg import encode_jpeg
-from aquatwin.hw_adapters.video.reader import FramePlace
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.stretches import frame_step_s
+from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 from aquatwin.reporting.blocks import Picture, Video
 from aquatwin.reporting.drawing import AMBER, RED
-from aquatwin.reporting.net.entries import Entry
 from aquatwin.reporting.net.footage.annotate import VIDEO_SIDE_PX, annotated, close_up
-from aquatwin.reporting.net.footage.stretches import frame_step_s
-from aquatwin.reporting.net.survey import NetSurvey, Source
 
 Fetch: TypeAlias = Callable[[str, Sequence[FramePlace]], Iterable[Image]]
 """A source's frames at these places, which ascend. It gives none if the source is gone."""

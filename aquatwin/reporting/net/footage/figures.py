@@ -8,10 +8,15 @@ from itertools import groupby
 import numpy as np
 
 from aquatwin.core.net import NetPlace
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.stretches import (
+    Stretch,
+    frame_step_s,
+    judged_share,
+    stretches,
+)
+from aquatwin.missions.inspector.survey.survey import Source
 from aquatwin.reporting.blocks import Mark, Plot, Span, Timeline
-from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.footage.stretches import Stretch, frame_step_s, judged_share, stretches
-from aquatwin.reporting.net.survey import Source
 from aquatwin.reporting.plots import Line, time_series
 from aquatwin.reporting.wording import clock, length, percent
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from aquatwin.missions.inspector.survey.stretches import longest_first, typical_row
+from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 from aquatwin.reporting.blocks import (
     Aside,
     Badge,
@@ -16,8 +18,6 @@ from aquatwin.reporting.blocks import (
 from aquatwin.reporting.glossary import term
 from aquatwin.reporting.net.footage.evidence import Evidence
 from aquatwin.reporting.net.footage.figures import timeline
-from aquatwin.reporting.net.footage.stretches import longest_first, typical_row
-from aquatwin.reporting.net.survey import NetSurvey, Source
 from aquatwin.reporting.net.wording import ADVICE, moment
 from aquatwin.reporting.wording import clock, counted, length
 

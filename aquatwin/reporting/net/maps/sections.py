@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
+from aquatwin.missions.inspector.survey.entries import Entry, ranked
+from aquatwin.missions.inspector.survey.survey import NetSurvey
 from aquatwin.reporting import plots
 from aquatwin.reporting.blocks import Aside, Block, Table, Text, left_out, section
-from aquatwin.reporting.net.entries import Entry, ranked
 from aquatwin.reporting.net.maps.drawing import Pin, PinStyle, Sheet, pen_chart, section_chart
 from aquatwin.reporting.net.maps.unseen import UNSEEN_FILE, Patch, place_within, unseen_patches
-from aquatwin.reporting.net.survey import NetSurvey
 from aquatwin.reporting.net.tables import DEFECTS_FILE
 from aquatwin.reporting.net.wording import area, compass, pen_words, place_error, standing
 from aquatwin.reporting.wording import UNKNOWN

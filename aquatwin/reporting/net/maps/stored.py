@@ -16,13 +16,13 @@ from pydantic import AwareDatetime, BaseModel
 from aquatwin.core.arrays import Floats32, Mask
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetPlace
+from aquatwin.core.observation import FramePlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.storage.files import replacing
-from aquatwin.hw_adapters.video.reader import FramePlace
-from aquatwin.missions.inspector.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.survey import NetSurvey
 from aquatwin.reporting.net.corrections import Scope, corrected
-from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.survey import NetSurvey
 
 MAP_FILE = "map.npz"
 MAX_MAP_BYTES = 500_000_000  # unpacked: several times the largest pen that can be described

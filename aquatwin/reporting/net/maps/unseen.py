@@ -9,7 +9,7 @@ import numpy as np
 from aquatwin.core.net import NetPlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.storage.tables import write_table
-from aquatwin.missions.inspector.coverage import CoverageGrid, Gap
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid, Gap
 from aquatwin.reporting.net.wording import bearing_deg
 
 UNSEEN_FILE = "unseen.csv"

@@ -14,8 +14,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from aquatwin.core.net import Defect
 from aquatwin.core.numerics.series import Series
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.inspector.association import GATE, Estimate, mahalanobis
-from aquatwin.missions.inspector.landmark import MAX_BLIND_S
+from aquatwin.missions.inspector.defects.association import GATE, Estimate, mahalanobis
+from aquatwin.missions.inspector.defects.landmark import MAX_BLIND_S
 from aquatwin.workflows.inspect.dive.tracing import Trail
 
 SAME_PLACE_M = 0.25  # depth repeats this well, and so does the way along after no travel

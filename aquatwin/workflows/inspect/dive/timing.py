@@ -10,6 +10,7 @@ from aquatwin.workflows.inspect.dive.matching import Match, Peak
 from aquatwin.workflows.inspect.dive.tracing import Film, Trail
 
 TOLERANCE_S = 3.0  # of a start that was read off two clocks
+MATCH_ERROR_S = 0.3  # of a start that was matched
 MIN_EVIDENCE = 10.0  # what ten seconds of lively piloting give
 CLEAR_LEAD = 2.0  # of the best match over the next, which shows how good chance can be
 AGREEING = 0.6  # a correlation
@@ -73,7 +74,8 @@ def _found(films: Sequence[Film], first: Match, log: DiveLog) -> Start:
 def _following(expected_s: float, match: Match) -> Start:
     peaks = match.peaks()
     if peak := _near(expected_s, peaks) or _clear(peaks):
-        return Start(peak.start_s, "matched")
+        is_next_part = abs(peak.start_s - expected_s) < MATCH_ERROR_S
+        return Start(expected_s if is_next_part else peak.start_s, "matched")
     fits = match.at(expected_s)
     agrees = any(fit.correlation > AGREEING for fit in fits)
     differs = any(fit.correlation < AGREEING and fit.liveliness > LIVELY for fit in fits)

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 
 from aquatwin.core.net import NetPlace
-from aquatwin.missions.inspector.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
 from aquatwin.missions.net.plans.coverage_planner import CoveragePlanner
 from aquatwin.missions.net.settings import PenSurvey
 from tests.missions.pens import PEN, view_of

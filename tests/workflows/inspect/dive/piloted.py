@@ -11,7 +11,7 @@ from aquatwin.core.frames import Pose, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.storage.tables import write_table
-from aquatwin.missions.inspector.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene, View
 from aquatwin.sim.net import DefectSettings, Net, NetSettings
 from aquatwin.sim.pen.moving import MovingPen

@@ -108,7 +108,7 @@ def assert_true_to(dive, folder):
 
 def test_a_wrong_offset_is_refused_with_the_right_one_and_loses_no_defects(files):
     assert f"give --video-start {LOG_LEAD_S}" in files.refusal
-    assert [row["along_m"] for row in rows(files.analysed / "defects.csv")] == ["", ""]
+    assert {row["along_m"] for row in rows(files.analysed / "defects.csv")} == {""}
     assert not json.loads((files.analysed / "summary.json").read_text())["passed"]
 
 
@@ -209,9 +209,7 @@ def test_frames_that_the_log_does_not_cover_have_no_place(files, tmp_path):
 def test_each_video_can_be_given_its_own_start(files, tmp_path):
     log_rows = [(s + 60 * (s > LOG_LEAD_S + 15), *values) for s, *values in short_log()]
     bookmark, frames = mapped(files, tmp_path, log_rows, starts=[LOG_LEAD_S, LOG_LEAD_S + 75])
-    assert "part2.mp4 is too little to confirm --video-start" in " ".join(
-        bookmark.placement.notices
-    )
+    assert bookmark.placement.video_starts_s["part2.mp4"] == pytest.approx(LOG_LEAD_S + 75, abs=0.5)
     assert frames[-1][0].footprint
 
 

@@ -9,7 +9,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.detection import Box
 from aquatwin.core.net import Defect, DefectKind, NetPlace
-from aquatwin.missions.inspector.association import Estimate
+from aquatwin.missions.inspector.defects.association import Estimate
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.segmentation.condition import NetCondition
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aquatwin.reporting.net.survey import Frames, NetSurvey, Source
+from aquatwin.missions.inspector.survey.survey import Frames, NetSurvey, Source
 
 STILL_S = 1.0  # what a still weighs beside video: about as long as it takes to confirm a defect
 LONE_FRAME_S = 0.1

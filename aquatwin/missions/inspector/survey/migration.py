@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from aquatwin.reporting.net.entries import Entry
-from aquatwin.reporting.net.survey import NetSurvey, Source
+from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 
 SAME_GLIMPSE_S = 2.0
 

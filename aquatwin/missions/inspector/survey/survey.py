@@ -13,11 +13,11 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.detection import Detection
 from aquatwin.core.net import Defect, Hindrance, NetPlace, NetView, Withdrawal
+from aquatwin.core.observation import FramePlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
-from aquatwin.hw_adapters.video.reader import FramePlace
-from aquatwin.missions.inspector.coverage import CoverageGrid
-from aquatwin.reporting.net.entries import Entry
+from aquatwin.missions.inspector.survey.coverage import CoverageGrid
+from aquatwin.missions.inspector.survey.entries import Entry
 
 HINDRANCES: tuple[Hindrance | None, ...] = (None, *get_args(Hindrance))
 

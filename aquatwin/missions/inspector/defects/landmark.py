@@ -11,8 +11,13 @@ from scipy.special import logit
 from aquatwin.core.arrays import Floats
 from aquatwin.core.net import Defect, NetPlace
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.inspector.association import Estimate, Vector, drift_sigma_m, mahalanobis
-from aquatwin.missions.inspector.sighting import POSSIBLE, Frame, Sighting
+from aquatwin.missions.inspector.defects.association import (
+    Estimate,
+    Vector,
+    drift_sigma_m,
+    mahalanobis,
+)
+from aquatwin.missions.inspector.defects.sighting import POSSIBLE, Frame, Sighting
 from aquatwin.perception.mesh.motion import ImageMotion
 
 # Evidence is in log-odds. Frames this far apart count in full, and closer ones share their errors.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from aquatwin.core.arrays import Floats
 from aquatwin.core.net import Defect, DefectKind
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.inspector.association import GATE
-from aquatwin.missions.inspector.landmark import (
+from aquatwin.missions.inspector.defects.association import GATE
+from aquatwin.missions.inspector.defects.landmark import (
     CONFIRMING_LOG_ODDS,
     INDEPENDENT_S,
     LEAST_LOG_ODDS,
@@ -17,7 +17,7 @@ from aquatwin.missions.inspector.landmark import (
     MISS_LOG_ODDS,
     Landmark,
 )
-from aquatwin.missions.inspector.sighting import Frame, Sighting
+from aquatwin.missions.inspector.defects.sighting import Frame, Sighting
 from aquatwin.perception.mesh.motion import ImageMotion
 from aquatwin.perception.tracking.pairing import pair
 

@@ -1,0 +1,1 @@
+"""From sightings to defects: data association, landmarks, and the map that holds them."""

@@ -1,0 +1,1 @@
+"""The result of an inspection: what was found, what was covered, and the verdict."""
