@@ -5,6 +5,7 @@ from typing import get_args
 import cv2
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from aquatwin.core.frames import BODY_FROM_CAMERA, Pose
 from aquatwin.core.segmentation import Measure, Region
@@ -36,8 +37,9 @@ def test_a_holes_mask_has_the_area_of_its_outline(shape):
     assert masked_m2 > 0.7 * 30 * MESH_M**2  # two broken bars open about one mesh
 
 
-def test_a_slit_lets_less_through_than_a_round_hole_of_as_many_bars():
-    assert torn(shape="slit").defects[0].size_m < 0.8 * torn().defects[0].size_m
+def test_a_slit_runs_further_than_a_round_hole_of_as_many_bars():
+    slit, round_ = (pdist(torn(shape=x).defects[0].outline_m).max() for x in ("slit", "round"))
+    assert slit > 1.3 * round_
 
 
 def test_a_repair_is_no_defect():
