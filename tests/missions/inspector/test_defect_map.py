@@ -97,3 +97,8 @@ def test_drift_along_a_pen_does_not_join_holes_at_two_depths():
     script = Script(pen=PEN).follow([320] * 4, place=NetPlace(10.0, 2.0))
     script.time_s += 200
     assert len(script.follow([320] * 4, place=NetPlace(50.0, 2.6)).defects) == 2
+
+
+def test_a_slip_of_the_odometry_does_not_double_a_confirmed_hole():
+    script = Script(pen=PEN).follow([320] * 4, place=NetPlace(10.0, 2.0))
+    assert len(script.follow([320] * 6, place=NetPlace(10.35, 2.0)).defects) == 1

@@ -12,6 +12,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.net import Defect, NetPlace
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.defects.association import (
+    MAX_DRIFT_M,
     Estimate,
     Vector,
     drift_sigma_m,
@@ -88,10 +89,13 @@ class Landmark:
         if sighting.kind != self.last.kind:
             return math.inf
         if sighting.on_net is not None and self.on_net is not None:
+            least_m = MAX_DRIFT_M * self.confirmed  # a slip of the odometry must not double it
             # A passing fish may have led the last sighting astray, but not the best one.
             return min(
                 mahalanobis(
-                    known.on_net.widened(drift_sigma_m(sighting.time_s - known.time_s, pen)),
+                    known.on_net.widened(
+                        drift_sigma_m(sighting.time_s - known.time_s, pen).clip(least_m)
+                    ),
                     sighting.on_net,
                     pen,
                 )
