@@ -50,7 +50,7 @@ class Uncounted(Movement):
     reason: Reason
 
 
-class Spell(NamedTuple):
+class Interval(NamedTuple):
     """A stretch of time for which the camera's state is known."""
 
     start_s: float

@@ -1,4 +1,4 @@
-"""The luck of an episode: this vehicle, in this water, behind this link."""
+"""Domain randomisation: each episode's vehicle, water and link latency."""
 
 import math
 from dataclasses import dataclass
@@ -13,23 +13,23 @@ from aquatwin.sim.water import Water
 
 
 @dataclass(frozen=True)
-class Dice:
-    """Random numbers with a row for each vehicle.
+class BatchRng:
+    """A random generator that draws a row for each vehicle.
 
-    With `copies`, the rows repeat in that many blocks, so that rival gains meet the same luck.
+    With `copies`, the rows repeat in that many blocks, so that rival gains get the same draws.
     """
 
-    rng: np.random.Generator
+    generator: np.random.Generator
     copies: int = 1
 
     def uniform(self, low: float, high: float, count: int) -> Floats:
-        return self._repeated(low + (high - low) * self.rng.random(count // self.copies))
+        return self._repeated(low + (high - low) * self.generator.random(count // self.copies))
 
     def signs(self, count: int) -> Floats:
         return np.copysign(1.0, self.uniform(-1, 1, count))
 
     def normal(self, count: int, width: int) -> Floats:
-        return self._repeated(self.rng.standard_normal((count // self.copies, width)))
+        return self._repeated(self.generator.standard_normal((count // self.copies, width)))
 
     def _repeated(self, rows: Floats) -> Floats:
         return rows if self.copies == 1 else np.concatenate([rows] * self.copies)
@@ -46,19 +46,19 @@ class Conditions(NamedTuple):
     delay_s: Floats  # on top of the scenario's
 
     @classmethod
-    def draw(cls, spread: Randomisation, water: Water, dice: Dice, count: int) -> Self:
+    def draw(cls, spread: Randomisation, water: Water, rng: BatchRng, count: int) -> Self:
         # The roots lean toward strong currents and long delays, which are what upset a loop.
-        speed_m_s = spread.current_m_s * np.sqrt(dice.uniform(0, 1, count))
-        delay_s = spread.delay_s * np.sqrt(dice.uniform(0, 1, count))
-        toward_rad = dice.uniform(0, math.tau, count)
+        speed_m_s = spread.current_m_s * np.sqrt(rng.uniform(0, 1, count))
+        delay_s = spread.delay_s * np.sqrt(rng.uniform(0, 1, count))
+        toward_rad = rng.uniform(0, math.tau, count)
         current_m_s = np.full((count, 3), water.current_world_m_s)
         current_m_s[:, 0] += speed_m_s * np.cos(toward_rad)
         current_m_s[:, 1] += speed_m_s * np.sin(toward_rad)
         mass, drag, density = (
-            dice.uniform(1 - share, 1 + share, count)
+            rng.uniform(1 - share, 1 + share, count)
             for share in (spread.mass, spread.drag, spread.density_kg_m3 / water.density_kg_m3)
         )
-        return cls(mass, drag, density, current_m_s, dice.uniform(0, 1, count), delay_s)
+        return cls(mass, drag, density, current_m_s, rng.uniform(0, 1, count), delay_s)
 
     def vary(self, hulls: Records) -> None:
         hulls["inertia"] *= self.mass[:, None]

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.errors import InputError
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.envs.task import Task
 from aquatwin.scenarios.loading import load_scenario
 
@@ -55,7 +55,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
-        self.task.reset(np.arange(1), Dice(self.np_random))
+        self.task.reset(np.arange(1), BatchRng(self.np_random))
         return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
@@ -106,7 +106,7 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
         if self._ended is None:
             self._ended, options = np.zeros(self.num_envs, bool), None
         rows = np.arange(self.num_envs)[(options or {}).get("reset_mask", slice(None))]
-        self.task.reset(rows, Dice(self.np_random))
+        self.task.reset(rows, BatchRng(self.np_random))
         self._ended[rows] = False
         return self.task.observations, self._info()
 

@@ -20,14 +20,14 @@ def whole_ticks(delay_s: float, period_s: float) -> int:
 class Link:
     """Carries a row of numbers for each vehicle, each number with its own delay.
 
-    NaN stands for a number that is lost. The last one to arrive then serves for `patience_ticks`.
+    NaN stands for a number that is lost. The last one to arrive then serves for `timeout_ticks`.
     """
 
     def __init__(
-        self, count: int, width: int, max_delay_ticks: int, patience_ticks: float = math.inf
+        self, count: int, width: int, max_delay_ticks: int, timeout_ticks: float = math.inf
     ) -> None:
         self.arrived = np.zeros((count, width))
-        self._patience_ticks = float(patience_ticks)
+        self._timeout_ticks = float(timeout_ticks)
         self._ring = np.zeros((max_delay_ticks + 1, count, width))
         self._delay_ticks = np.zeros((count, width), np.intp)
         self._age_ticks = np.zeros((count, width), np.intp)
@@ -43,17 +43,17 @@ class Link:
         """Once a tick."""
         self._slot = (self._slot + 1) % len(self._ring)
         self._ring[self._slot] = values
-        waits = self._delay_ticks, self._age_ticks, self._patience_ticks
+        waits = self._delay_ticks, self._age_ticks, self._timeout_ticks
         _receive(self._ring, self._slot, *waits, self.arrived)
 
 
 @kernel
 def _receive(
-    ring: Floats, slot: int, delays: Indices, ages: Indices, patience: float, arrived: Floats
+    ring: Floats, slot: int, delays: Indices, ages: Indices, timeout: float, arrived: Floats
 ) -> None:
     for row in range(arrived.shape[0]):
         for column in range(arrived.shape[1]):
             value = ring[slot - delays[row, column], row, column]  # negative indices wrap
             ages[row, column] = ages[row, column] + 1 if np.isnan(value) else 0
-            if not 0 < ages[row, column] <= patience:
+            if not 0 < ages[row, column] <= timeout:
                 arrived[row, column] = value

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from aquatwin.controllers.policy import Observer, Signals
 from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.numerics.compiled import kernel
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.envs.link import Indices
 from aquatwin.scenarios.schema import Scenario
 
@@ -30,7 +30,7 @@ class Task(ABC):
     TRUTH: ClassVar[tuple[str, ...]]  # the columns of `truth`
     TOLERANCES: ClassVar[Mapping[str, float]]  # for each true error: where its reward is halved
 
-    dice: Dice
+    rng: BatchRng
     observations: Any
 
     def __init__(self, scenario: Scenario, count: int, period_s: float, episode_ticks: int) -> None:
@@ -53,9 +53,9 @@ class Task(ABC):
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-1.0, 1.0, (self.SIGNALS.observation_size,), np.float32)
 
-    def reset(self, rows: Indices, dice: Dice) -> None:
+    def reset(self, rows: Indices, rng: BatchRng) -> None:
         """Begin a new episode for these vehicles."""
-        self.dice = dice
+        self.rng = rng
         self._restart(rows)
         self._observe(0.0)
 

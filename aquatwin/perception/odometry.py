@@ -46,10 +46,10 @@ class _View:
     range_m: float
 
     @property
-    def aim_m(self) -> Floats:
+    def boresight_m(self) -> Floats:
         """Where the optical axis meets the net, from the foot of the perpendicular."""
-        aim: Floats = self.axes[:2, 2] * self.range_m / self.axes[2, 2]
-        return aim
+        boresight: Floats = self.axes[:2, 2] * self.range_m / self.axes[2, 2]
+        return boresight
 
     @property
     def natural_scale_m(self) -> float:
@@ -58,10 +58,12 @@ class _View:
         return float(SHEET_SHARE * width_m / SHEET_WIDTH_PX)
 
     def sheet(self, scale_m: float, mesh_m: float) -> Phases:
-        """The net around the aim, as it would look square on and upright."""
+        """The net around the boresight, as it would look square on and upright."""
         along, down = (
-            _centred(side // _MAP_STEP_PX) * _MAP_STEP_PX * scale_m + aim
-            for side, aim in zip((SHEET_WIDTH_PX, SHEET_HEIGHT_PX), self.aim_m, strict=True)
+            _centred(side // _MAP_STEP_PX) * _MAP_STEP_PX * scale_m + boresight
+            for side, boresight in zip(
+                (SHEET_WIDTH_PX, SHEET_HEIGHT_PX), self.boresight_m, strict=True
+            )
         )
         points = along[:, None] * self.axes[0] + down[:, None, None] * self.axes[1]
         pixels = self.camera.project(points + self.range_m * self.axes[2]).astype(np.float32)
@@ -106,14 +108,14 @@ class NetOdometer:
         if previous is None:
             return None
         (earlier, before), (_, after) = previous, self._previous
-        surface, swing_m = correlate(after, before), view.aim_m - earlier.aim_m
+        surface, swing_m = correlate(after, before), view.boresight_m - earlier.boresight_m
         # The less of the sheets is netting, the more their chance likeness gathers in the middle.
         surface /= max(float(surface[_MIDDLE].std()), 1.0)
         if (expected := expected or self._last_shift) is not None:
             surface *= self._favour(swing_m + expected, within_m)
         self._last_shift = None
         if (shift_px := clear_shift(surface)) is not None:
-            # Turning swings the aim over the net, though the camera stays where it is.
+            # Turning swings the boresight over the net, though the camera stays where it is.
             self._last_shift = NetShift(*(shift_px * self._scale_m - swing_m).tolist())
         return self._last_shift
 

@@ -12,7 +12,7 @@ import numpy as np
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
-from aquatwin.core.passages import Spell
+from aquatwin.core.passages import Interval
 from aquatwin.core.storage.database import with_checksum
 from aquatwin.core.storage.tables import write_table
 from aquatwin.reporting.fishway.manual import read_manual, score_against
@@ -38,7 +38,7 @@ def season(folder: Path, passages: int) -> Path:
     with closing(sqlite3.connect(folder / STORE_FILE)) as database, database:
         database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
     with Store(folder) as store:
-        store.save_spell(Spell(START_S, float(times_s[-1]), "watching"))
+        store.save_interval(Interval(START_S, float(times_s[-1]), "watching"))
     return folder
 
 

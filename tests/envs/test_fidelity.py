@@ -8,7 +8,7 @@ from aquatwin.controllers.fish.gait import gait_numbers
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import InputError
 from aquatwin.core.fish import FishCommand, Syringes
-from aquatwin.envs.conditions import Conditions, Dice
+from aquatwin.envs.conditions import BatchRng, Conditions
 from aquatwin.envs.fish.shoal import TRUTH, Shoal
 from aquatwin.envs.link import Link
 from aquatwin.envs.net.fleet import DEPTH, RANGE, Fleet
@@ -24,8 +24,8 @@ NOMINAL = {
 }
 
 
-def dice():
-    return Dice(np.random.default_rng(0))
+def rng():
+    return BatchRng(np.random.default_rng(0))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_batched_rov_keeps_within_a_centimetre_of_pybullets(vehicle, net):
         def place():
             return np.array([[twin.truth()[name] for name in NetFollow.TRUTH]])
 
-        fleet.launch(ONLY, place(), Conditions.draw(scenario.randomise, scenario.water, dice(), 1))
+        fleet.launch(ONLY, place(), Conditions.draw(scenario.randomise, scenario.water, rng(), 1))
         for command in commands:
             twin.act(RovCommand(*command))
             fleet.advance(command[None])
@@ -65,11 +65,11 @@ def test_a_batched_fish_keeps_within_a_centimetre_of_pybullets():
         "fish-cruise", overrides={"world.start": start, "sensors.link": link, **NOMINAL}
     )
     shoal, gait = Shoal(scenario, 1, command_width=1), scenario.mission.stroke.gait(1.5, 1.0, 0.1)
-    shoal.launch(ONLY, np.array([1.5]), dice(), at_rest=0.0)
+    shoal.launch(ONLY, np.array([1.5]), rng(), at_rest=0.0)
     with scenario.build_twin() as twin:
         for _ in range(TICKS):
             twin.act(FishCommand(gait, Syringes(0.4, 0.4)))
-            shoal.advance(np.array([0.4]), gait_numbers(gait)[None], 0.0, dice())
+            shoal.advance(np.array([0.4]), gait_numbers(gait)[None], 0.0, rng())
         truth = twin.truth()
     assert truth["north_m"] > 0.5
     assert shoal.truth[0] == pytest.approx([truth[name] for name in TRUTH], abs=0.01)
@@ -89,9 +89,7 @@ def test_driving_into_the_net_ends_the_episode_as_the_hull_reaches_it():
 def test_the_stand_in_camera_reads_a_near_net_and_not_a_far_one():
     sight = Sight(load_scenario("net-approach"))
     places = np.repeat([[1.0, 0, 2, 0], [2.0, 0, 2, 0], [3.0, 0, 2, 0], [1.0, 0, 2, 1.2]], 200, 0)
-    clear, murky = (
-        sight.read(places, np.full(800, m), dice()).reshape(4, 200, 4) for m in (0, 1.0)
-    )
+    clear, murky = (sight.read(places, np.full(800, m), rng()).reshape(4, 200, 4) for m in (0, 1.0))
     assert np.isfinite(clear[..., RANGE]).mean(axis=1).tolist() == [1, 1, 0, 0]
     assert np.isfinite(murky[1, :, RANGE]).mean() < 0.5
     assert clear[0, :, RANGE] == pytest.approx(1, abs=0.02)
@@ -106,14 +104,14 @@ def test_a_net_that_cannot_be_seen_from_the_stand_off_is_refused():
 
 def test_conditions_fill_the_spreads_that_the_scenario_gives():
     scenario = load_scenario("net-approach", overrides={"water.current_m_s": 0.1})
-    drawn = Conditions.draw(scenario.randomise, scenario.water, dice(), 5000)
+    drawn = Conditions.draw(scenario.randomise, scenario.water, rng(), 5000)
     gusts_m_s = np.linalg.norm(drawn.current_m_s - (0, 0.1, 0), axis=1)
     for values, low, high in (drawn.mass, 0.8, 1.2), (drawn.delay_s, 0, 0.4), (gusts_m_s, 0, 0.2):
         assert (values.min(), values.max()) == pytest.approx((low, high), abs=0.02)
 
 
 def test_a_link_delays_each_vehicle_by_its_own_ticks_and_holds_on_through_a_short_loss():
-    link, arrived = Link(count=2, width=1, max_delay_ticks=2, patience_ticks=1), []
+    link, arrived = Link(count=2, width=1, max_delay_ticks=2, timeout_ticks=1), []
     link.reset(np.arange(2), 0.0, np.array([[0], [2]]))
     for value in (1, 2, np.nan, np.nan, 5, 6):
         link.send(np.full((2, 1), value))

@@ -11,7 +11,7 @@ from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.schemes import make_link
 
 PERIOD_S = 0.05
-PATIENCE_S = 20.0
+TIMEOUT_S = 20.0
 STEADY = {
     "image": np.full((96, 128, 3), (200, 120, 40), np.uint8),
     "depth_m": 2.0,
@@ -24,9 +24,9 @@ STEADY = {
 }
 
 
-def wait_until(condition, patience_s=PATIENCE_S):
+def wait_until(condition, timeout_s=TIMEOUT_S):
     """The first true value of `condition()`."""
-    deadline_s = time.monotonic() + patience_s
+    deadline_s = time.monotonic() + timeout_s
     while not (value := condition()):
         assert time.monotonic() < deadline_s, "it never happened"
         time.sleep(0.01)

@@ -21,7 +21,7 @@ from aquatwin.hw_adapters.site import Site
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.reporting.recording.recorder import Recorder
 from aquatwin.scenarios.loop import run_loop
-from tests.hw_adapters.bench import PATIENCE_S, wait_until
+from tests.hw_adapters.bench import TIMEOUT_S, wait_until
 
 SITE = Site(robot="any", min_depth_m=0, max_depth_m=10, thrust_cap=0.5)
 # For the wire and a busy machine. test_guard.py holds the exact times, on a clock of its own.
@@ -52,7 +52,7 @@ class Dive:
 
     def run(self):
         with self.recorder:
-            ending = run_loop(self.robot, self.mission, 10 * PATIENCE_S, [self.recorder])
+            ending = run_loop(self.robot, self.mission, 10 * TIMEOUT_S, [self.recorder])
             self.recorder.end(ending)
         return ending
 
@@ -124,12 +124,12 @@ class FaultSuite:
     def test_a_cut_link_ends_the_run(self, bench, dive, becomes_safe):
         bench.silent = True
         assert becomes_safe(within_s=MAX_AGE_S, stale=True)
-        assert dive.ending.result(PATIENCE_S).reason.startswith("stale")
+        assert dive.ending.result(TIMEOUT_S).reason.startswith("stale")
 
     def test_frozen_video_ends_the_run(self, bench, dive, becomes_safe):
         bench.frozen.add("image")
         assert becomes_safe(within_s=MAX_AGE_S, stale=True)
-        assert re.match("stale (video|telemetry: no image)", dive.ending.result(PATIENCE_S).reason)
+        assert re.match("stale (video|telemetry: no image)", dive.ending.result(TIMEOUT_S).reason)
         wait_until(lambda: not bench.emulator.driven)
 
     def test_a_hung_mission_loses_its_thrust(self, bench, dive, becomes_safe):
@@ -139,7 +139,7 @@ class FaultSuite:
     def test_garbage_and_split_packets_change_nothing(self, bench, dive):
         self.send_garbage(bench)
         bench.values["depth_m"] = SITE.max_depth_m + 1  # heard only if the link has survived
-        assert dive.ending.result(PATIENCE_S).reason.startswith("depth limit: at 11.0")
+        assert dive.ending.result(TIMEOUT_S).reason.startswith("depth limit: at 11.0")
         wait_until(lambda: self.is_safe(bench.emulator.command()))
 
     def test_a_pilot_has_the_vehicle_until_an_explicit_resume(self, bench, dive):
@@ -158,5 +158,5 @@ class FaultSuite:
 
         monkeypatch.setattr(dive.recorder, "_write", no_space)
         assert becomes_safe(within_s=0)
-        assert "No space left" in dive.ending.result(PATIENCE_S).reason
+        assert "No space left" in dive.ending.result(TIMEOUT_S).reason
         wait_until(lambda: not bench.emulator.driven)

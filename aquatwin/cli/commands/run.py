@@ -77,9 +77,9 @@ def run(
 
 
 def _console(robot: "SafeRobot") -> "Listener":
-    from aquatwin.cli.helm import Helm
+    from aquatwin.cli.operator_console import OperatorConsole
     from aquatwin.workflows.field.run import NO_SITE
 
     if robot.site is None:
         typer.echo(NO_SITE, err=True)
-    return Helm(robot)
+    return OperatorConsole(robot)

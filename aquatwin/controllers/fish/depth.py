@@ -84,7 +84,10 @@ DEPTH_CONTROLLERS: dict[str, Callable[[GainSets], Controller]] = {
 
 
 class VerticalEstimator:
-    """A Luenberger observer of depth, speed and acceleration, with all three poles together."""
+    """A Luenberger observer whose state is depth, speed and acceleration.
+
+    It measures depth. The gain (3p, 3p^2, p^3) on the innovation puts all three poles at -p.
+    """
 
     def __init__(self, gains: GainSets) -> None:
         self._pole_rad_s = np.asarray(_each(gains, lambda own: own.estimator_rad_s))
@@ -101,15 +104,16 @@ class VerticalEstimator:
         pole = self._pole_rad_s
         predicted_m = self.depth_m + self.speed_m_s * dt_s
         predicted_m = np.where(np.isnan(predicted_m), measured_m, predicted_m)
-        surprise = (measured_m - predicted_m) * dt_s
-        self.depth_m = predicted_m + 3 * pole * surprise
-        self.speed_m_s = self.speed_m_s + self.acceleration_m_s2 * dt_s + 3 * pole**2 * surprise
+        innovation_m = measured_m - predicted_m
+        correction = innovation_m * dt_s
+        self.depth_m = predicted_m + 3 * pole * correction
+        self.speed_m_s = self.speed_m_s + self.acceleration_m_s2 * dt_s + 3 * pole**2 * correction
         damping = self._fin_damping_per_m * swim_m_s * self.acceleration_m_s2
         jerk_m_s3 = self._jerk_m_s3 * flow - damping
-        self.acceleration_m_s2 = self.acceleration_m_s2 + jerk_m_s3 * dt_s + pole**3 * surprise
+        self.acceleration_m_s2 = self.acceleration_m_s2 + jerk_m_s3 * dt_s + pole**3 * correction
 
     def errors(self, wanted_m: Numbers, measured_m: Numbers) -> Floats:
-        """What a depth controller is given."""
+        """The errors in depth, speed and acceleration, as a depth controller takes them."""
         return np.array([wanted_m - measured_m, -self.speed_m_s, -self.acceleration_m_s2]).T
 
     def reset(self, fish: Mask | bool = True) -> None:

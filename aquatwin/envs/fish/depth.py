@@ -59,17 +59,17 @@ class FishDepth(Task):
         return side_view(depth_m, pitch_rad, self.wanted_m[row], self._limit_m)
 
     def _launch(self, rows: Indices) -> None:
-        dice, count = self.dice, len(rows)
-        afloat = dice.uniform(0, 1, count) < AFLOAT_SHARE
-        start = np.where(afloat, 0.0, dice.uniform(SHALLOWEST, DEEPEST, count))
-        step = dice.signs(count) * dice.uniform(STEP_SHARE / 2, STEP_SHARE, count)
+        rng, count = self.rng, len(rows)
+        afloat = rng.uniform(0, 1, count) < AFLOAT_SHARE
+        start = np.where(afloat, 0.0, rng.uniform(SHALLOWEST, DEEPEST, count))
+        step = rng.signs(count) * rng.uniform(STEP_SHARE / 2, STEP_SHARE, count)
         step = np.where((start + step < SHALLOWEST) | (start + step > DEEPEST), -step, step)
         self.wanted_m[rows] = self._limit_m * (start + np.where(afloat, SHALLOWEST, step))
-        self._shoal.launch(rows, self._limit_m * start, dice, at_rest=0.0)
+        self._shoal.launch(rows, self._limit_m * start, rng, at_rest=0.0)
         self._estimator.reset(np.isin(np.arange(self.count), rows))
 
-        upset = dice.uniform(0, 3, count).astype(int)
-        self._upset_n[rows] = dice.signs(count) * np.choose(upset, (PUSH_N, LOAD_N, 0.0))
+        upset = rng.uniform(0, 3, count).astype(int)
+        self._upset_n[rows] = rng.signs(count) * np.choose(upset, (PUSH_N, LOAD_N, 0.0))
         self._upset_s[rows] = np.where(upset == PUSH, PUSH_S, np.inf)
         self._swims[rows], self.swim_m_s[rows] = upset == SWIM, 0.0
 
@@ -78,8 +78,8 @@ class FishDepth(Task):
         upset = (since_s > 0) & (since_s <= self._upset_s)
         swimming = upset & self._swims
         gaits, self.swim_m_s = np.outer(swimming, self._cruising), swimming * self._cruise_m_s
-        drive = self._shoal.relay(actions, self.dice)[:, 0]
-        self._shoal.advance(drive, gaits, upset * self._upset_n, self.dice)
+        drive = self._shoal.relay(actions, self.rng)[:, 0]
+        self._shoal.advance(drive, gaits, upset * self._upset_n, self.rng)
 
     def _has_failed(self) -> Mask:
         return self.truth[:, DEPTH] > self._limit_m

@@ -6,7 +6,7 @@ from aquatwin.controllers.fish.gait import WAVE_STEP_S, TailWave
 from aquatwin.controllers.fish.onboard import TICK_S
 from aquatwin.core.arrays import Floats
 from aquatwin.core.numerics.compiled import kernel
-from aquatwin.envs.conditions import Conditions, Dice
+from aquatwin.envs.conditions import BatchRng, Conditions
 from aquatwin.envs.cores import Cores
 from aquatwin.envs.link import Indices, Link, whole_ticks
 from aquatwin.scenarios.fish.schema import FishScenario
@@ -48,33 +48,35 @@ class Shoal:
         self._layers_kg_m3 = np.array([pond.density_kg_m3(depth_m) for depth_m in self._layers_m])
         self._density, self._noise_share = np.ones((2, count))
 
-    def launch(self, rows: Indices, depth_m: Floats, dice: Dice, at_rest: Floats | float) -> None:
+    def launch(
+        self, rows: Indices, depth_m: Floats, rng: BatchRng, at_rest: Floats | float
+    ) -> None:
         """Level, heading north and drifting, with the command `at_rest` on its way."""
         scenario, count = self._scenario, len(rows)
-        conditions = Conditions.draw(scenario.randomise, scenario.water, dice, count)
+        conditions = Conditions.draw(scenario.randomise, scenario.water, rng, count)
         fish = self._nominal.repeat(count)
         conditions.vary(fish["hull"])
         mistrim_n = scenario.world.start.trim_scatter_g / 1000 * GRAVITY_M_S2
-        fish["hull"]["weight_n"] += dice.uniform(-mistrim_n, mistrim_n, count)
+        fish["hull"]["weight_n"] += rng.uniform(-mistrim_n, mistrim_n, count)
         fish["current_m_s"] = fish["body"]["velocity_m_s"] = conditions.current_m_s
         fish["body"]["position_m"][:, 2] = np.maximum(depth_m, AFLOAT_M)
         fish["syringes"]["fill_ml"][depth_m <= AFLOAT_M] = 0.0
         self._fish[rows], self._density[rows] = fish, conditions.density
-        self._noise_share[rows] = dice.uniform(*NOISE_SHARES, count)
+        self._noise_share[rows] = rng.uniform(*NOISE_SHARES, count)
         self._wave.cycles[rows] = self._wave.gait[rows] = 0.0
 
         _locate(self._fish, self.truth)
-        self.sensed[rows] = self._sense(rows, dice)
+        self.sensed[rows] = self._sense(rows, rng)
         self.readings.reset(rows, self.sensed[rows], np.array(self._delay_ticks))
         added_ticks = np.rint(conditions.delay_s / TICK_S).astype(np.intp)
         self._commands.reset(rows, at_rest, self._delay_ticks + added_ticks[:, None])
 
-    def relay(self, commands: Floats, dice: Dice) -> Floats:
+    def relay(self, commands: Floats, rng: BatchRng) -> Floats:
         """Send commands, and give those that the fish now have."""
-        self._commands.send(self._with_losses(commands, dice))
+        self._commands.send(self._with_losses(commands, rng))
         return self._commands.arrived
 
-    def advance(self, drive: Floats, gaits: Floats, load_n: Floats | float, dice: Dice) -> None:
+    def advance(self, drive: Floats, gaits: Floats, load_n: Floats | float, rng: BatchRng) -> None:
         """One tick. `drive` is that of both syringes, and `gaits` are `gait_numbers`."""
         layer_kg_m3 = np.interp(self.truth[:, DEPTH], self._layers_m, self._layers_kg_m3)
         self._fish["density_kg_m3"] = self._density * layer_kg_m3
@@ -82,15 +84,15 @@ class Shoal:
         targets_rad = at_steps(self._wave.advance(gaits, round(TICK_S / WAVE_STEP_S)))
         self._cores.run(lambda rows: advance_shoal(self._fish[rows], targets_rad[rows], STEP_S))
         _locate(self._fish, self.truth)
-        self.sensed = self._sense(slice(None), dice)
-        self.readings.send(self._with_losses(self.sensed, dice))
+        self.sensed = self._sense(slice(None), rng)
+        self.readings.send(self._with_losses(self.sensed, rng))
 
-    def _sense(self, rows: Indices | slice, dice: Dice) -> Floats:
+    def _sense(self, rows: Indices | slice, rng: BatchRng) -> Floats:
         noise = np.outer(self._noise_share[rows], self._noise)
-        return self.truth[rows, :_SENSED] + noise * dice.normal(len(noise), _SENSED)
+        return self.truth[rows, :_SENSED] + noise * rng.normal(len(noise), _SENSED)
 
-    def _with_losses(self, messages: Floats, dice: Dice) -> Floats:
-        lost = dice.uniform(0, 1, len(messages)) < self._scenario.sensors.link.dropouts
+    def _with_losses(self, messages: Floats, rng: BatchRng) -> Floats:
+        lost = rng.uniform(0, 1, len(messages)) < self._scenario.sensors.link.dropouts
         return np.where(lost[:, None], np.nan, messages)
 
 

@@ -65,20 +65,20 @@ class FishSwim(Task):
         return top_view(north_m, east_m, heading_rad, self.wanted_rad[row])
 
     def _launch(self, rows: Indices) -> None:
-        dice, count, speeds = self.dice, len(rows), self.scenario.mission.stroke.speeds
-        self.wanted_rad[rows] = dice.signs(count) * dice.uniform(*TURN_RAD, count)
-        self.wanted_m_s[rows] = dice.uniform(speeds[0][1], FASTEST * speeds[-1][1], count)
-        self._offset_rad[rows] = dice.uniform(-TAIL_OFFSET_RAD, TAIL_OFFSET_RAD, count)
-        self._shoal.launch(rows, np.full(count, self._depth_m), dice, np.array([-1.0, -1.0, 0.0]))
+        rng, count, speeds = self.rng, len(rows), self.scenario.mission.stroke.speeds
+        self.wanted_rad[rows] = rng.signs(count) * rng.uniform(*TURN_RAD, count)
+        self.wanted_m_s[rows] = rng.uniform(speeds[0][1], FASTEST * speeds[-1][1], count)
+        self._offset_rad[rows] = rng.uniform(-TAIL_OFFSET_RAD, TAIL_OFFSET_RAD, count)
+        self._shoal.launch(rows, np.full(count, self._depth_m), rng, np.array([-1.0, -1.0, 0.0]))
         self._depth_loop.reset(np.isin(np.arange(self.count), rows))
 
     def _advance(self, actions: Floats) -> None:
-        frequency, amplitude, bias = self._shoal.relay(actions, self.dice).T
+        frequency, amplitude, bias = self._shoal.relay(actions, self.rng).T
         bias = bias + self._offset_rad / MAX_BIAS_RAD
         vigour, same = (amplitude + 1) / 2, np.ones(self.count)
         shares = np.column_stack([(frequency + 1) / 2, vigour, vigour, same, bias, same])
         drive = self._depth_loop.update(self._depth_m, self._shoal.sensed[:, DEPTH], TICK_S)
-        self._shoal.advance(drive, shares * self._fullest, 0.0, self.dice)
+        self._shoal.advance(drive, shares * self._fullest, 0.0, self.rng)
 
     def _has_failed(self) -> Mask:
         return self.truth[:, DEPTH] > self._limit_m

@@ -57,8 +57,8 @@ class NetFollow(Task):
         delays_s = np.where(self._by_camera, sensors.camera.delay_s, sensors.depth.delay_s)
         self._delay_ticks = np.array([whole_ticks(delay_s, period_s) for delay_s in delays_s])
         longest = self._delay_ticks.max() + whole_ticks(scenario.randomise.delay_s, period_s)
-        patience_s = MAX_POSE_AGE_S - sensors.camera.delay_s
-        self._readings = Link(count, 4, longest, whole_ticks(patience_s, period_s))
+        timeout_s = MAX_POSE_AGE_S - sensors.camera.delay_s
+        self._readings = Link(count, 4, longest, whole_ticks(timeout_s, period_s))
 
     def true_errors(self) -> Floats:
         return self._wanted - self.truth
@@ -88,8 +88,8 @@ class NetFollow(Task):
         return offsets
 
     def _launch(self, rows: Indices) -> None:
-        scenario, dice, count = self.scenario, self.dice, len(rows)
-        conditions = Conditions.draw(scenario.randomise, scenario.water, dice, count)
+        scenario, rng, count = self.scenario, self.rng, len(rows)
+        conditions = Conditions.draw(scenario.randomise, scenario.water, rng, count)
         self._murk[rows] = conditions.murk
         starts = self._starts(conditions.murk)
         video_ticks = (VIDEO_SHARE * conditions.delay_s / self.period_s).astype(np.intp)
@@ -101,15 +101,15 @@ class NetFollow(Task):
 
     def _starts(self, murk: Floats) -> Floats:
         """Anywhere that the net is in sight, as it is when a mission's search ends."""
-        dice, count, standoff_m = self.dice, len(murk), self.scenario.mission.standoff_m
+        rng, count, standoff_m = self.rng, len(murk), self.scenario.mission.standoff_m
         nearest_m, limit_m = (standoffs * standoff_m for standoffs in START_STANDOFFS)
         farthest_m = np.minimum(np.maximum(self._reach_m(murk), standoff_m), limit_m)
         starts = np.empty((count, 4))
-        share = np.sqrt(dice.uniform(0, 1, count))  # most missions begin at the limit of sight
+        share = np.sqrt(rng.uniform(0, 1, count))  # most missions begin at the limit of sight
         starts[:, RANGE] = nearest_m + (farthest_m - nearest_m) * share
-        starts[:, ALONG] = dice.uniform(-START_ALONG_M, START_ALONG_M, count)
+        starts[:, ALONG] = rng.uniform(-START_ALONG_M, START_ALONG_M, count)
         starts[:, DEPTH] = self.scenario.world.start.depth_m
-        starts[:, YAW] = dice.uniform(-START_YAW_RAD, START_YAW_RAD, count)
+        starts[:, YAW] = rng.uniform(-START_YAW_RAD, START_YAW_RAD, count)
         starts[:, YAW] *= np.minimum(starts[:, RANGE] / standoff_m, 1)  # keeps the hull clear
         return starts
 
@@ -117,7 +117,7 @@ class NetFollow(Task):
         return self._sight.reach_m(murk)
 
     def _first_readings(self, rows: Indices, delay_ticks: Indices) -> None:
-        readings = self._sight.read(self.truth[rows], self._murk[rows], self.dice)
+        readings = self._sight.read(self.truth[rows], self._murk[rows], self.rng)
         self._readings.reset(rows, readings, delay_ticks)
 
     def _advance(self, actions: Floats) -> None:
@@ -126,7 +126,7 @@ class NetFollow(Task):
         self._take_readings()
 
     def _take_readings(self) -> None:
-        self._readings.send(self._sight.read(self.truth, self._murk, self.dice))
+        self._readings.send(self._sight.read(self.truth, self._murk, self.rng))
 
     def _has_failed(self) -> Mask:
         return self._fleet.touching()

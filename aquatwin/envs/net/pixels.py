@@ -48,12 +48,12 @@ class NetFollowPixels(NetFollow):
 
     def _take_readings(self) -> None:
         self._readings.send(self._with_depth_noise(self.truth))
-        lost = self.dice.uniform(0, 1, self.count) < self.scenario.sensors.camera.dropouts
+        lost = self.rng.uniform(0, 1, self.count) < self.scenario.sensors.camera.dropouts
         for row, frames in enumerate(self._video):
             frames.append(frames[-1] if lost[row] else self.picture(row))
 
     def _with_depth_noise(self, places: Floats) -> Floats:
-        return places + self.scenario.sensors.depth.noise_m * self.dice.normal(len(places), 1)
+        return places + self.scenario.sensors.depth.noise_m * self.rng.normal(len(places), 1)
 
     def _measured_errors(self, dt_s: float) -> Floats:
         return (self._wanted - self._readings.arrived)[:, [DEPTH]]

@@ -9,7 +9,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetPose
 from aquatwin.core.numerics.compiled import inlined, kernel
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW
 from aquatwin.perception.mesh.pose import MAX_TILT_RAD
 from aquatwin.scenarios.net.schema import NetScenario
@@ -54,11 +54,11 @@ class Sight:
         """From how far the net is surely read."""
         return np.asarray(np.interp(murk, (0, 1), self._reaches_m))
 
-    def read(self, places: Floats, murk: Floats, dice: Dice) -> Floats:
+    def read(self, places: Floats, murk: Floats, rng: BatchRng) -> Floats:
         """The places as the sensors have them, with NaN for what they miss."""
         count, sensors = len(places), self._sensors
-        readings = dice.normal(count, 4)
-        luck = dice.uniform(0, 1, count) / max(1 - sensors.camera.dropouts, 1e-9)
+        readings = rng.normal(count, 4)
+        luck = rng.uniform(0, 1, count) / max(1 - sensors.camera.dropouts, 1e-9)
         _read(places, self.tables, self._step_m, murk, luck, sensors.depth.noise_m, readings)
         return readings
 

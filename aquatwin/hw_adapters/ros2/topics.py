@@ -38,8 +38,8 @@ SENSORS = (DEPTH, IMU, DVL, PITCH, BATTERY, TEMPERATURE)
 WRENCH = Topic("cmd_wrench", ros.Wrench)
 TURN = Topic("cmd_turn", ros.Twist)  # not cmd_vel, where its zero speeds would fight the wrench
 LIGHTS = Topic("cmd_lights", ros.Float64)
-AIM = Topic("cmd_camera_pitch", ros.Float64)
-COMMANDS = (WRENCH, TURN, LIGHTS, AIM)
+CAMERA_PITCH = Topic("cmd_camera_pitch", ros.Float64)
+COMMANDS = (WRENCH, TURN, LIGHTS, CAMERA_PITCH)
 
 JOY = Topic("joy", ros.Joy)
 
@@ -60,7 +60,7 @@ def command_posts(command: RovCommand, scale: FullScale) -> Iterator[Post]:
     if scale.yaw_deg_s:
         yield TURN, ros.Twist(_STILL, _flu(0, 0, command.yaw * math.radians(scale.yaw_deg_s)))
     yield LIGHTS, ros.Float64(command.lights)
-    yield AIM, ros.Float64(-command.camera_tilt_rad)
+    yield CAMERA_PITCH, ros.Float64(-command.camera_tilt_rad)
 
 
 def obeyed(command: RovCommand, topic: Topic, message: Any, scale: FullScale) -> RovCommand:
@@ -78,7 +78,7 @@ def obeyed(command: RovCommand, topic: Topic, message: Any, scale: FullScale) ->
         return replace(command, yaw=math.degrees(_frd(message.angular).down) / scale.yaw_deg_s)
     if topic == LIGHTS:
         return replace(command, lights=message.data)
-    if topic == AIM:
+    if topic == CAMERA_PITCH:
         return replace(command, camera_tilt_rad=-message.data)
     return command
 

@@ -18,11 +18,11 @@ _SAMPLED = np.s_[::8, ::8]
 class FreezeWatch:
     """Only exact repeats count: but for sensor noise, a vehicle at rest sees one picture too.
 
-    A camera is frozen once it has sent nothing but its last few `pictures` for `patience_s`.
+    A camera is frozen once it has sent nothing but its last few `pictures` for `timeout_s`.
     """
 
-    def __init__(self, patience_s: float = MAX_AGE_S, pictures: int = 1) -> None:
-        self._patience_s = patience_s
+    def __init__(self, timeout_s: float = MAX_AGE_S, pictures: int = 1) -> None:
+        self._timeout_s = timeout_s
         self._recent: deque[bytes] = deque(maxlen=pictures)
         self._changed_s = -math.inf
 
@@ -32,7 +32,7 @@ class FreezeWatch:
         if (picture := samples.tobytes()) not in self._recent:
             self._recent.append(picture)
             self._changed_s = frame.time_s
-        return frame.time_s - self._changed_s > self._patience_s and _detail(samples) > MIN_DETAIL
+        return frame.time_s - self._changed_s > self._timeout_s and _detail(samples) > MIN_DETAIL
 
 
 def _detail(samples: Image) -> float:

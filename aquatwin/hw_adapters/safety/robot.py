@@ -103,8 +103,8 @@ class SafeRobot:
     def _await_tick(self) -> None:
         """Ticks follow the device's readings: one that waits adds delay to control."""
         due_s = self._beat_s + (1 - TICK_SLACK) * TICK_S
-        patience_s = (1 + TICK_SLACK) * TICK_S
-        happens(lambda: _beat_s(self._link.state().readings) > due_s, patience_s)
+        timeout_s = (1 + TICK_SLACK) * TICK_S
+        happens(lambda: _beat_s(self._link.state().readings) > due_s, timeout_s)
 
     def _connect(self) -> None:
         try:

@@ -15,7 +15,7 @@ Plan: TypeAlias = Iterator[Order]  # one order for each tick
 
 class Sensor(NamedTuple):
     name: str
-    patience_s: float  # how long it may stay silent
+    timeout_s: float  # how long it may stay silent
 
 
 SENSORS = {  # by their readings' names in an observation
@@ -122,12 +122,12 @@ class FishMission(ABC):
         heard_s = max(time_s for name, time_s in times_s.items() if name != "image")
         if self.expects_link() and self.observation.time_s - heard_s > SILENCE_S:
             raise Abort("the link was lost")
-        # What was measured while the link was down is not sent again, so patience starts afresh.
+        # What was measured while the link was down is not sent again, so timeouts start afresh.
         if heard_s - self._heard_s > SILENCE_S:
             self._link_back_s = heard_s
         self._heard_s = heard_s
         for name in self.NEEDS:
-            if heard_s - max(times_s[name], self._link_back_s) > SENSORS[name].patience_s:
+            if heard_s - max(times_s[name], self._link_back_s) > SENSORS[name].timeout_s:
                 raise Abort(f"the {SENSORS[name].name} failed")
 
     def _check_depth_limit(self) -> None:

@@ -15,9 +15,9 @@ from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.inspector.localisation.localiser import Localiser, NetFix
 from aquatwin.missions.inspector.odometry import MAX_COAST_S, Odometry
 from aquatwin.missions.net.history import SensorHistory
-from aquatwin.perception.mesh.grain import AT_REST, read_grain
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
+from aquatwin.perception.mesh.shear import AT_REST, read_shear
 
 MAX_SENSOR_AGE_S = 0.5
 MAX_POSE_AGE_S = 0.7  # a video link's latency, plus a few unreadable frames
@@ -142,10 +142,10 @@ class Navigator:
         pose, mesh, pen = self.viewpoint.pose, self.viewpoint.reading, self._pen
         attitude, dvl_m_s = self._history.attitude(frame.time_s), self._dvl_m_s(observation)
         shift = self._odometry.update(frame.value, frame.time_s, pose, attitude, dvl_m_s)
-        grain = AT_REST
+        shear = AT_REST
         if pen and mesh and pose:
-            grain = read_grain(mesh, pose, attitude, self._camera, self._mesh_m)
-        fix = self._localiser.update(shift, dt_s, pose, self._history.camera(frame.time_s), grain)
+            shear = read_shear(mesh, pose, attitude, self._camera, self._mesh_m)
+        fix = self._localiser.update(shift, dt_s, pose, self._history.camera(frame.time_s), shear)
         if fix is None:
             return
         self._last_fix = fix

@@ -17,7 +17,7 @@ TILE_PX = 64
 TILE_STRIDE_PX = 56
 MIN_TILES = 4  # three fix an affine map, and one more checks it
 MIN_AGREEING = 0.5  # of the tiles on the net; a few can always be fitted by chance
-MAX_MISFIT_PX = 2.0  # less than half of any mesh that shows at the working size
+MAX_RESIDUAL_PX = 2.0  # less than half of any mesh that shows at the working size
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class MotionTracker:
         matrix, fits = cv2.estimateAffine2D(
             (source + 0.5) * scale - 0.5,
             (target + 0.5) * scale - 0.5,
-            ransacReprojThreshold=MAX_MISFIT_PX * scale.max(),
+            ransacReprojThreshold=MAX_RESIDUAL_PX * scale.max(),
         )
         if matrix is None or fits.sum() < max(MIN_TILES, MIN_AGREEING * len(before.tiles_px)):
             return None

@@ -17,7 +17,7 @@ from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPose
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
 
-MIN_PATCHES = 6  # twice the plane's unknowns, so that the misfit means something
+MIN_PATCHES = 6  # twice the plane's unknowns, so that the residual means something
 MAX_TILT_ERROR_RAD = math.radians(5)  # one standard error; confidence falls to zero here
 MAX_TILT_RAD = math.radians(50)  # beyond this, the net's nearest point is far outside the picture
 MAX_BAR_RATIO = 1.3  # taking a diagonal for a bar makes it 1.41, and a harmonic 2
@@ -25,11 +25,11 @@ MAX_BAR_RATIO = 1.3  # taking a diagonal for a bar makes it 1.41, and a harmonic
 # a harmonic of it can be read instead, with a prominence of up to 8.
 MIN_PROMINENCE = 10.0
 CLEAR_PROMINENCE = 50.0  # above this, crooked twine limits a patch's accuracy more than noise does
-MIN_SPREAD = 0.002  # of the misfits, as a share: no net is more regular than this
+MIN_SPREAD = 0.002  # of the residuals, as a share: no net is more regular than this
 REWEIGHTINGS = 4
 
 _SIGMA_PER_MEDIAN = 1.48  # for the absolute values of normal errors
-_DOUBTFUL_SIGMAS = 2.5  # the misfit at which a patch counts for a quarter
+_OUTLIER_SIGMAS = 2.5  # the residual at which a patch counts for a quarter
 _RIDGE = 1e-9 * np.eye(3)  # turns patches that lie in one line into a large error, not a failure
 
 
@@ -81,9 +81,9 @@ def _fit_plane(rays: Floats, sizes: Floats, trust: Floats) -> _Plane:
     for _ in range(REWEIGHTINGS):
         covariance = np.linalg.inv((rows.T * weights) @ rows + _RIDGE)
         slopes = covariance @ (weights @ rows)
-        misfits = rows @ slopes - 1
-        spread = max(_SIGMA_PER_MEDIAN * statistics.median(np.abs(misfits).tolist()), MIN_SPREAD)
-        weights = trust / (1 + (misfits / (_DOUBTFUL_SIGMAS * spread)) ** 2) ** 2
+        residuals = rows @ slopes - 1
+        spread = max(_SIGMA_PER_MEDIAN * statistics.median(np.abs(residuals).tolist()), MIN_SPREAD)
+        weights = trust / (1 + (residuals / (_OUTLIER_SIGMAS * spread)) ** 2) ** 2
     length = float(np.linalg.norm(slopes))
     tilt_error = spread * math.sqrt(covariance[0, 0] + covariance[1, 1]) / length
     return _Plane(slopes / length, tilt_error, weights)

@@ -1,4 +1,4 @@
-"""How fish move: the state at each end of a track, and the odds that two ends are one fish.
+"""A constant-velocity model: the state at each end of a track, and the odds that two ends join.
 
 Lengths are shares of the picture, and each pair of figures is across and down. A fish is often
 longer than the part that shows, so a box that the border cuts is completed before it is used.
@@ -18,15 +18,15 @@ CENTRE_SIGMAS = (0.14, 0.11)  # as shares of the box's size, at a confidence of 
 LOG_SIZE_SIGMA = 1.5  # times that share
 ANY_LOG_SIZE_SIGMA = 0.8  # between two fish
 ANY_SPEED_SIGMA = np.array([0.9, 0.3])  # a second
-SWERVE_SIGMA = np.array([0.2, 0.12])  # of the velocity, over a second
-SWERVE_PER_SPEED = np.array([0.5, 0.15])
+VELOCITY_NOISE_SIGMA = np.array([0.2, 0.12])  # of the velocity, over a second
+VELOCITY_NOISE_PER_SPEED = np.array([0.5, 0.15])
 FIT_S, MIN_FIT_SIGHTINGS = 0.45, 3  # at an end of a track, to which a velocity is fitted
 UNLIKE_COST = 3.0  # between what is surely a fish and what is surely none
 TAIL_DEGREES = 6.0  # of freedom of Student's t: fish dart, and boxes jump
 
 
 class State(NamedTuple):
-    """Of one end of a track. With a leading axis, of several."""
+    """The box, velocity and diagonal covariance at one end of a track, or a stack of them."""
 
     footage_s: Floats
     low: Floats  # the left and top edges
@@ -48,7 +48,7 @@ class State(NamedTuple):
         return self.low < reach, self.high > 1 - reach
 
     def centre(self, length: Floats) -> tuple[Floats, Floats]:
-        """That of a fish so long, and its variance."""
+        """The centre of a fish of this length, and its variance."""
         (cut_low, cut_high), size = self.cut, self.high - self.low
         hidden = np.maximum(length - size, 0)
         centre = (self.low + self.high + hidden * (1.0 * cut_high - cut_low)) / 2
@@ -58,7 +58,7 @@ class State(NamedTuple):
 
 
 def state_at(sightings: Sequence[Sighting]) -> State:
-    """At the first of these, which may run forward or back in time. A weighted line fit."""
+    """The state at the first sighting, by a weighted line fit. Time may run either way."""
     start_s = sightings[0].shot.footage_s
     near = [x for x in sightings if abs(x.shot.footage_s - start_s) <= FIT_S]
     near = list(sightings[: max(len(near), MIN_FIT_SIGHTINGS)])
@@ -75,22 +75,23 @@ def state_at(sightings: Sequence[Sighting]) -> State:
     variance = 1 / ((weights * offsets_s**2).sum(axis=0) + (3 * ANY_SPEED_SIGMA) ** -2)
     velocity = variance * (weights * offsets_s * centres).sum(axis=0)
     variance = np.minimum(variance, ANY_SPEED_SIGMA**2)
-    variance += _swerve(velocity) * abs(times_s[-1] - start_s) / 3
+    variance += _process_noise(velocity) * abs(times_s[-1] - start_s) / 3
     return State(*seen, velocity, variance)
 
 
 def continuation_log_odds(ends: State, starts: State) -> Floats:
-    """For each end and each start: that they are one fish, against any fish anywhere."""
+    """The log odds that each end and each start are one fish, against any fish anywhere."""
     a, b = State(*(x[:, None] for x in ends)), State(*(x[None] for x in starts))
     gap_s = b.footage_s - a.footage_s
     length = np.maximum(a.length, b.length)
     (here, here_variance), (there, there_variance) = a.centre(length), b.centre(length)
 
-    drift = _swerve(np.maximum(np.abs(a.velocity), np.abs(b.velocity))) * np.abs(gap_s) / 2
+    drift = _process_noise(np.maximum(np.abs(a.velocity), np.abs(b.velocity))) * np.abs(gap_s) / 2
     weight_a, weight_b = 1 / (a.velocity_variance + drift), 1 / (b.velocity_variance + drift)
     velocity = (weight_a * a.velocity + weight_b * b.velocity) / (weight_a + weight_b)
-    variance = here_variance + there_variance + gap_s**2 / (weight_a + weight_b)
-    place = _log_density(there - here - velocity * gap_s, variance)
+    innovation = there - here - velocity * gap_s
+    innovation_variance = here_variance + there_variance + gap_s**2 / (weight_a + weight_b)
+    place = _log_density(innovation, innovation_variance)
 
     variance = 1 / weight_a + 1 / weight_b
     course = _log_ratio(b.velocity - a.velocity, variance, ANY_SPEED_SIGMA**2)
@@ -99,7 +100,7 @@ def continuation_log_odds(ends: State, starts: State) -> Floats:
 
 
 def _size_log_odds(a: State, b: State) -> Floats:
-    """A box that is cut may be smaller than its fish, but no larger."""
+    """The log odds from size. A box that is cut may be smaller than its fish, but no larger."""
     growth = np.log((b.length + 2 * MIN_SIGMA) / (a.length + 2 * MIN_SIGMA))
     variance = LOG_SIZE_SIGMA**2 * (a.error**2 + b.error**2)
     odds = _log_ratio(growth, variance, np.asarray(ANY_LOG_SIZE_SIGMA**2))
@@ -107,9 +108,11 @@ def _size_log_odds(a: State, b: State) -> Floats:
     return np.where(smaller_is_cut, np.maximum(odds, 0), odds)
 
 
-def _swerve(velocity: Floats) -> Floats:
+def _process_noise(velocity: Floats) -> Floats:
     """The variance that the velocity gains in a second."""
-    return np.asarray((SWERVE_SIGMA + SWERVE_PER_SPEED * np.abs(velocity[..., :1])) ** 2)
+    return np.asarray(
+        (VELOCITY_NOISE_SIGMA + VELOCITY_NOISE_PER_SPEED * np.abs(velocity[..., :1])) ** 2
+    )
 
 
 def _log_ratio(difference: Floats, variance: Floats, variance_between_fish: Floats) -> Floats:

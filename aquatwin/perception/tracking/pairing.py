@@ -1,4 +1,4 @@
-"""Matching two lists one to one."""
+"""Gated one-to-one assignment between two lists."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -11,14 +11,14 @@ Second = TypeVar("Second")
 
 
 def pair(
-    firsts: Sequence[First], seconds: Sequence[Second], misfit: Callable[[First, Second], float]
+    firsts: Sequence[First], seconds: Sequence[Second], cost: Callable[[First, Second], float]
 ) -> dict[int, int]:
-    """Positions in `firsts` to those in `seconds`, with the least misfit in all.
+    """Positions in `firsts` to those in `seconds`, with the least cost in all.
 
-    Only a misfit below 1 makes a pair, and going without one costs as much as that.
+    Only a cost below 1 makes a pair, and going without one costs as much as that.
     """
     if not firsts or not seconds:
         return {}
-    costs = np.array([[misfit(a, b) for b in seconds] for a in firsts]).clip(max=1)
+    costs = np.array([[cost(a, b) for b in seconds] for a in firsts]).clip(max=1)
     rows, columns = linear_sum_assignment(costs)
     return {int(i): int(j) for i, j in zip(rows, columns, strict=True) if costs[i, j] < 1}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aquatwin.core.passages import Direction, Movement, Reason, Spell, Uncounted
+from aquatwin.core.passages import Direction, Interval, Movement, Reason, Uncounted
 from aquatwin.reporting.fishway.clock import HOUR_S, Clock
 
 MIN_GAP_S = 1.0  # no fish gets through in less
@@ -79,7 +79,7 @@ class Period(NamedTuple):
 @dataclass(frozen=True)
 class Count:
     entries: Sequence[Entry]  # in order of time
-    spells: Sequence[Spell]
+    intervals: Sequence[Interval]
     clock: Clock = field(default_factory=Clock)
     clips: Sequence[ClipSpan] = ()  # that were read
     problems: Mapping[str, str] = field(default_factory=dict)  # by source
@@ -87,12 +87,12 @@ class Count:
     whole: bool = True  # False: damage has taken some of it
 
     @classmethod
-    def of(cls, found: Iterable[Entry], spells: Sequence[Spell], **others: Any) -> "Count":
+    def of(cls, found: Iterable[Entry], intervals: Sequence[Interval], **others: Any) -> "Count":
         """From all that the counter reported, counted or not."""
         ordered = sorted(found, key=lambda entry: entry.time_s)
         tracks = [entry for entry in ordered if entry.reason]
         return cls(
-            [entry for entry in ordered if not entry.reason], spells, tracks=tracks, **others
+            [entry for entry in ordered if not entry.reason], intervals, tracks=tracks, **others
         )
 
     @cached_property
@@ -112,19 +112,19 @@ class Count:
 
     @cached_property
     def span_s(self) -> tuple[float, float]:
-        starts_s, ends_s = [x.start_s for x in self.spells], [x.end_s for x in self.spells]
+        starts_s, ends_s = [x.start_s for x in self.intervals], [x.end_s for x in self.intervals]
         return min(starts_s, default=0.0), max(ends_s, default=0.0)
 
     @cached_property
-    def gaps(self) -> list[Spell]:
+    def gaps(self) -> list[Interval]:
         """When the camera was down or blind, between the count's first moment and its last."""
-        blind_s = [*sorted(x.start_s for x in self.spells if x.state == "blind"), math.inf]
+        blind_s = [*sorted(x.start_s for x in self.intervals if x.state == "blind"), math.inf]
         edges_s = [self.span_s[0], *itertools.chain(*self._observed), self.span_s[1]]
         gaps = []
         for start_s, end_s in zip(edges_s[::2], edges_s[1::2], strict=True):
             if end_s - start_s >= MIN_GAP_S:
                 began_blind = blind_s[bisect(blind_s, start_s - MIN_GAP_S)] < start_s + MIN_GAP_S
-                gaps.append(Spell(start_s, end_s, "blind" if began_blind else "down"))
+                gaps.append(Interval(start_s, end_s, "blind" if began_blind else "down"))
         return gaps
 
     @property
@@ -133,7 +133,7 @@ class Count:
 
     @cached_property
     def hours(self) -> list[Period]:
-        if not self.spells:
+        if not self.intervals:
             return []
         first_s = self.clock.hour_start_s(self.span_s[0])
         count = max(math.ceil((self.span_s[1] - first_s) / HOUR_S), 1)
@@ -160,14 +160,14 @@ class Count:
     @cached_property
     def _observed(self) -> list[tuple[float, float]]:
         """Stretches that do not overlap, with the pauses in which a counter waited for a fish."""
-        ordered = sorted(self.spells)
+        ordered = sorted(self.intervals)
         longest_pause_s = JOIN_S if _nonstop(ordered) else math.inf
         stretches: list[tuple[float, float]] = []
-        for spell, following in itertools.zip_longest(ordered, ordered[1:]):
-            if spell.state != "watching":
+        for interval, following in itertools.zip_longest(ordered, ordered[1:]):
+            if interval.state != "watching":
                 continue
-            start_s, end_s = spell.start_s, spell.end_s
-            if following and following.start_s - end_s <= min(spell.excused_s, longest_pause_s):
+            start_s, end_s = interval.start_s, interval.end_s
+            if following and following.start_s - end_s <= min(interval.excused_s, longest_pause_s):
                 end_s = max(end_s, following.start_s)
             if stretches and start_s < stretches[-1][1] + MIN_GAP_S:
                 start_s, earlier_end_s = stretches.pop()
@@ -176,7 +176,7 @@ class Count:
         return stretches
 
 
-def _nonstop(ordered: Sequence[Spell]) -> bool:
+def _nonstop(ordered: Sequence[Interval]) -> bool:
     pauses_s = [b.start_s - a.end_s for a, b in itertools.pairwise(ordered) if a.excused_s]
     joins = sum(abs(pause_s) <= JOIN_S for pause_s in pauses_s)
     return joins >= max(NONSTOP_JOINS, NONSTOP_SHARE * len(pauses_s))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from aquatwin.core.passages import DIRECTIONS, Movement, Passage, Spell, Uncounted
+from aquatwin.core.passages import DIRECTIONS, Interval, Movement, Passage, Uncounted
 from aquatwin.reporting.fishway.count import Count, Entry
 from aquatwin.reporting.fishway.matching import Crossing, match, scores
 from aquatwin.reporting.fishway.pictures import write_picture
@@ -24,7 +24,7 @@ def assess(run: RecordedRun, folder: Path) -> Assessment:
     if run.recording:
         for number, x in enumerate(found, 1):
             write_picture(folder, number, x, [run.recording.picture(g.time_s) for g in x.glimpses])
-    report = write_count_report(folder, Count.of(entries, _spells(run)))
+    report = write_count_report(folder, Count.of(entries, _intervals(run)))
     metrics: dict[str, float] = {k: v for k, v in report.metrics.items() if k in REPORTED}
     if run.truth:
         true = true_crossings(run)
@@ -51,12 +51,14 @@ def crossing_of(x: Movement) -> Crossing:
     return Crossing(x.time_s, x.direction, x.species, x.level)
 
 
-def _spells(run: RecordedRun) -> list[Spell]:
-    spells = []
+def _intervals(run: RecordedRun) -> list[Interval]:
+    intervals = []
     for state, ticks in itertools.groupby(range(len(run.states)), run.states.__getitem__):
         times_s = run.time_s[list(ticks)]
-        spells.append(Spell(times_s[0], times_s[-1], "blind" if state == "blind" else "watching"))
-    return spells
+        intervals.append(
+            Interval(times_s[0], times_s[-1], "blind" if state == "blind" else "watching")
+        )
+    return intervals
 
 
 def true_crossings(run: RecordedRun) -> list[Crossing]:

@@ -95,7 +95,7 @@ class SimulatedRov:
 
         self._camera = sensors.camera.model
         self._renderer = Renderer(sensors.camera, seed)
-        self._darkroom = ThreadPoolExecutor(max_workers=1, thread_name_prefix="renderer")
+        self._render_thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="renderer")
         self._instruments = Instruments(
             sensors, self._body, self._photograph, self._wave_head_m, seed
         )
@@ -127,7 +127,7 @@ class SimulatedRov:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._darkroom.shutdown(cancel_futures=True)
+        self._render_thread.shutdown(cancel_futures=True)
         self._bullet.close()
 
     def observe(self) -> Observation:
@@ -235,9 +235,9 @@ class SimulatedRov:
         )
         self._around.advance(self._time_s)
         scene = self._around.scene(Onlooker(self._camera, view.pose, body.position_m))
-        return self._darkroom.submit(self._develop, scene, view)
+        return self._render_thread.submit(self._render_jpeg, scene, view)
 
-    def _develop(self, scene: Scene, view: View) -> JpegFrame:
+    def _render_jpeg(self, scene: Scene, view: View) -> JpegFrame:
         return JpegFrame(view.time_s, self._renderer.render(scene, view))
 
 

@@ -36,10 +36,10 @@ class SegmentationLoss(nn.Module):
 
         known = true_measures.isfinite().float()
         known[:, Measure.LOG_HOLE_WIDTH] *= weights[:, 0]
-        misfits = functional.smooth_l1_loss(
+        residual_losses = functional.smooth_l1_loss(
             measures, true_measures.nan_to_num(), reduction="none", beta=0.1
         )
-        means = (misfits * known).sum((0, 2, 3)) / (known.sum((0, 2, 3)) + 1)
+        means = (residual_losses * known).sum((0, 2, 3)) / (known.sum((0, 2, 3)) + 1)
         return {
             "class": errors.mean(),
             "defect": MISS_WEIGHT * missed + ALARM_WEIGHT * alarmed,

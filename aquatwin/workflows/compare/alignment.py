@@ -32,23 +32,25 @@ class Alignment:
     source: PenLayout
     target: PenLayout
     offset_rad: float  # the target's bearing of a place less the source's
-    doubt_deg: float = UNMEASURED_OFFSET_DEG  # how far off that may be
+    uncertainty_deg: float = UNMEASURED_OFFSET_DEG  # how far off that may be
 
     @property
     def measured(self) -> bool:
         """Whether the offset comes from defects that both surveys found."""
-        return not self.doubt_deg
+        return not self.uncertainty_deg
 
     @property
-    def doubt_m(self) -> float:
-        return math.radians(self.doubt_deg) * self.target.radius_m
+    def uncertainty_m(self) -> float:
+        return math.radians(self.uncertainty_deg) * self.target.radius_m
 
     def reversed(self) -> Self:
         return replace(self, source=self.target, target=self.source, offset_rad=-self.offset_rad)
 
     def at_worst(self) -> Self:
         """A compass's error also changes with the heading, which no one offset takes out."""
-        return replace(self, doubt_deg=UNMEASURED_OFFSET_DEG if self.measured else MAX_OFFSET_DEG)
+        return replace(
+            self, uncertainty_deg=UNMEASURED_OFFSET_DEG if self.measured else MAX_OFFSET_DEG
+        )
 
     def carry(self, place: NetPlace) -> NetPlace:
         bearing_rad = self.source.bearing_rad(place.along_m) + self.offset_rad
@@ -97,7 +99,7 @@ def align(earlier: PenMap, later: PenMap) -> Alignment:
     if _defects_among(agreeing) < max(MIN_WITNESSES, MIN_WITNESS_SHARE * fewest):
         return as_told
     offset_rad = float(np.median([witness.offset_rad for witness in agreeing]))
-    return replace(as_told, offset_rad=as_told.offset_rad + offset_rad, doubt_deg=0.0)
+    return replace(as_told, offset_rad=as_told.offset_rad + offset_rad, uncertainty_deg=0.0)
 
 
 def _check_same_pen(earlier: PenMap, later: PenMap) -> None:

@@ -20,7 +20,7 @@ from aquatwin.workflows.compare.alignment import Alignment, depth_error_m, place
 
 SIZING_ERROR = 0.25  # of a hole's size, in one survey
 MIN_GROWTH = 1 + math.hypot(SIZING_ERROR, SIZING_ERROR)
-# The most that distance and size add to a pair's misfit. Together they stay below a half, so that
+# The most that distance and size add to a pair's cost. Together they stay below a half, so that
 # two fair pairs beat one perfect pair that leaves two defects over.
 DISTANCE_WEIGHT, SIZE_WEIGHT = 0.3, 0.15
 
@@ -46,18 +46,20 @@ class Change(NamedTuple):
 
 def changes_between(earlier: PenMap, later: PenMap, alignment: Alignment) -> list[Change]:
     """By fate, and then the largest first."""
-    pairs = pair(earlier.defects, later.defects, lambda a, b: _misfit(a, b, alignment))
+    pairs = pair(earlier.defects, later.defects, lambda a, b: _cost(a, b, alignment))
     found = [_paired(earlier.defects[i], later.defects[j]) for i, j in pairs.items()]
     for after in _left_over(later, pairs.values()):
-        doubt = _why_it_could_hide(after, earlier, alignment.reversed())
-        found.append(Change(Fate.NOT_SEEN_BEFORE if doubt else Fate.NEW, after, None, after, doubt))
+        caveat = _why_it_could_hide(after, earlier, alignment.reversed())
+        found.append(
+            Change(Fate.NOT_SEEN_BEFORE if caveat else Fate.NEW, after, None, after, caveat)
+        )
     changes = list(found)
     for number, before in enumerate(_left_over(earlier, pairs), later.last_id + 1):
-        doubt = _neighbour_that_hides(before, found, alignment)
-        doubt = doubt or _why_it_could_hide(before, later, alignment)
+        caveat = _neighbour_that_hides(before, found, alignment)
+        caveat = caveat or _why_it_could_hide(before, later, alignment)
         shown = replace(before, id=number, place=before.place and alignment.carry(before.place))
-        fate = Fate.NOT_SEEN_AGAIN if doubt else Fate.MENDED
-        changes.append(Change(fate, shown, before, None, doubt))
+        fate = Fate.NOT_SEEN_AGAIN if caveat else Fate.MENDED
+        changes.append(Change(fate, shown, before, None, caveat))
     return sorted(changes, key=lambda x: (list(Fate).index(x.fate), -(x.shown.size_mm or 0)))
 
 
@@ -65,7 +67,7 @@ def _left_over(survey: PenMap, paired: Container[int]) -> list[Entry]:
     return [entry for position, entry in enumerate(survey.defects) if position not in paired]
 
 
-def _misfit(before: Entry, after: Entry, alignment: Alignment) -> float:
+def _cost(before: Entry, after: Entry, alignment: Alignment) -> float:
     """Below 1, they may be one defect."""
     if before.kind != after.kind or (distance := _distance(before, after, alignment)) > 1:
         return math.inf
@@ -80,7 +82,7 @@ def _distance(before: Entry, after: Entry, alignment: Alignment) -> float:
     place = alignment.carry(before.place)
     errors_m = place_error_m(before), place_error_m(after)
     radius_m = max(_radius_m(before), _radius_m(after))
-    reach_across_m = sum(errors_m) + radius_m + alignment.doubt_m
+    reach_across_m = sum(errors_m) + radius_m + alignment.uncertainty_m
     reach_down_m = sum(depth_error_m(error_m, place) for error_m in errors_m) + radius_m
     expected = Estimate.within(place, (reach_across_m, reach_down_m))
     return mahalanobis(expected, Estimate.within(after.place, 0.0), alignment.target) / GATE
@@ -106,7 +108,7 @@ def _paired(before: Entry, after: Entry) -> Change:
 def _neighbour_that_hides(before: Entry, found: list[Change], alignment: Alignment) -> str:
     """Which of the later survey's defects may have taken this one's place, if any."""
     for fate, shown, partner, *_ in found:
-        if partner is None and _misfit(before, shown, alignment.at_worst()) < 1:
+        if partner is None and _cost(before, shown, alignment.at_worst()) < 1:
             return f"it may be no. {shown.id}, if the compasses differ"
         if _distance(before, shown, alignment) > 1:
             continue
@@ -127,7 +129,7 @@ def _why_it_could_hide(entry: Entry, other: PenMap, alignment: Alignment) -> str
         return "it lies below the wall"
     if entry.kind == "plastic" and not other.sought_plastic:
         return "plastic was not sought"
-    cells = _cells_near(entry, alignment.carry(entry.place), other, alignment.doubt_m)
+    cells = _cells_near(entry, alignment.carry(entry.place), other, alignment.uncertainty_m)
     if (seen := float(other.seen[cells].mean())) < 1:
         return f"{f'only {percent(seen)}' if seen else 'none'} of that patch was seen"
     if entry.kind == "plastic":
@@ -139,14 +141,14 @@ def _why_it_could_hide(entry: Entry, other: PenMap, alignment: Alignment) -> str
     return ""
 
 
-def _cells_near(entry: Entry, place: NetPlace, other: PenMap, doubt_m: float) -> Mask:
+def _cells_near(entry: Entry, place: NetPlace, other: PenMap, uncertainty_m: float) -> Mask:
     """Wherever the defect may lie on the other map, which is as uncertain as its own defects."""
     stated_m = [x.place_error_m for x in other.defects if x.place_error_m is not None]
     errors_m = place_error_m(entry), statistics.median(stated_m or [place_error_m(entry)])
     pen, (rows, columns) = other.pen, other.seen.shape
     cell_m = pen.depth_m / rows
     margin_m = _radius_m(entry) + cell_m
-    reach_across_m = math.hypot(*errors_m) + margin_m + doubt_m
+    reach_across_m = math.hypot(*errors_m) + margin_m + uncertainty_m
     reach_down_m = math.hypot(*(depth_error_m(error_m, place) for error_m in errors_m)) + margin_m
     across_m = pen.offset_m(
         (np.arange(columns) + 0.5) * pen.circumference_m / columns, place.along_m

@@ -16,7 +16,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from aquatwin.core.detection import Box
 from aquatwin.core.errors import InputError
-from aquatwin.core.passages import Edge, Glimpse, Movement, Passage, Spell
+from aquatwin.core.passages import Edge, Glimpse, Interval, Movement, Passage
 from aquatwin.core.storage.database import (
     CHECKSUM_COLUMN,
     explained,
@@ -121,7 +121,7 @@ class Evidence(BaseModel):
 
 
 _ENTRY, _CLIP = TypeAdapter(Entry), TypeAdapter(ClipRecord)
-_SPELL = TypeAdapter(tuple[int, Spell])
+_INTERVAL = TypeAdapter(tuple[int, Interval])
 
 
 def is_count(folder: Path) -> bool:
@@ -213,12 +213,12 @@ class Store:
             )
             return [number for (number,) in rows]
 
-    def save_spell(self, spell: Spell, number: int | None = None) -> int:
+    def save_interval(self, interval: Interval, number: int | None = None) -> int:
         """Add one, or replace the one with this number."""
         with self._writing() as database:
             (last,) = database.execute("SELECT max(id) FROM spells").fetchone()
             number = number or int(last or 0) + 1
-            self._put("spells", (number, *spell))
+            self._put("spells", (number, *interval))
         return number
 
     def save_clip(self, clip: ClipRecord) -> None:
@@ -248,7 +248,9 @@ class Store:
 
     def count(self) -> Count:
         entries = self._rows("passages", _ENTRY.validate_python)
-        spells = self._rows("spells", lambda row: _SPELL.validate_python((row[0], row[1:]))[1])
+        intervals = self._rows(
+            "spells", lambda row: _INTERVAL.validate_python((row[0], row[1:]))[1]
+        )
         clips = self.clips()
         # A clip that was still being recorded when first read has since been read whole.
         whole = {(x.name, x.start_s) for x in clips if not x.problem}
@@ -258,7 +260,7 @@ class Store:
         ends_s = {(x.name, x.start_s): x.end_s for x in sorted(clips, key=lambda x: x.end_s)}
         return Count.of(
             entries,
-            spells,
+            intervals,
             clock=Clock(self.site.zone),
             clips=[ClipSpan(*start, end_s) for start, end_s in ends_s.items()],
             problems=problems,

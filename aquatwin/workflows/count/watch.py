@@ -8,7 +8,7 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box
 from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.numerics.scalars import clamp
-from aquatwin.core.passages import CameraCondition, Glimpse, Spell
+from aquatwin.core.passages import CameraCondition, Glimpse, Interval
 from aquatwin.missions.fishway.counter import FishCounter
 from aquatwin.missions.fishway.judging import Judged
 from aquatwin.perception.detectors.detector import OnnxDetector
@@ -38,8 +38,8 @@ class Watch:
         self.crop, self.frozen = WHOLE, False  # as of the last frame
         self.picture: Image = np.zeros((0, 0, 3), np.uint8)  # that frame, as the counter saw it
         self._time_s = self._footage_s = self._saved_s = 0.0
-        self._spell: Spell | None = None
-        self._spell_number: int | None = None
+        self._interval: Interval | None = None
+        self._interval_number: int | None = None
 
     def see(self, image: Image, region: Box, time_s: float, source: str) -> list[Judged]:
         """`region` is in shares of the picture."""
@@ -60,35 +60,35 @@ class Watch:
 
     def note(self, time_s: float, state: CameraCondition) -> None:
         """The camera has been in this state since the last note."""
-        spell = self._spell or Spell(time_s, time_s, state)
-        if spell.state != state:
+        interval = self._interval or Interval(time_s, time_s, state)
+        if interval.state != state:
             self.pause()
-            spell = Spell(spell.end_s, spell.end_s, state)
-        self._spell = spell._replace(end_s=max(time_s, spell.end_s))
+            interval = Interval(interval.end_s, interval.end_s, state)
+        self._interval = interval._replace(end_s=max(time_s, interval.end_s))
         if time.monotonic() - self._saved_s >= SAVE_EVERY_S:
             self._save()
 
     def pause(self, excused_s: float = 0.0) -> None:
         """The next note does not follow on from the last one."""
-        if self._spell:
-            self._spell = self._spell._replace(excused_s=excused_s)
+        if self._interval:
+            self._interval = self._interval._replace(excused_s=excused_s)
             self._save()
-        self._spell = self._spell_number = None
+        self._interval = self._interval_number = None
 
     def _check_for_freezing(self, image: Image, time_s: float) -> None:
         """What has passed for watching since the picture froze was not."""
         self._footage_s += clamp(time_s - self._time_s, 0, MAX_FRAME_INTERVAL_S)
         self._time_s, since_s = time_s, self._freezing.feed(image, self._footage_s)
         self.frozen = since_s is not None
-        if since_s is not None and (spell := self._spell) and spell.state == "watching":
+        if since_s is not None and (interval := self._interval) and interval.state == "watching":
             froze_s = time_s - (self._footage_s - since_s)
             # An encoder takes a moment to settle on a picture that was frozen from the first.
-            end_s = froze_s if froze_s > spell.start_s + SETTLING_S else spell.start_s
-            self._spell = spell._replace(end_s=end_s)
+            end_s = froze_s if froze_s > interval.start_s + SETTLING_S else interval.start_s
+            self._interval = interval._replace(end_s=end_s)
 
     def _save(self) -> None:
-        if self._spell:
-            self._spell_number = self.store.save_spell(self._spell, self._spell_number)
+        if self._interval:
+            self._interval_number = self.store.save_interval(self._interval, self._interval_number)
         self._saved_s = time.monotonic()
 
 

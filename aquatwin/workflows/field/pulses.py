@@ -31,7 +31,7 @@ class Pulse(NamedTuple):
     undo: Command
     gauge: str  # the field of Place that should change
     goal: float  # by this much, signed: well clear of the gauge's noise
-    patience_s: float = 3.0
+    timeout_s: float = 3.0
 
 
 class Place(NamedTuple):
@@ -83,7 +83,7 @@ class PulseTest:
         """Movement counts over and above the drift of the second before."""
         first, *_, start = self._hold(made_safe(pulse.push), DRIFT_S)
         drift_per_s = _moved(first, start, pulse.gauge) / (start.time_s - first.time_s)
-        for place in self._hold(pulse.push, pulse.patience_s):
+        for place in self._hold(pulse.push, pulse.timeout_s):
             taken_s = place.time_s - start.time_s
             progress = (_moved(start, place, pulse.gauge) - drift_per_s * taken_s) / pulse.goal
             if abs(progress) >= 1 or math.isnan(drift_per_s):

@@ -22,7 +22,7 @@ from aquatwin.workflows.fit.model import (
 )
 from aquatwin.workflows.fit.motion import AXES
 
-MAX_DOUBT = 0.25  # a parameter's standard error, as a share of its scale
+MAX_RELATIVE_SIGMA = 0.25  # a parameter's standard error, as a share of its scale
 LEAST_EXPLAINED = 0.5  # of an axis's variance; under this the model does not describe the log
 FURTHEST = 10.0  # times the starting mass or drag; a value that runs off to this is not believed
 BUOYANCY_SCALE_N, DELAY_SCALE_S, CURRENT_SCALE_M_S = 4.0, 0.2, 0.1
@@ -53,12 +53,12 @@ def fit_parameters(run: FreeRun, start: Parameters) -> Fit:
         free = _dive_parameters(run)
         free[OF_THE_VEHICLE] = [index not in reasons for index in range(_COUNT)[OF_THE_VEHICLE]]
         parameters, standard_errors = _solve(run, start, free)
-        doubts = standard_errors / _scales(run, parameters)
-        doubted = _unexplained(run, parameters, free) or _least_certain(doubts)
-        if not doubted:
+        relative_sigmas = standard_errors / _scales(run, parameters)
+        rejected = _unexplained(run, parameters, free) or _least_certain(relative_sigmas)
+        if not rejected:
             named = {Parameters._fields[index]: why for index, why in sorted(reasons.items())}
             return Fit(parameters, standard_errors, named)
-        reasons |= doubted
+        reasons |= rejected
 
 
 def in_its_own_water(run: FreeRun, parameters: Parameters) -> Parameters:
@@ -100,14 +100,14 @@ def _unexplained(run: FreeRun, parameters: Parameters, free: Mask) -> dict[int, 
     return {}
 
 
-def _least_certain(doubts: Floats) -> dict[int, str]:
-    index = int(np.argmax(doubts[OF_THE_VEHICLE]))
+def _least_certain(relative_sigmas: Floats) -> dict[int, str]:
+    index = int(np.argmax(relative_sigmas[OF_THE_VEHICLE]))
     why = "the log does not tell it apart from the others"
-    return {index: why} if doubts[index] > MAX_DOUBT else {}
+    return {index: why} if relative_sigmas[index] > MAX_RELATIVE_SIGMA else {}
 
 
 def _scales(run: FreeRun, parameters: Parameters) -> Floats:
-    """What an error in each is measured against. For a drag, that is the axis's whole drag."""
+    """Each parameter's scale, for its relative error. A drag's is its axis's whole drag."""
     values, scales = np.array(parameters), np.empty(_COUNT)
     usual_m_s = np.array([_usual_speed_m_s(speeds.m_s) for speeds in run.motion.speeds])
     scales[MASSES] = values[MASSES]
@@ -150,7 +150,7 @@ def _solve(run: FreeRun, start: Parameters, free: Mask) -> tuple[Parameters, Flo
         every[free] = values
         return Parameters(*every.tolist())
 
-    def errors_m_s(values: Floats) -> Floats:
+    def residuals_m_s(values: Floats) -> Floats:
         each = run.errors_m_s(with_free(values))
         errors: Floats = np.concatenate([each[axis] for axis in axes])
         errors[np.isnan(errors)] = MAX_SPEED_M_S  # a wild guess can make the model diverge
@@ -159,16 +159,16 @@ def _solve(run: FreeRun, start: Parameters, free: Mask) -> tuple[Parameters, Flo
     # From right on a bound, the solver's first steps are too short to go on with.
     first = np.clip(np.array(start)[free], low + 0.1 * scales, high)
     loss = DIFFERENCED_LOSS if run.motion.level_axes else MEASURED_LOSS
-    best = least_squares(errors_m_s, first, bounds=(low, high), x_scale=scales, **loss)
+    best = least_squares(residuals_m_s, first, bounds=(low, high), x_scale=scales, **loss)
     standard_errors[free] = scales * _standard_errors(best.jac * scales, best.fun)
     standard_errors[free] += np.where(np.isclose(best.x, high, rtol=0.01), np.inf, 0.0)
     return with_free(best.x.round(4)), standard_errors
 
 
-def _standard_errors(jacobian: Floats, errors_m_s: Floats) -> Floats:
-    """Errors that run on from one sample to the next carry less news than their number says."""
-    variance = np.mean(errors_m_s**2) + NOISE_FLOOR_M_S**2
-    carry_over = np.clip(np.mean(errors_m_s[1:] * errors_m_s[:-1]) / variance, 0.0, 0.99)
-    information = jacobian.T @ jacobian / variance * (1 - carry_over) / (1 + carry_over)
+def _standard_errors(jacobian: Floats, residuals_m_s: Floats) -> Floats:
+    """Sigmas from the covariance (J'J / variance)^-1, widened for autocorrelated residuals."""
+    variance = np.mean(residuals_m_s**2) + NOISE_FLOOR_M_S**2
+    correlation = np.clip(np.mean(residuals_m_s[1:] * residuals_m_s[:-1]) / variance, 0.0, 0.99)
+    information = jacobian.T @ jacobian / variance * (1 - correlation) / (1 + correlation)
     covariance = np.linalg.inv(information + 1e-6 * np.eye(len(information)))
     return np.asarray(np.sqrt(np.diag(covariance)))

@@ -19,7 +19,7 @@ from aquatwin.perception.frozen import FreezeDetector
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.segmentation.condition import NetCondition
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
-from aquatwin.workflows.inspect.dive.tracing import Trace, Tracer
+from aquatwin.workflows.inspect.dive.trajectory import FrameGeometry, GeometryMeter
 from aquatwin.workflows.inspect.job import Footage
 from aquatwin.workflows.inspect.journal import Journal
 
@@ -81,7 +81,7 @@ class Analysis:
         detections = self._detector.detect(image) if self._detector else None
         first_id, mesh_m = self._bookmark.next_defect_id, self._options.mesh_m
         findings = inspect_still(image, camera, mesh_m, detections, first_id, self._segmenter)
-        self._journal.add(0, findings, trace=None)
+        self._journal.add(0, findings, geometry=None)
         self._bookmark.next_defect_id += len([*defect_ids(findings)])
 
     def _inspect_video(self, footage: Footage) -> Iterator[float]:
@@ -113,14 +113,17 @@ class Analysis:
         self._note_damage(video)
 
     def _watch(self, footage: Footage, first: Image) -> "_VideoWatch":
-        camera, mesh_m, tracer = (
+        camera, mesh_m, meter = (
             self._options.camera_for(footage.path, first),
             self._options.mesh_m,
             None,
         )
         if self._journal.job.use_of_a_log and camera and mesh_m:
-            self._bookmark.cameras[self._bookmark.source], tracer = camera, Tracer(camera, mesh_m)
-        return _VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), tracer)
+            self._bookmark.cameras[self._bookmark.source], meter = (
+                camera,
+                GeometryMeter(camera, mesh_m),
+            )
+        return _VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), meter)
 
     def _note_damage(self, video: VideoFile) -> None:
         if problems := [problem for problem in (video.damage, video.unread) if problem]:
@@ -132,17 +135,17 @@ class Analysis:
 
 
 class _VideoWatch:
-    """All that follows one video from frame to frame. `tracer` is for a dive with a log."""
+    """All that follows one video from frame to frame. `meter` is for a dive with a log."""
 
-    def __init__(self, inspector: NetInspector, tracer: Tracer | None) -> None:
-        self.inspector, self._tracer = inspector, tracer
+    def __init__(self, inspector: NetInspector, meter: GeometryMeter | None) -> None:
+        self.inspector, self._meter = inspector, meter
         self._freezes = FreezeDetector(FROZEN_S, FROZEN_LEVELS)
 
     def feed(
         self, frame: Frame, detector: Detector | None
-    ) -> tuple[Sequence[Finding], Trace | None]:
-        image, time_s, tracer = frame.image, frame.time_s, self._tracer
-        viewpoint = tracer.look(image, time_s) if tracer else None
+    ) -> tuple[Sequence[Finding], FrameGeometry | None]:
+        image, time_s, meter = frame.image, frame.time_s, self._meter
+        viewpoint = meter.update(image, time_s) if meter else None
         if self._freezes.feed(image, time_s) is None:
             detections = Reading(time_s, tuple(detector.detect(image))) if detector else None
             findings = self.inspector.feed(image, time_s, viewpoint, detections)
@@ -150,4 +153,4 @@ class _VideoWatch:
         else:
             gradient, condition = special_mean_gradient(image).mean, NetCondition()
             findings = (NetView(time_s, False, gradient, hindrance="frozen", candidates=()),)
-        return findings, tracer.trace(condition) if tracer else None
+        return findings, meter.geometry(condition) if meter else None

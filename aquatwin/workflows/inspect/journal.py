@@ -27,7 +27,7 @@ from aquatwin.core.storage.database import (
 )
 from aquatwin.core.storage.files import replacing
 from aquatwin.missions.inspector.defects.landmark import Landmark
-from aquatwin.workflows.inspect.dive.tracing import Film, Trace
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, FrameGeometry
 from aquatwin.workflows.inspect.job import Job
 
 JOURNAL_FILE = "inspection.db"
@@ -39,7 +39,7 @@ CREATE TABLE traces (source INTEGER, trace TEXT, crc32 INTEGER);
 CREATE TABLE placed (source INTEGER, number INTEGER, findings TEXT, crc32 INTEGER);
 """
 _FINDINGS: TypeAdapter[Any] = TypeAdapter(tuple[NetView | Defect, ...])
-_TRACE = TypeAdapter(Trace)
+_GEOMETRY = TypeAdapter(FrameGeometry)
 _MAX_GAPS_LISTED = 5
 
 
@@ -112,10 +112,12 @@ class Journal:
     def complete(self) -> bool:
         return self.bookmark.source == len(self.job.footage)
 
-    def add(self, frame_number: int, findings: Iterable[Finding], trace: Trace | None) -> None:
+    def add(
+        self, frame_number: int, findings: Iterable[Finding], geometry: FrameGeometry | None
+    ) -> None:
         self._insert("frames", FrameFindings(self.bookmark.source, frame_number, tuple(findings)))
-        if trace is not None:
-            row = self.bookmark.source, _TRACE.dump_json(trace).decode()
+        if geometry is not None:
+            row = self.bookmark.source, _GEOMETRY.dump_json(geometry).decode()
             self._insert_row("traces", row)
 
     def mark_reported(self) -> None:
@@ -158,23 +160,25 @@ class Journal:
 
     def refuse_damaged(self) -> None:
         """Work goes on only in a sound file."""
-        rows = self._salvaged_frames("frames"), self._salvaged_traces()
+        rows = self._salvaged_frames("frames"), self._salvaged_geometries()
         if not is_intact(self._database) or any(None in table for table in rows):
             raise InputError(
                 f"{self._path}: damaged; `aquatwin report {self.folder}` gives what is left of it. "
                 "For the whole, inspect the footage again with a new --out"
             )
 
-    def films(self) -> list[Film]:
+    def videos(self) -> list[DiveVideo]:
         """The videos that have been traced."""
-        films, traced = [], list(filter(None, self._salvaged_traces()))
+        videos, traced = [], list(filter(None, self._salvaged_geometries()))
         for source, camera in self.bookmark.cameras.items():
-            traces = [trace for own, trace in traced if own == source]
+            geometries = [geometry for own, geometry in traced if own == source]
             file = self.job.footage[source]
-            films.append(
-                Film(source, file.name, file.duration_s or traces[-1].time_s, camera, traces)
+            videos.append(
+                DiveVideo(
+                    source, file.name, file.duration_s or geometries[-1].time_s, camera, geometries
+                )
             )
-        return films
+        return videos
 
     def store_map(self, placement: Placement, frames: Iterable[FrameFindings]) -> None:
         for frame in frames:
@@ -223,10 +227,10 @@ class Journal:
 
         return salvaged(self._database, table, parse)
 
-    def _salvaged_traces(self) -> Iterator[tuple[int, Trace] | None]:
+    def _salvaged_geometries(self) -> Iterator[tuple[int, FrameGeometry] | None]:
         if not self.job.use_of_a_log:
             return iter(())
-        return salvaged(self._database, "traces", lambda x: (x[0], _TRACE.validate_json(x[1])))
+        return salvaged(self._database, "traces", lambda x: (x[0], _GEOMETRY.validate_json(x[1])))
 
     def _read_state(self) -> None:
         column = CHECKSUM_COLUMN if self._has_checksums else "NULL"

@@ -9,7 +9,7 @@ from aquatwin.controllers.fish.depth import DEPTH_CONTROLLERS, DepthLoop
 from aquatwin.controllers.fish.onboard import TICK_S
 from aquatwin.controllers.fish.swimming import HeadingLoop, SpeedLoop
 from aquatwin.core.arrays import Floats
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.envs.fish.depth import UPSET_AT_S, FishDepth
 from aquatwin.envs.fish.shoal import HEADING, SPEED
 from aquatwin.envs.fish.swim import FishSwim
@@ -59,14 +59,14 @@ class DepthTrial(Trial):
         self._controller = "pid" if scenario.mission.controller == "pid" else "cascade"
         self.loops = [Loop("depth", "m", _PLAIN if self._controller == "pid" else _CASCADE)]
 
-    def run(self, gains: Sequence[FishGains], dice: Dice) -> list[Response]:
+    def run(self, gains: Sequence[FishGains], rng: BatchRng) -> list[Response]:
         task, own = FishDepth(self._scenario, len(gains)), [each.depth for each in gains]
         loop = DepthLoop(own, DEPTH_CONTROLLERS[self._controller](own))
 
         def control() -> Floats:
             return loop.update(task.wanted_m, task.measured_m, TICK_S, task.swim_m_s)[:, None]
 
-        time_s, (errors_m,), (drive,) = trial.play(task, control, dice)
+        time_s, (errors_m,), (drive,) = trial.play(task, control, rng)
         weights = trial.lateness(time_s % UPSET_AT_S, DEPTH_SETTLING_S)
         reversals_per_min = trial.weighted_mean(_reversals(drive), weights) * 60 / TICK_S
         costs = Costs(
@@ -95,7 +95,7 @@ class SwimTrial(Trial):
         if scenario.sensors.flow.enabled:
             self.loops += [Loop("speed", "m/s", _SPEED)]
 
-    def run(self, gains: Sequence[FishGains], dice: Dice) -> list[Response]:
+    def run(self, gains: Sequence[FishGains], rng: BatchRng) -> list[Response]:
         task = FishSwim(self._scenario, len(gains))
         heading = HeadingLoop([each.heading for each in gains], (task.count,))
         speed = SpeedLoop([each.speed for each in gains], self._scenario.mission.stroke)
@@ -105,7 +105,7 @@ class SwimTrial(Trial):
             turn_rad = task.wanted_rad - task.readings[:, HEADING]
             return task.actions_for(*beat, heading.update(turn_rad, beat.frequency_hz, TICK_S))
 
-        time_s, swaying, (frequency, _, bias) = trial.play(task, control, dice)
+        time_s, swaying, (frequency, _, bias) = trial.play(task, control, rng)
         errors = gaussian_filter1d(swaying, BEAT_TICKS, axis=1)
         weights = trial.lateness(time_s, TURNING_S) ** 2
         responses = []

@@ -6,7 +6,7 @@ import numpy as np
 
 from aquatwin.controllers.net_following import NetFollower, NetGains
 from aquatwin.core.arrays import Floats
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.envs.net.fleet import RANGE
 from aquatwin.envs.net.following import NetFollow
 from aquatwin.envs.net.sight import Sight
@@ -51,10 +51,10 @@ class NetTrial(Trial):
         self._scenario = scenario
         Sight(scenario)  # refuses a net that cannot be seen, before any work is done
 
-    def run(self, gains: Sequence[NetGains], dice: Dice) -> list[Response]:
+    def run(self, gains: Sequence[NetGains], rng: BatchRng) -> list[Response]:
         task, follower = NetFollow(self._scenario, len(gains)), NetFollower(gains)
         time_s, errors, commands = trial.play(
-            task, lambda: follower.update(task.errors, task.period_s), dice
+            task, lambda: follower.update(task.errors, task.period_s), rng
         )
         return [
             Response(time_s, errors[axis], commands[axis], _costs(axis, time_s, errors, commands))

@@ -9,7 +9,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.settings import Settings
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.workflows.tune.trial import Knob, Loop, Response, Trial, pooled
 
 POPULATION = 16
@@ -86,7 +86,7 @@ def compare(
 ) -> list[Response]:
     """Put every candidate through the same newly drawn conditions."""
     each_vehicle = [gains for gains in candidates for _ in range(conditions)]
-    return trial.run(each_vehicle, Dice(rng, copies=len(candidates)))
+    return trial.run(each_vehicle, BatchRng(rng, copies=len(candidates)))
 
 
 def costs_of(responses: Sequence[Sequence[Response]], candidates: int) -> Floats:

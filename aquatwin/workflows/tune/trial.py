@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from aquatwin.core.arrays import Floats
-from aquatwin.envs.conditions import Dice
+from aquatwin.envs.conditions import BatchRng
 from aquatwin.envs.task import Task
 
 WORST_SHARE, WORST_WEIGHT = 0.25, 4.0  # the worst quarter of the conditions counts four times
@@ -55,16 +55,16 @@ class Trial(ABC):
     loops: Sequence[Loop]
 
     @abstractmethod
-    def run(self, gains: Sequence[Any], dice: Dice) -> list[Response]:
+    def run(self, gains: Sequence[Any], rng: BatchRng) -> list[Response]:
         """One episode for a vehicle with each `mission.gains`; a response for each loop."""
 
 
-def play(task: Task, control: Callable[[], Floats], dice: Dice) -> tuple[Floats, Floats, Floats]:
+def play(task: Task, control: Callable[[], Floats], rng: BatchRng) -> tuple[Floats, Floats, Floats]:
     """The times, true errors and commands (axis x tick x vehicle) of a whole episode.
 
     A vehicle that fails goes on, so that a near miss costs less than a crash.
     """
-    task.reset(np.arange(task.count), dice)
+    task.reset(np.arange(task.count), rng)
     errors, commands = [], []
     for _ in range(task.episode_ticks):
         errors.append(task.true_errors().T)

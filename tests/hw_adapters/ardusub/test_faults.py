@@ -9,7 +9,7 @@ from aquatwin.hw_adapters.ardusub import emulator
 from aquatwin.hw_adapters.ardusub.emulator import ArduSubEmulator
 from aquatwin.hw_adapters.ardusub.port import MavlinkPort
 from aquatwin.hw_adapters.safety.guard import Mode
-from tests.hw_adapters.bench import PATIENCE_S, Bench, wait_until
+from tests.hw_adapters.bench import TIMEOUT_S, Bench, wait_until
 from tests.hw_adapters.fault_suite import FaultSuite
 
 ALT_HOLD = 2
@@ -65,7 +65,7 @@ class TestArduSub(FaultSuite):
             "cannot resume: the flight mode is ALT_HOLD, not STABILIZE",
         )
         dive.mission.finished = True
-        assert "pilot in control" in dive.ending.result(PATIENCE_S).reason
+        assert "pilot in control" in dive.ending.result(TIMEOUT_S).reason
         assert bench.emulator.autopilot.armed
         assert self.is_safe(bench.emulator.command())
 
@@ -90,7 +90,7 @@ class TestArduSub(FaultSuite):
 
     def test_being_disarmed_is_lost_control(self, bench, dive):
         from_pilot(bench, order(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 0))
-        reason = dive.ending.result(PATIENCE_S).reason
+        reason = dive.ending.result(TIMEOUT_S).reason
         assert reason == "lost control: the vehicle has been disarmed"
 
 

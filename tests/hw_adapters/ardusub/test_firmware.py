@@ -9,7 +9,7 @@ import pytest
 from aquatwin.core.commands import RovCommand
 from aquatwin.hw_adapters.safety.guard import Mode
 from tests.hw_adapters.ardusub.rig import BRIGHTER, GAIN_DOWN, Rig
-from tests.hw_adapters.bench import PATIENCE_S, wait_until
+from tests.hw_adapters.bench import TIMEOUT_S, wait_until
 from tests.hw_adapters.fault_suite import Dive
 
 SURGE = 0.2
@@ -80,7 +80,7 @@ def test_a_failed_depth_sensor_ends_the_run(rig, driving, stops):
     with driving() as dive:
         rig.frozen.add("depth_m")
         assert stops()
-        assert "the depth sensor has failed" in dive.ending.result(PATIENCE_S).reason
+        assert "the depth sensor has failed" in dive.ending.result(TIMEOUT_S).reason
 
 
 def test_a_lost_station_ends_the_run(rig, driving, stops):
@@ -88,7 +88,7 @@ def test_a_lost_station_ends_the_run(rig, driving, stops):
         dive.go_on(5)
         rig.station.alive = False
         assert stops()
-        assert "station has gone silent" in dive.ending.result(PATIENCE_S).reason
+        assert "station has gone silent" in dive.ending.result(TIMEOUT_S).reason
 
 
 def test_a_vehicle_that_obeys_another_system_is_not_armed(rig, driving):
@@ -104,7 +104,7 @@ def test_a_cut_tether_ends_the_run_and_the_vehicles_failsafe_its_thrust(rig, dri
     with driving() as dive:
         rig.station.alive, rig.tether.cut = False, True
         assert stops()
-        assert dive.ending.result(PATIENCE_S).reason.startswith("stale telemetry")
+        assert dive.ending.result(TIMEOUT_S).reason.startswith("stale telemetry")
 
 
 @pytest.mark.full

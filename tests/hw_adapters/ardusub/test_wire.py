@@ -14,7 +14,7 @@ from aquatwin.core.errors import RobotFault
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.emulation import free_port
 from aquatwin.hw_adapters.schemes import make_link
-from tests.hw_adapters.bench import PATIENCE_S, wait_until
+from tests.hw_adapters.bench import TIMEOUT_S, wait_until
 
 ARMED, STABILIZE, MANUAL = 128, 0, 19
 MOUNT_CONTROL, PITCH_AND_YAW, UNSUPPORTED = 205, 1000, 3
@@ -62,7 +62,7 @@ class Vehicle:
             while not arming.done():
                 with suppress(TimeoutError):
                     self._answer(self.receive(), known)
-            self._wire.settimeout(PATIENCE_S)
+            self._wire.settimeout(TIMEOUT_S)
         arming.result()
 
     def _answer(self, message, known):
@@ -95,7 +95,7 @@ def wired():
     link.connect()
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as wire:
         wire.bind(("127.0.0.1", 0))
-        wire.settimeout(PATIENCE_S)
+        wire.settimeout(TIMEOUT_S)
         yield link, Vehicle(wire, ("127.0.0.1", port))
     link.close()
 

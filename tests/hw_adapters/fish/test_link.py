@@ -16,7 +16,7 @@ from aquatwin.hw_adapters.fish.link import FishLink
 from aquatwin.hw_adapters.fish.messages import decode_command, encode_command
 from aquatwin.hw_adapters.link import updated
 from aquatwin.hw_adapters.safety.robot import SafeRobot
-from tests.hw_adapters.bench import PATIENCE_S, wait_until
+from tests.hw_adapters.bench import TIMEOUT_S, wait_until
 from tests.hw_adapters.fish.board import Board
 
 
@@ -107,9 +107,9 @@ def test_the_emulator_is_as_slow_as_9600_baud_and_finishes_a_dive_unheard(monkey
     dive = framed(encode_command(FishCommand(depth_m=2.0, dive_s=100)))
     with emulator.FishEmulator() as fish:
         started_s = time.monotonic()
-        with socket.create_connection(("127.0.0.1", fish.line.port), PATIENCE_S) as client:
+        with socket.create_connection(("127.0.0.1", fish.line.port), TIMEOUT_S) as client:
             client.sendall(dive.rjust(480, b"\0"))
             wait_until(lambda: fish.driven)
         assert time.monotonic() - started_s > 0.49
     assert fish.command().depth_m == 2.0
-    assert 100 - PATIENCE_S < fish.command().dive_s < 100
+    assert 100 - TIMEOUT_S < fish.command().dive_s < 100

@@ -59,7 +59,7 @@ def net(fish):
 
 
 def counts(clip, rng, fps=FPS):
-    tracker, trails = FishTracker(), []
+    tracker, tracks = FishTracker(), []
     for frame in range(min(clip), max(clip) + 1):
         sightings = []
         for _, box in clip.get(frame, ()):
@@ -68,8 +68,8 @@ def counts(clip, rng, fps=FPS):
                 sightings.append(
                     Sighting(Shot(frame / fps, frame / fps), Box(*edges.tolist()), "fish", 1.0)
                 )
-        trails += tracker.update(sightings, frame / fps)
-    judged = [judge(trail, upstream="left") for trail in trails + tracker.finish()]
+        tracks += tracker.update(sightings, frame / fps)
+    judged = [judge(track, upstream="left") for track in tracks + tracker.finish()]
     return Counter(x.movement.direction for x in judged if x and isinstance(x.movement, Passage))
 
 

@@ -28,8 +28,8 @@ def lap(localiser, pen, places_m, depth_m=0.5, scale=1.0, distortion=lambda _: 0
 def test_heading_gives_the_place_only_after_allowing_for_the_angle_to_the_net(side):
     pen = PEN.model_copy(update={"side": side})
     yaw_rad = math.radians(25)
-    aim_m = 7.0 + math.tan(yaw_rad)
-    camera = CameraState(pen.facing_rad(aim_m) + yaw_rad, 2.0)
+    boresight_m = 7.0 + math.tan(yaw_rad)
+    camera = CameraState(pen.facing_rad(boresight_m) + yaw_rad, 2.0)
     fix = Localiser(pen).update(None, 0.0, NetPose(1.0, yaw_rad), camera)
     assert pen.wrapped(fix.place) == pytest.approx((7.0, 2.0), abs=0.01)
 

@@ -17,13 +17,13 @@ def swim(start, end, length=0.3, top=0.4, depth=0.2):
 
 
 def ways(*fish):
-    """Where each trail began and ended. A fish is its box in each frame, or None."""
-    tracker, trails = FishTracker(), []
+    """Where each track began and ended. A fish is its box in each frame, or None."""
+    tracker, tracks = FishTracker(), []
     for number, boxes in enumerate(zip_longest(*fish)):
         shot = Shot(number / 10, number / 10)
-        trails += tracker.update([Sighting(shot, x, "fish", 0.9) for x in boxes if x], number / 10)
+        tracks += tracker.update([Sighting(shot, x, "fish", 0.9) for x in boxes if x], number / 10)
     return [
-        (side_of(trail.origin), side_of(trail.destination)) for trail in trails + tracker.finish()
+        (side_of(track.origin), side_of(track.destination)) for track in tracks + tracker.finish()
     ]
 
 

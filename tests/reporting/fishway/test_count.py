@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pytest
 
-from aquatwin.core.passages import Spell
+from aquatwin.core.passages import Interval
 from aquatwin.reporting.fishway.clock import Clock
 from aquatwin.reporting.fishway.count import Count, Entry
 from aquatwin.reporting.fishway.matching import Crossing, match, scores
@@ -11,12 +11,12 @@ from aquatwin.reporting.fishway.matching import Crossing, match, scores
 OSLO = Clock(ZoneInfo("Europe/Oslo"))
 
 
-def spell(start, end, state="watching", clock=OSLO):
-    return Spell(clock.parse(start), clock.parse(end), state)
+def interval(start, end, state="watching", clock=OSLO):
+    return Interval(clock.parse(start), clock.parse(end), state)
 
 
 def test_the_days_on_which_clocks_change_have_23_and_25_hours():
-    count = Count([], [spell("2025-03-29", "2025-10-28")], OSLO)
+    count = Count([], [interval("2025-03-29", "2025-10-28")], OSLO)
     hours = {OSLO.date(day.start_s): day.observed_s / 3600 for day in count.days}
     assert {date: h for date, h in hours.items() if h != 24} == {"2025-03-30": 23, "2025-10-26": 25}
 
@@ -25,29 +25,33 @@ def test_a_day_begins_at_the_sites_midnight_where_the_offset_is_not_whole_hours(
     clock = Clock(ZoneInfo("Asia/Kathmandu"))
     times_s = [clock.parse("2025-05-01 23:59:59"), clock.parse("2025-05-02 00:00:01")]
     entries = [Entry(1, "", time_s, "fish", "upstream", 1.0) for time_s in times_s]
-    count = Count(entries, [spell("2025-05-01 23:00", "2025-05-02 02:00", clock=clock)], clock)
+    count = Count(entries, [interval("2025-05-01 23:00", "2025-05-02 02:00", clock=clock)], clock)
     assert [(day.tally.upstream, day.observed_s) for day in count.days] == [(1, 3600), (1, 7200)]
 
 
 def test_a_day_that_the_camera_missed_has_no_tally_and_an_empty_day_has_zero():
-    spells = [spell("2025-05-01", "2025-05-02"), spell("2025-05-03", "2025-05-04")]
-    assert [day.tally for day in Count([], spells, OSLO).days] == [(0, 0), None, (0, 0)]
+    intervals = [interval("2025-05-01", "2025-05-02"), interval("2025-05-03", "2025-05-04")]
+    assert [day.tally for day in Count([], intervals, OSLO).days] == [(0, 0), None, (0, 0)]
 
 
 def test_time_that_two_clips_cover_is_observed_once():
-    assert Count([], [Spell(0, 60, "watching"), Spell(30, 90, "watching")]).observed_s == 90
+    assert Count([], [Interval(0, 60, "watching"), Interval(30, 90, "watching")]).observed_s == 90
 
 
 def test_a_pause_is_a_gap_for_a_recorder_whose_other_clips_follow_on_at_once():
-    spells = [Spell(60 * minute, 60 * minute + 60, "watching", 3600) for minute in range(10)]
-    assert Count([], spells[::3]).gaps == []
-    assert Count([], spells[:4] + spells[6:]).gaps == [Spell(240, 360, "down")]
+    intervals = [Interval(60 * minute, 60 * minute + 60, "watching", 3600) for minute in range(10)]
+    assert Count([], intervals[::3]).gaps == []
+    assert Count([], intervals[:4] + intervals[6:]).gaps == [Interval(240, 360, "down")]
 
 
 def test_a_gap_says_whether_the_camera_was_blind_or_down():
-    spells = [Spell(0, 10, "watching"), Spell(10, 20, "blind"), Spell(20, 30, "watching")]
-    count = Count([], [*spells, Spell(50, 60, "watching")])
-    assert count.gaps == [Spell(10, 20, "blind"), Spell(30, 50, "down")]
+    intervals = [
+        Interval(0, 10, "watching"),
+        Interval(10, 20, "blind"),
+        Interval(20, 30, "watching"),
+    ]
+    count = Count([], [*intervals, Interval(50, 60, "watching")])
+    assert count.gaps == [Interval(10, 20, "blind"), Interval(30, 50, "down")]
 
 
 def test_a_date_that_could_be_day_first_or_month_first_is_refused():

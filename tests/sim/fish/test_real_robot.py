@@ -57,11 +57,11 @@ def test_drag_fitted_on_four_real_speeds_predicts_the_other_four(real_data):
     gaits = list(map(gait, rows["f_measured_Hz"], excursions_m))
     allowed_m_s = np.maximum(0.15 * measured_m_s, 0.01)
 
-    def misfit(drag):
+    def residual(drag):
         speeds_m_s = swim(gaits[::2], robot(*drag), duration_s=20).speed_m_s
         return (speeds_m_s - measured_m_s[::2]) / allowed_m_s[::2]
 
-    drag = least_squares(misfit, (1.0, 8.0), bounds=(0, 100), diff_step=1e-3, xtol=1e-3).x
+    drag = least_squares(residual, (1.0, 8.0), bounds=(0, 100), diff_step=1e-3, xtol=1e-3).x
     track = swim(gaits, robot(*drag))
     print(f"\ndrag {drag.round(2)}\npredicted {track.speed_m_s.round(3)}\nmeasured {measured_m_s}")
     swept_m = excursion_m(track.joints_rad[..., 0], track.joints_rad[..., 1])

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from aquatwin.core.passages import Spell
+from aquatwin.core.passages import Interval
 from aquatwin.core.storage.database import open_database
 from aquatwin.workflows.count.store import Store
 from tests.missions.fishway.staging import leftward
@@ -25,7 +25,7 @@ def database(count):
     with Store(Path("out")) as store:  # enough to fill several pages
         start_s = store.count().span_s[1]
         for n in range(200):
-            store.save_spell(Spell(start_s + 10 * n, start_s + 10 * n + 5, "watching"))
+            store.save_interval(Interval(start_s + 10 * n, start_s + 10 * n + 5, "watching"))
     return Path("out/count.db")
 
 

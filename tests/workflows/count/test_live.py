@@ -34,7 +34,7 @@ from tests.missions.fishway.staging import RedDetector
 start.OnnxDetector = RedDetector
 main()
 """
-PATIENCE_S = 120
+TIMEOUT_S = 120
 OUTAGE_S = 3
 
 needs_server = pytest.mark.skipif(not RtspStream.available(), reason="MediaMTX is not installed")
@@ -138,7 +138,7 @@ def show_a_fish(stream, frames, out):
     """Once the counter is watching, and until it has stored the passage."""
 
     def wait_for(condition):
-        deadline_s = time.monotonic() + PATIENCE_S
+        deadline_s = time.monotonic() + TIMEOUT_S
         while time.monotonic() < deadline_s:
             play(stream, empty(0.5))
             if is_count(out):
@@ -148,7 +148,9 @@ def show_a_fish(stream, frames, out):
         pytest.fail("the counter did not respond")
 
     since_s = time.time()
-    wait_for(lambda count: any(x.state == "watching" and x.end_s > since_s for x in count.spells))
+    wait_for(
+        lambda count: any(x.state == "watching" and x.end_s > since_s for x in count.intervals)
+    )
     play(stream, frames)
     wait_for(lambda count: any(entry.time_s > since_s for entry in count.entries))
 
@@ -160,7 +162,7 @@ def test_a_stream_is_counted_until_sigterm_and_its_secret_is_kept(tmp_path):
     with RtspStream(port) as stream, counting(url, out) as counter:
         show_a_fish(stream, leftward(speed=0.4), out)
         counter.terminate()
-        assert "secret" not in counter.communicate(timeout=PATIENCE_S)[1]
+        assert "secret" not in counter.communicate(timeout=TIMEOUT_S)[1]
         assert counter.returncode == 0
     assert passages_in(out) == [("1", "upstream")]
     assert not any(b"secret" in path.read_bytes() for path in out.glob("*.*"))
@@ -184,7 +186,7 @@ def test_no_passage_is_lost_or_doubled_when_server_and_counter_are_restarted(tmp
             with counting(url, out) as second:
                 show_a_fish(stream, leftward(speed=0.4), out)
                 second.terminate()
-                second.communicate(timeout=PATIENCE_S)
+                second.communicate(timeout=TIMEOUT_S)
                 assert second.returncode == 0
 
     assert passages_in(out) == [("1", "upstream"), ("2", "downstream"), ("3", "upstream")]

@@ -7,7 +7,7 @@ import sys
 from contextlib import contextmanager
 
 AQUATWIN = [sys.executable, "-c", "from aquatwin.cli.app import main; main()"]
-PATIENCE_S = 120
+TIMEOUT_S = 120
 
 
 def summary_in(folder):
@@ -34,5 +34,5 @@ def through_emulator(folder, device, scenario, *options, seed=0):
     ):
         client = [*AQUATWIN, "run", scenario, *seeded, *robot, "--arm", "--out", folder / "run"]
         subprocess.run(client, stdin=subprocess.DEVNULL, check=False)
-        emulator.wait(PATIENCE_S)
+        emulator.wait(TIMEOUT_S)
     return summary_in(folder / "run"), summary_in(folder / "twin")

@@ -10,7 +10,7 @@ from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.field import check
 from tests.hw_adapters.ardusub.rig import sitl_program
 from tests.hw_adapters.bench import Bench
-from tests.workflows.field.missions import PATIENCE_S, emulating, summary_in
+from tests.workflows.field.missions import TIMEOUT_S, emulating, summary_in
 
 AT_ONE_METRE = {"range_m": 1.0, "yaw_deg": 0, "scatter": 0}
 ANSWERS = ["--range-m", 1, "--max-depth-m", 10, "--hfov-deg", 72, "--out", "check"]
@@ -58,7 +58,7 @@ def test_an_armed_check_confirms_every_axis_and_holds_its_depth(cli, tmp_path, d
     start += ["--sitl", sitl_program()] if device == "ardusub-sitl" else []
     with emulating(tmp_path / "twin", device, "net-approach", "--once", *start) as (twin, robot):
         assert cli("check", robot[1], "--mesh-mm", 27.5, "--arm", *ANSWERS).status == 0
-        twin.wait(PATIENCE_S)
+        twin.wait(TIMEOUT_S)
     ticks = Recording(tmp_path / "twin" / "run.mcap").ticks(images=False)
     depths_m = [tick.truth["depth_m"] for tick in ticks]
     assert depths_m == pytest.approx([depths_m[0]] * len(depths_m), abs=0.3)

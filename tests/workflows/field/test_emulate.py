@@ -11,7 +11,7 @@ from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.field.run import prepare_field_run
 from aquatwin.workflows.run import run_scenario
 from tests.hw_adapters.bench import wait_until
-from tests.workflows.field.missions import PATIENCE_S, summary_in, through_emulator
+from tests.workflows.field.missions import TIMEOUT_S, summary_in, through_emulator
 
 TURNED_RIGHT_AND_FAR = """
 extends = "net-approach"
@@ -30,7 +30,7 @@ def statuses(summary):
 def drive(scenario, site_file):
     """The client, once the emulator has written where it is."""
     try:
-        wait_until(lambda: site_file.exists() and site_file.read_text(), PATIENCE_S)
+        wait_until(lambda: site_file.exists() and site_file.read_text(), TIMEOUT_S)
         url = load_settings(Site, site_file).emulator
         sited, robot = prepare_field_run(load_scenario(scenario), url, site_file, arm=True)
         assert run_scenario(sited, "run", robot=robot).summary.passed

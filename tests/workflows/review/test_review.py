@@ -20,7 +20,7 @@ from tests.missions.fishway.staging import GREEN, RedDetector, empty, leftward
 from tests.workflows.count.counting import NOON, film, metrics, page, table
 from tests.workflows.inspect.test_inspect import PAN_PX, net
 
-PATIENCE_S = 120
+TIMEOUT_S = 120
 FISH = {"kept": True, "label": "fish", "direction": "upstream"}
 
 
@@ -47,7 +47,7 @@ def served():
 
 
 def request(server, name, body=None, **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", server.server_port, timeout=PATIENCE_S)
+    connection = http.client.HTTPConnection("127.0.0.1", server.server_port, timeout=TIMEOUT_S)
     method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
     path = urlsplit(server.url).path + name
     connection.request(method, path, content, {"Origin": server.origin, **headers})
@@ -57,7 +57,7 @@ def request(server, name, body=None, **headers):
 
 class Reviewer:
     def __init__(self, browser):
-        self.browser, self._wait = browser, WebDriverWait(browser, PATIENCE_S, 0.05)
+        self.browser, self._wait = browser, WebDriverWait(browser, TIMEOUT_S, 0.05)
 
     def press(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
@@ -104,7 +104,7 @@ def test_a_count_is_reviewed_and_outlasts_a_reload_a_kill_and_more_counting(
         person.press("r")
         person.sees(reviewed="3 of 4")
         process.terminate()
-        assert process.wait(PATIENCE_S) == 0
+        assert process.wait(TIMEOUT_S) == 0
     assert metrics() == (3, 1)
 
 

@@ -12,7 +12,7 @@ from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.localisation.lean import LeanMap
 from aquatwin.missions.inspector.localisation.surfaces import Facing, surface_of
 from aquatwin.missions.inspector.odometry import SPEED_SMOOTHING_S
-from aquatwin.perception.mesh.grain import AT_REST, Grain
+from aquatwin.perception.mesh.shear import AT_REST, Shear
 from aquatwin.perception.odometry import NetShift
 
 DEPTH_SMOOTHING_S = 3.0  # waves lift the net and fool the depth sensor, but not the odometry
@@ -52,12 +52,12 @@ class Localiser:
         dt_s: float,
         pose: NetPose | None,
         camera: CameraState | None,
-        grain: Grain = AT_REST,
+        shear: Shear = AT_REST,
     ) -> NetFix | None:
         """`shift` is the odometry's since the last call. A fix needs a pose and the sensors."""
         depth_m = camera.depth_m if camera else self._camera_depth_m
         sunk_m, self._camera_depth_m = depth_m - self._camera_depth_m, depth_m
-        self._predict(shift and grain.over_netting(shift), dt_s, sunk_m)
+        self._predict(shift and shear.over_netting(shift), dt_s, sunk_m)
         if pose is None or camera is None:
             return None
         north, east, down = _normal(pose, camera)
@@ -71,7 +71,7 @@ class Localiser:
         facing = math.atan2(east, north), pose.range_m * math.tan(pose.yaw_rad), water_depth_m
         self._surface.update(Facing(*facing, self._travelled_m, self._since_fix_s))
         self._travelled_m = self._since_fix_s = 0.0
-        netting_m = self._netting_above_m(water_depth_m, math.cos(slope_rad) * grain.down.down_m)
+        netting_m = self._netting_above_m(water_depth_m, math.cos(slope_rad) * shear.down.down_m)
         self._depth_m += depth_weight * (netting_m - self._depth_m)
         self._slope_rad += slope_weight * (slope_rad - self._slope_rad)
         return self._fix()

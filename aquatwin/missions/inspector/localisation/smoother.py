@@ -13,7 +13,7 @@ from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import CameraState
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.localisation.localiser import Localiser, NetFix
-from aquatwin.perception.mesh.grain import Grain
+from aquatwin.perception.mesh.shear import Shear
 from aquatwin.perception.odometry import NetShift
 
 
@@ -24,7 +24,7 @@ class Measurements(NamedTuple):
     pose: NetPose | None
     camera: CameraState
     shift: NetShift | None  # since the frame before
-    grain: Grain
+    shear: Shear
 
 
 def smoothed(frames: Sequence[Measurements], pen: PenLayout) -> list[tuple[NetPlace, float] | None]:
@@ -36,7 +36,7 @@ def smoothed(frames: Sequence[Measurements], pen: PenLayout) -> list[tuple[NetPl
 def _filtered(frames: Sequence[Measurements], pen: PenLayout) -> list[NetFix | None]:
     localiser = Localiser(pen)
     return [
-        localiser.update(now.shift, abs(now.time_s - last.time_s), now.pose, now.camera, now.grain)
+        localiser.update(now.shift, abs(now.time_s - last.time_s), now.pose, now.camera, now.shear)
         for last, now in zip([*frames[:1], *frames], frames, strict=False)
     ]
 

@@ -12,7 +12,7 @@ from aquatwin.core.pen import QUARTER_RAD, PenLayout
 from aquatwin.workflows.inspect.dive.formats.channels import FOOT_M
 from aquatwin.workflows.inspect.dive.log import DiveLog
 from aquatwin.workflows.inspect.dive.matching import STEP_S, Match, on_grid
-from aquatwin.workflows.inspect.dive.tracing import Film, Trail
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, Trajectory
 
 SURE_CORRELATION, SURE_S = 0.8, 10.0
 MAX_SCALE_ERROR = 1.5  # the stretched mesh for its bar makes it 2, and feet for metres 3.3
@@ -24,9 +24,9 @@ BENT_RAD, BENT_SHARE = math.radians(45), 0.25
 SURE_SIGMAS = 3.0
 
 
-def depth_unit_m(starts_s: Mapping[Film, float], log: DiveLog) -> float:
+def depth_unit_m(starts_s: Mapping[DiveVideo, float], log: DiveLog) -> float:
     """A metre or a foot: whichever the pictures move by as the logged depth changes by one."""
-    fits = (Match(film.trail, log).at(start_s)[1] for film, start_s in starts_s.items())
+    fits = (Match(video.trajectory, log).at(start_s)[1] for video, start_s in starts_s.items())
     diving = max(fits, key=lambda fit: float(fit.evidence))
     if diving.correlation > LIKELY_CORRELATION and diving.seconds > SURE_S:
         for unit_m in (1.0, FOOT_M):
@@ -38,9 +38,9 @@ def depth_unit_m(starts_s: Mapping[Film, float], log: DiveLog) -> float:
     )
 
 
-def check_senses(trail: Trail, log: DiveLog, start_s: float) -> None:
+def check_senses(trajectory: Trajectory, log: DiveLog, start_s: float) -> None:
     """That heading runs clockwise, and that the pictures and the log agree on what a metre is."""
-    turning, diving = Match(trail, log).at(start_s)
+    turning, diving = Match(trajectory, log).at(start_s)
     if turning.correlation < -SURE_CORRELATION and turning.seconds > SURE_S:
         raise InputError(
             f"{log.path}: its heading falls as the camera turns right; "
@@ -55,9 +55,9 @@ def check_senses(trail: Trail, log: DiveLog, start_s: float) -> None:
         )
 
 
-def check_curve(trail: Trail, log: DiveLog, pen: PenLayout) -> None:
-    """That the wall turns, along the camera's way, as this pen's does. The trail is in log time."""
-    along_m, turn_rad = _legs(trail, log)
+def check_curve(trajectory: Trajectory, log: DiveLog, pen: PenLayout) -> None:
+    """Check that the wall turns as this pen's does. The trajectory is in log time."""
+    along_m, turn_rad = _legs(trajectory, log)
     if len(along_m) < MIN_LEGS or not along_m.any():
         return
     curvature = along_m @ turn_rad / (along_m @ along_m)
@@ -83,23 +83,25 @@ def check_curve(trail: Trail, log: DiveLog, pen: PenLayout) -> None:
         )
 
 
-def wall_heading_deg(trail: Trail, log: DiveLog) -> float:
-    """Of the square pen's wall that is faced most nearly northward. The trail is in log time."""
-    facing_rad = log.at(trail.time_s)[1] - trail.yaw_rad
+def wall_heading_deg(trajectory: Trajectory, log: DiveLog) -> float:
+    """The heading of the square pen's wall nearest to north. The trajectory is in log time."""
+    facing_rad = log.at(trajectory.time_s)[1] - trajectory.yaw_rad
     folded = np.nansum(np.exp(1j * math.tau / QUARTER_RAD * facing_rad))
     return round(math.degrees(np.angle(folded) * QUARTER_RAD / math.tau), 1)
 
 
-def _legs(trail: Trail, log: DiveLog) -> tuple[Floats, Floats]:
+def _legs(trajectory: Trajectory, log: DiveLog) -> tuple[Floats, Floats]:
     """For each stretch that the pictures followed: the way along the wall, and how that turned."""
     steps = round(LEG_S / STEP_S)
-    legs = int(np.ptp(trail.time_s) / LEG_S)
-    grid_s = trail.time_s.min() + STEP_S * np.arange(legs * steps + 1)
-    speeds_m_s, yaw_rad, aim_m = (
-        on_grid(trail.time_s, values, grid_s)
-        for values in (trail.along_m_s, trail.yaw_rad, trail.aim_m)
+    legs = int(np.ptp(trajectory.time_s) / LEG_S)
+    grid_s = trajectory.time_s.min() + STEP_S * np.arange(legs * steps + 1)
+    speeds_m_s, yaw_rad, boresight_m = (
+        on_grid(trajectory.time_s, values, grid_s)
+        for values in (trajectory.along_m_s, trajectory.yaw_rad, trajectory.boresight_m)
     )
-    along_m = STEP_S * speeds_m_s[1:].reshape(legs, steps).sum(axis=1) + np.diff(aim_m[::steps])
+    along_m = STEP_S * speeds_m_s[1:].reshape(legs, steps).sum(axis=1) + np.diff(
+        boresight_m[::steps]
+    )
     turn_rad = wrap_angle(np.diff((log.at(grid_s)[1] - yaw_rad)[::steps]))
     known = np.isfinite(along_m + turn_rad)
     return along_m[known], turn_rad[known]

@@ -12,63 +12,65 @@ from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.missions.inspector import Viewpoint
 from aquatwin.workflows.inspect.dive.merging import Find, gathered_drift, group_finds
-from aquatwin.workflows.inspect.dive.tracing import Film, Trail
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, Trajectory
 from aquatwin.workflows.inspect.journal import FrameFindings
 
-# A defect in a frame with no pose borrows that of a frame this near, while its aim moves this fast.
-BORROWING_S, AIM_M_S = 0.5, 0.6
+# A frame with no pose borrows that of a frame this near, while the boresight point moves this fast.
+BORROWING_S, BORESIGHT_M_S = 0.5, 0.6
 
 
 def placed_frames(
     frames: Sequence[FrameFindings],
-    viewpoints: Mapping[Film, Sequence[Viewpoint]],
-    starts_s: Mapping[Film, float],
+    viewpoints: Mapping[DiveVideo, Sequence[Viewpoint]],
+    starts_s: Mapping[DiveVideo, float],
     pen: PenLayout,
 ) -> Iterator[FrameFindings]:
-    """Frames of stills, and of films that are not among these, keep having no place."""
+    """Frames of stills, and of videos that are not among these, keep having no place."""
     defects = _each_once(_finds(frames, viewpoints, starts_s), pen)
-    films = {film.source: film for film in viewpoints}
-    shots = {film: zip(film.traces, viewpoints[film], strict=True) for film in viewpoints}
+    videos = {video.source: video for video in viewpoints}
+    shots = {video: zip(video.geometries, viewpoints[video], strict=True) for video in viewpoints}
     for row, (source, number, (view, *_)) in enumerate(frames):
-        if (film := films.get(source)) and isinstance(view, NetView):
-            trace, viewpoint = next(shots[film])
-            footprint, *spots = (viewpoint.locate(film.camera, np.array(o)) for o in trace.outlines)
+        if (video := videos.get(source)) and isinstance(view, NetView):
+            geometry, viewpoint = next(shots[video])
+            footprint, *spots = (
+                viewpoint.locate(video.camera, np.array(o)) for o in geometry.outlines
+            )
             view = replace(view, footprint=footprint, blind_spots=tuple(filter(None, spots)))
         yield FrameFindings(source, number, (view, *defects[row]))
 
 
 def _finds(
     frames: Sequence[FrameFindings],
-    viewpoints: Mapping[Film, Sequence[Viewpoint]],
-    starts_s: Mapping[Film, float],
+    viewpoints: Mapping[DiveVideo, Sequence[Viewpoint]],
+    starts_s: Mapping[DiveVideo, float],
 ) -> list[Find]:
     """Each of the inspector's defects as it was last reported, with its place."""
-    films, drift = {f.source: f for f in viewpoints}, gathered_drift(Trail.joined(starts_s))
+    videos, drift = {f.source: f for f in viewpoints}, gathered_drift(Trajectory.joined(starts_s))
     finds: dict[int, Find] = {}
     for row, (source, _, findings) in enumerate(frames):
         for defect in (finding for finding in findings if isinstance(finding, Defect)):
             drift_m = 0.0
-            if film := films.get(source):
-                drift_m = float(np.interp(starts_s[film] + defect.time_s, *drift))
+            if video := videos.get(source):
+                drift_m = float(np.interp(starts_s[video] + defect.time_s, *drift))
                 earlier = finds[defect.id].defect if defect.id in finds else None
-                defect = _placed_defect(defect, earlier, film, viewpoints[film])
+                defect = _placed_defect(defect, earlier, video, viewpoints[video])
             finds[defect.id] = Find(defect, source, drift_m, row)
     return [*finds.values()]
 
 
 def _placed_defect(
-    defect: Defect, earlier: Defect | None, film: Film, viewpoints: Sequence[Viewpoint]
+    defect: Defect, earlier: Defect | None, video: DiveVideo, viewpoints: Sequence[Viewpoint]
 ) -> Defect:
     """By its own frame, or else as in an earlier view of it, or else by a frame close in time."""
-    gaps_s = np.abs(film.trail.time_s - defect.time_s)
+    gaps_s = np.abs(video.trajectory.time_s - defect.time_s)
     close = (at for at in np.flatnonzero(gaps_s <= BORROWING_S).tolist() if viewpoints[at].place)
     nearest = min(close, key=lambda at: gaps_s[at], default=None)
     if earlier and earlier.place and (nearest is None or gaps_s[nearest] > 0):
         return replace(defect, place=earlier.place, place_error_m=earlier.place_error_m)
     if nearest is None:
         return defect
-    (place,) = viewpoints[nearest].locate(film.camera, np.array([defect.box.centre]))
-    error_m = math.hypot(viewpoints[nearest].place_error_m or 0.0, AIM_M_S * gaps_s[nearest])
+    (place,) = viewpoints[nearest].locate(video.camera, np.array([defect.box.centre]))
+    error_m = math.hypot(viewpoints[nearest].place_error_m or 0.0, BORESIGHT_M_S * gaps_s[nearest])
     return replace(defect, place=place, place_error_m=error_m)
 
 

@@ -15,7 +15,7 @@ from aquatwin.workflows.inspect.dive.formats.subtitles import subtitles_of
 from aquatwin.workflows.inspect.dive.log import DiveLog, read_dive_log
 from aquatwin.workflows.inspect.dive.placing import find_viewpoints
 from aquatwin.workflows.inspect.dive.timing import Start, find_starts
-from aquatwin.workflows.inspect.dive.tracing import Film, Trail
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, Trajectory
 from aquatwin.workflows.inspect.job import Job
 from aquatwin.workflows.inspect.journal import Journal, Placement
 
@@ -70,18 +70,18 @@ class DiveMapper:
     def map(self, journal: Journal) -> None:
         """Store the placed findings in the journal, or else the reason why there are none."""
         try:
-            self._map(journal, journal.films())
+            self._map(journal, journal.videos())
         except InputError as refusal:
             journal.drop_map(str(refusal))
 
-    def _map(self, journal: Journal, films: Sequence[Film]) -> None:
-        if not any(trace.pose for film in films for trace in film.traces):
+    def _map(self, journal: Journal, videos: Sequence[DiveVideo]) -> None:
+        if not any(geometry.pose for video in videos for geometry in video.geometries):
             raise InputError(
                 "--log: no frame shows the mesh well enough to tell the camera's angle to the net, "
                 "so none can be placed on the pen"
             )
-        starts = self._starts(films)
-        starts_s = {film: s.time_s for film, s in starts.items() if s.basis != "unknown"}
+        starts = self._starts(videos)
+        starts_s = {video: s.time_s for video, s in starts.items() if s.basis != "unknown"}
         notices = [*self._log.notices]
         if self._log.may_be_feet:
             unit_m = checks.depth_unit_m(starts_s, self._log)
@@ -102,51 +102,51 @@ class DiveMapper:
         placement = Placement(
             pen=pen,
             log=self._log.path.name.encode(errors="replace").decode(),
-            video_starts_s={film.name: round(start_s, 2) for film, start_s in starts_s.items()},
+            video_starts_s={video.name: round(start_s, 2) for video, start_s in starts_s.items()},
             notices=tuple(notices),
         )
         journal.store_map(placement, placed_frames([*journal.frames()], viewpoints, starts_s, pen))
 
-    def _starts(self, films: Sequence[Film]) -> dict[Film, Start]:
-        timed, given_s = films, self._given_s
+    def _starts(self, videos: Sequence[DiveVideo]) -> dict[DiveVideo, Start]:
+        timed, given_s = videos, self._given_s
         if self._subtitled_s:
-            timed = [film for film in films if film.source in self._subtitled_s]
-            given_s = [self._subtitled_s[film.source] for film in timed]
+            timed = [video for video in videos if video.source in self._subtitled_s]
+            given_s = [self._subtitled_s[video.source] for video in timed]
         found = dict(zip(timed, find_starts(timed, self._log, given_s), strict=True))
-        return {film: found.get(film, Start(0.0, "unknown")) for film in films}
+        return {video: found.get(video, Start(0.0, "unknown")) for video in videos}
 
-    def _checked_pen(self, starts_s: Mapping[Film, float]) -> PenLayout:
-        trail, pen = Trail.joined(starts_s), self._pen
-        for film, start_s in starts_s.items():
-            checks.check_senses(film.trail, self._log, start_s)
-        checks.check_curve(trail, self._log, pen)
+    def _checked_pen(self, starts_s: Mapping[DiveVideo, float]) -> PenLayout:
+        trajectory, pen = Trajectory.joined(starts_s), self._pen
+        for video, start_s in starts_s.items():
+            checks.check_senses(video.trajectory, self._log, start_s)
+        checks.check_curve(trajectory, self._log, pen)
         if pen.shape == "round" or "wall_heading_deg" in pen.model_fields_set:
             return pen
-        heading_deg = checks.wall_heading_deg(trail, self._log)
+        heading_deg = checks.wall_heading_deg(trajectory, self._log)
         return pen.model_copy(update={"wall_heading_deg": heading_deg})
 
-    def _notices(self, film: Film, start: Start) -> Iterator[str]:
-        if self._subtitled_s and film.source not in self._subtitled_s:
-            yield f"{film.name} is not on the map: it has no .ass subtitles beside it."
+    def _notices(self, video: DiveVideo, start: Start) -> Iterator[str]:
+        if self._subtitled_s and video.source not in self._subtitled_s:
+            yield f"{video.name} is not on the map: it has no .ass subtitles beside it."
             return
         if start.basis == "unknown":
             yield (
-                f"{film.name} is not on the map: its motion matches no part of the log. If the log "
-                "does cover it, give --video-start once for each video."
+                f"{video.name} is not on the map: its motion matches no part of the log. If the "
+                "log does cover it, give --video-start once for each video."
             )
             return
         if start.basis == "given" and not self._subtitled_s:
             yield (
-                f"The motion in {film.name} is too little to confirm --video-start. "
+                f"The motion in {video.name} is too little to confirm --video-start. "
                 "If that is wrong, so is the map."
             )
-        if (logged := self._log.covers(film.trail.time_s + start.time_s).mean()) < NEARLY_ALL:
-            yield f"The log covers {percent(logged)} of {film.name}. The rest is not on the map."
-        posed = [trace.pose is not None for trace in film.traces if trace.outlines[0]]
+        if (logged := self._log.covers(video.trajectory.time_s + start.time_s).mean()) < NEARLY_ALL:
+            yield f"The log covers {percent(logged)} of {video.name}. The rest is not on the map."
+        posed = [geometry.pose is not None for geometry in video.geometries if geometry.outlines[0]]
         if posed and (share := sum(posed) / len(posed)) < MOST:
             yield (
                 f"The angle to the net could be read in {percent(share)} of the frames of "
-                f"{film.name} that show mesh. The rest are not on the map."
+                f"{video.name} that show mesh. The rest are not on the map."
             )
 
 

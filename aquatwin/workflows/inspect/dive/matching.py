@@ -13,7 +13,7 @@ from scipy.signal import correlate, find_peaks
 from aquatwin.core.arrays import Floats
 from aquatwin.core.numerics.series import Series
 from aquatwin.workflows.inspect.dive.log import DiveLog
-from aquatwin.workflows.inspect.dive.tracing import Trail
+from aquatwin.workflows.inspect.dive.trajectory import Trajectory
 
 STEP_S = 0.1
 AVERAGING_S = 1.0  # the slowest logs hold nothing faster
@@ -44,15 +44,17 @@ class Peak(NamedTuple):
 
 
 class Match:
-    def __init__(self, trail: Trail, log: DiveLog) -> None:
-        video_s = np.arange(0, trail.time_s[-1] + STEP_S, STEP_S)
+    def __init__(self, trajectory: Trajectory, log: DiveLog) -> None:
+        video_s = np.arange(0, trajectory.time_s[-1] + STEP_S, STEP_S)
         log_s = np.arange(log.span_s[0], max(log.span_s) + STEP_S, STEP_S)
         depth_m, heading_rad, *_ = log.at(log_s)
-        yaw_rad = on_grid(trail.time_s, trail.yaw_rad, video_s)
-        midway_s = trail.time_s - np.diff(trail.time_s, prepend=0) / 2
+        yaw_rad = on_grid(trajectory.time_s, trajectory.yaw_rad, video_s)
+        midway_s = trajectory.time_s - np.diff(trajectory.time_s, prepend=0) / 2
         self._starts_s = log_s[0] + STEP_S * np.arange(1 - len(video_s), len(log_s))
         self._turning = _fit(_rate(yaw_rad), _rate(heading_rad), STILL_RAD_S)
-        self._diving = _fit(on_grid(midway_s, trail.down_m_s, video_s), _rate(depth_m), STILL_M_S)
+        self._diving = _fit(
+            on_grid(midway_s, trajectory.down_m_s, video_s), _rate(depth_m), STILL_M_S
+        )
 
     def peaks(self) -> list[Peak]:
         """The starts that match better than their neighbours, the best first."""

@@ -16,7 +16,7 @@ from aquatwin.core.numerics.series import Series
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.defects.association import GATE, Estimate, mahalanobis
 from aquatwin.missions.inspector.defects.landmark import MAX_BLIND_S
-from aquatwin.workflows.inspect.dive.tracing import Trail
+from aquatwin.workflows.inspect.dive.trajectory import Trajectory
 
 SAME_PLACE_M = 0.25  # depth repeats this well, and so does the way along after no travel
 # How fast places along the wall come to disagree, while the odometry works and while it does not.
@@ -33,9 +33,9 @@ class Find(NamedTuple):
     row: int  # of its frame, among all that were analysed
 
 
-def gathered_drift(trail: Trail) -> Series:
-    order = np.argsort(trail.time_s)
-    time_s, lost = trail.time_s[order], np.isnan(trail.along_m_s[order])
+def gathered_drift(trajectory: Trajectory) -> Series:
+    order = np.argsort(trajectory.time_s)
+    time_s, lost = trajectory.time_s[order], np.isnan(trajectory.along_m_s[order])
     rates_m_s = np.where(lost, LOST_DRIFT_M_S, TRACKED_DRIFT_M_S)
     return Series(time_s, np.cumsum(rates_m_s * np.diff(time_s, prepend=time_s[0])))
 

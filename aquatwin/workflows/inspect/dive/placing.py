@@ -13,10 +13,10 @@ from aquatwin.core.observation import Attitude, CameraState
 from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.inspector.localisation.smoother import Measurements, smoothed
-from aquatwin.perception.mesh.grain import Grain
+from aquatwin.perception.mesh.shear import Shear
 from aquatwin.perception.odometry import NetShift, net_axes
 from aquatwin.workflows.inspect.dive.log import DiveLog
-from aquatwin.workflows.inspect.dive.tracing import Film, Trace, unrolled
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, FrameGeometry, unrolled
 
 
 class _Logged(NamedTuple):
@@ -30,26 +30,31 @@ class _Logged(NamedTuple):
 
 
 def find_viewpoints(
-    starts_s: Mapping[Film, float], log: DiveLog, pen: PenLayout
-) -> dict[Film, list[Viewpoint]]:
-    """One for each trace. It has no place if the log does not cover it, or it has no pose."""
-    films = sorted(starts_s, key=lambda film: starts_s[film])
-    traces = [t._replace(time_s=t.time_s + starts_s[film]) for film in films for t in film.traces]
-    viewpoints = iter(_locate(traces, log, pen))
-    return {film: [*itertools.islice(viewpoints, len(film.traces))] for film in films}
+    starts_s: Mapping[DiveVideo, float], log: DiveLog, pen: PenLayout
+) -> dict[DiveVideo, list[Viewpoint]]:
+    """A viewpoint for each frame. One outside the log, or with no pose, has no place."""
+    videos = sorted(starts_s, key=lambda video: starts_s[video])
+    geometries = [
+        t._replace(time_s=t.time_s + starts_s[video]) for video in videos for t in video.geometries
+    ]
+    viewpoints = iter(_locate(geometries, log, pen))
+    return {video: [*itertools.islice(viewpoints, len(video.geometries))] for video in videos}
 
 
-def _locate(traces: Sequence[Trace], log: DiveLog, pen: PenLayout) -> list[Viewpoint]:
-    """The traces are in log time."""
-    times_s = np.array([trace.time_s for trace in traces])
+def _locate(geometries: Sequence[FrameGeometry], log: DiveLog, pen: PenLayout) -> list[Viewpoint]:
+    """A viewpoint for each frame, given on the log's clock."""
+    times_s = np.array([geometry.time_s for geometry in geometries])
     logged, has_log = np.transpose(log.at(times_s)).tolist(), log.covers(times_s)
     covered = np.flatnonzero(has_log).tolist()
     # A frame's shift is only the last step of the way across a gap in the log.
-    joined = (traces[at] if has_log[at - 1] else traces[at]._replace(shift=None) for at in covered)
+    joined = (
+        geometries[at] if has_log[at - 1] else geometries[at]._replace(shift=None) for at in covered
+    )
     moments = [
-        _moment(trace, _Logged(*logged[at])) for at, trace in zip(covered, joined, strict=True)
+        _moment(geometry, _Logged(*logged[at]))
+        for at, geometry in zip(covered, joined, strict=True)
     ]
-    viewpoints = [Viewpoint(trace.pose) for trace in traces]
+    viewpoints = [Viewpoint(geometry.pose) for geometry in geometries]
     for at, moment, located in zip(covered, moments, smoothed(moments, pen), strict=True):
         if located:
             (place, error_m), roll_rad = located, moment.camera.attitude.roll_rad
@@ -57,15 +62,15 @@ def _locate(traces: Sequence[Trace], log: DiveLog, pen: PenLayout) -> list[Viewp
     return viewpoints
 
 
-def _moment(trace: Trace, logged: _Logged) -> Measurements:
-    """A trace, turned by the roll that the log gives."""
-    time_s, pose, shift, grain, _ = trace
+def _moment(geometry: FrameGeometry, logged: _Logged) -> Measurements:
+    """A frame's measurements, turned by the roll that the log gives."""
+    time_s, pose, shift, shear, _ = geometry
     camera = _camera_state(logged, pose)
     if pose is None or shift is None:
-        return Measurements(time_s, pose, camera, None, grain)
+        return Measurements(time_s, pose, camera, None, shear)
     turn = (net_axes(pose, camera.attitude) @ net_axes(pose, unrolled(pose)).T)[:2, :2]
-    shift, *axes = map(NetShift._make, (np.array([shift, *grain]) @ turn.T).tolist())
-    return Measurements(time_s, pose, camera, shift, Grain(*axes))
+    shift, *axes = map(NetShift._make, (np.array([shift, *shear]) @ turn.T).tolist())
+    return Measurements(time_s, pose, camera, shift, Shear(*axes))
 
 
 def _camera_state(logged: _Logged, pose: NetPose | None) -> CameraState:

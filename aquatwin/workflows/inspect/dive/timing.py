@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from aquatwin.core.errors import InputError
 from aquatwin.workflows.inspect.dive.log import DiveLog
 from aquatwin.workflows.inspect.dive.matching import Match, Peak
-from aquatwin.workflows.inspect.dive.tracing import Film, Trail
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, Trajectory
 
 TOLERANCE_S = 3.0  # of a start that was read off two clocks
 MATCH_ERROR_S = 0.3  # of a start that was matched
@@ -23,27 +23,27 @@ class Start(NamedTuple):
     basis: Literal["matched", "given", "follows on", "unknown"]
 
 
-def find_starts(films: Sequence[Film], log: DiveLog, given_s: Sequence[float]) -> list[Start]:
+def find_starts(videos: Sequence[DiveVideo], log: DiveLog, given_s: Sequence[float]) -> list[Start]:
     """Videos past those with a given start are first tried as the parts of one split recording."""
     starts: list[Start] = []
-    for number, film in enumerate(films):
-        match = Match(film.trail, log)
+    for number, video in enumerate(videos):
+        match = Match(video.trajectory, log)
         if number < len(given_s):
-            starts.append(_checked(given_s[number], match, film, log))
+            starts.append(_checked(given_s[number], match, video, log))
         elif number == 0:
-            starts.append(_found(films, match, log))
+            starts.append(_found(videos, match, log))
         else:
-            starts.append(_following(starts[-1].time_s + films[number - 1].duration_s, match))
+            starts.append(_following(starts[-1].time_s + videos[number - 1].duration_s, match))
     return starts
 
 
-def _checked(given_s: float, match: Match, film: Film, log: DiveLog) -> Start:
+def _checked(given_s: float, match: Match, video: DiveVideo, log: DiveLog) -> Start:
     peaks = match.peaks()
     if near := _near(given_s, peaks):
         return Start(near.start_s, "matched")
     if clear := _clear(peaks):
         raise InputError(
-            f"--video-start: the motion in {film.name} shows that it begins at "
+            f"--video-start: the motion in {video.name} shows that it begins at "
             f"{clear.start_s:.1f} s in {log.path}, not at {given_s:.1f} s; "
             f"give --video-start {clear.start_s:.1f}, or leave it out"
         )
@@ -55,18 +55,18 @@ def _checked(given_s: float, match: Match, film: Film, log: DiveLog) -> Start:
     ):
         raise InputError(
             f"{log.path}: from {given_s:.1f} s on, the vehicle turns in ways that "
-            f"{film.name} does not show; check --video-start, and that this is that dive's log"
+            f"{video.name} does not show; check --video-start, and that this is that dive's log"
         )
     return Start(given_s, "given")
 
 
-def _found(films: Sequence[Film], first: Match, log: DiveLog) -> Start:
-    starts_s = itertools.accumulate((film.duration_s for film in films[:-1]), initial=0.0)
-    whole = Trail.joined(dict(zip(films, starts_s, strict=True)))
+def _found(videos: Sequence[DiveVideo], first: Match, log: DiveLog) -> Start:
+    starts_s = itertools.accumulate((video.duration_s for video in videos[:-1]), initial=0.0)
+    whole = Trajectory.joined(dict(zip(videos, starts_s, strict=True)))
     if clear := _clear(first.peaks()) or _clear(Match(whole, log).peaks()):
         return Start(clear.start_s, "matched")
     raise InputError(
-        f"{log.path}: no part of it clearly matches the motion in {films[0].name}; check that "
+        f"{log.path}: no part of it clearly matches the motion in {videos[0].name}; check that "
         "this is that dive's log, and give --video-start: the log's time at the video's first frame"
     )
 

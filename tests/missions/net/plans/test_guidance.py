@@ -49,11 +49,13 @@ def test_the_camera_follows_a_wall_that_slopes_under_it_but_not_the_bottom():
     assert settled(4.7, 4.0, slope_deg=-30).tilt_rad == pytest.approx(math.radians(-20))
 
 
-def test_in_a_deformed_pen_the_camera_looks_above_the_foot_by_the_doubt_in_its_depth():
-    guidance, foot, doubt_m = Guidance(PEN), NetPlace(0.0, PEN.depth_m), 0.6
-    lowest = NetPlace(0.0, PEN.depth_m - doubt_m - BOTTOM_CLEARANCE_M)
+def test_in_a_deformed_pen_the_camera_looks_above_the_foot_by_the_uncertainty_in_its_depth():
+    guidance, foot, uncertainty_m = Guidance(PEN), NetPlace(0.0, PEN.depth_m), 0.6
+    lowest = NetPlace(0.0, PEN.depth_m - uncertainty_m - BOTTOM_CLEARANCE_M)
     for _ in range(200):
-        guidance.point_at(foot, NetFix(lowest, 0.7, doubt_m, 0.0, 3.5, is_deformed=True), 1.0, 0.1)
+        guidance.point_at(
+            foot, NetFix(lowest, 0.7, uncertainty_m, 0.0, 3.5, is_deformed=True), 1.0, 0.1
+        )
     assert guidance.tilt_rad == pytest.approx(-math.atan(BOTTOM_CLEARANCE_M))
     assert guidance.reached(lowest) == pytest.approx(foot)
 

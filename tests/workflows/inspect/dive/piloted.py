@@ -146,17 +146,17 @@ class PilotedDive:
     def true_coverage(self, results):
         """Where the pixels that an inspection judged really lay."""
         with Journal(results) as journal:
-            views, films = [frame.findings[0] for frame in journal.frames()], journal.films()
-        traces = [trace for film in films for trace in film.traces]
+            views, videos = [frame.findings[0] for frame in journal.frames()], journal.videos()
+        geometries = [geometry for video in videos for geometry in video.geometries]
         times_s = [
-            n * films[0].duration_s + t.time_s for n, f in enumerate(films) for t in f.traces
+            n * videos[0].duration_s + t.time_s for n, f in enumerate(videos) for t in f.geometries
         ]
         grid = CoverageGrid.of_pen(self.pen)
-        for view, trace, time_s, net in zip(
-            views, traces, times_s, self._nets(times_s), strict=True
+        for view, geometry, time_s, net in zip(
+            views, geometries, times_s, self._nets(times_s), strict=True
         ):
             if view.hindrance is None:
-                footprint, *spots = (self._places(net, time_s, o) for o in trace.outlines)
+                footprint, *spots = (self._places(net, time_s, o) for o in geometry.outlines)
                 grid.add(
                     NetView(
                         0.0, True, 0.0, footprint=footprint, blind_spots=tuple(filter(None, spots))

@@ -11,7 +11,7 @@ from aquatwin.perception.odometry import NetShift
 from aquatwin.workflows.inspect.dive.checks import wall_heading_deg
 from aquatwin.workflows.inspect.dive.log import read_dive_log
 from aquatwin.workflows.inspect.dive.timing import find_starts
-from aquatwin.workflows.inspect.dive.tracing import Film, Trace, Trail
+from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, FrameGeometry, Trajectory
 
 FILM_S, LOG_S, WALL_DEG = 60.0, 900, 110.0
 
@@ -29,21 +29,21 @@ def log_of(motion, tmp_path):
     return read_dive_log(tmp_path / "log.csv")
 
 
-def film_of(motion, start_s):
+def video_of(motion, start_s):
     """With 3 degrees of noise in the yaw, and a net that waves lift by 10 cm."""
     time_s = np.arange(0, FILM_S, 0.2)
     yaw_rad, depth_m = motion(start_s + time_s).T
     yaw_rad += np.random.default_rng(0).normal(0, 0.05, len(time_s))
     sunk_m = np.diff(depth_m + 0.1 * np.sin(time_s * np.pi / 2), prepend=depth_m[0])
     steps = zip(time_s, yaw_rad, sunk_m, strict=True)
-    traces = [Trace(s, NetPose(1.0, yaw), NetShift(0.04, m)) for s, yaw, m in steps]
-    return Film(0, "dive.mp4", FILM_S, None, traces)
+    geometries = [FrameGeometry(s, NetPose(1.0, yaw), NetShift(0.04, m)) for s, yaw, m in steps]
+    return DiveVideo(0, "dive.mp4", FILM_S, None, geometries)
 
 
 @pytest.mark.parametrize("given_s", [[], [302.0]])
 def test_a_split_and_a_pause_in_the_recording_are_both_found(tmp_path, given_s):
     motion, starts_s = piloting(0), [300.4, 360.4, 700.0]
-    starts = find_starts([film_of(motion, s) for s in starts_s], log_of(motion, tmp_path), given_s)
+    starts = find_starts([video_of(motion, s) for s in starts_s], log_of(motion, tmp_path), given_s)
     assert [start.time_s for start in starts] == pytest.approx(starts_s, abs=0.15)
 
 
@@ -51,18 +51,20 @@ def test_a_split_and_a_pause_in_the_recording_are_both_found(tmp_path, given_s):
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_another_dives_log_is_refused(tmp_path, seed, given_s):
     with pytest.raises(InputError, match="that dive's log"):
-        find_starts([film_of(piloting(0), 300)], log_of(piloting(seed), tmp_path), given_s)
+        find_starts([video_of(piloting(0), 300)], log_of(piloting(seed), tmp_path), given_s)
 
 
 def test_a_vehicle_that_holds_its_depth_and_heading_needs_its_start_given(tmp_path):
     steady = piloting(0, liveliness=0.0)
-    films, log = [film_of(steady, 300)], log_of(steady, tmp_path)
-    assert find_starts(films, log, [300.0]) == [(300.0, "given")]
+    videos, log = [video_of(steady, 300)], log_of(steady, tmp_path)
+    assert find_starts(videos, log, [300.0]) == [(300.0, "given")]
     with pytest.raises(InputError, match="give --video-start"):
-        find_starts(films, log, [])
+        find_starts(videos, log, [])
 
 
 def test_a_square_pens_walls_are_found_from_heading_less_yaw(tmp_path):
     motion = piloting(0)
-    trail = Trail.joined({film_of(motion, 300): 300.0})
-    assert wall_heading_deg(trail, log_of(motion, tmp_path)) == pytest.approx(WALL_DEG - 90, abs=1)
+    trajectory = Trajectory.joined({video_of(motion, 300): 300.0})
+    assert wall_heading_deg(trajectory, log_of(motion, tmp_path)) == pytest.approx(
+        WALL_DEG - 90, abs=1
+    )

@@ -1,4 +1,4 @@
-"""The terminal during a field run: what is being sent, and the keys that stop and resume."""
+"""The operator console of a field run, in the terminal."""
 
 import math
 import sys
@@ -14,8 +14,8 @@ from aquatwin.hw_adapters.safety.robot import SafeRobot
 LINE_PERIOD_S = 1.0
 
 
-class Helm:
-    """A listener to the run loop."""
+class OperatorConsole:
+    """A run-loop listener that prints each command, and takes the keys that stop and resume."""
 
     def __init__(self, robot: SafeRobot) -> None:
         self._robot = robot

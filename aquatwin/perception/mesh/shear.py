@@ -1,4 +1,4 @@
-"""Which way the netting runs. A current shears and gathers it, but a place on it stays its own."""
+"""The shear and stretch of netting in a current, read from the bars of its mesh."""
 
 import math
 from typing import NamedTuple
@@ -16,23 +16,23 @@ SQUARE_WITHIN_RAD = math.radians(22.5)  # of level, for one bar; otherwise the n
 MAX_DISTORTION = 0.75  # more is a misread mesh
 
 
-class Grain(NamedTuple):
-    """Where a metre of netting leads that hangs level, and one that hangs plumb, at rest."""
+class Shear(NamedTuple):
+    """The net's local deformation: what a level metre and a plumb metre at rest have become."""
 
     along: NetShift = NetShift(1.0, 0.0)
     down: NetShift = NetShift(0.0, 1.0)
 
     def over_netting(self, shift: NetShift) -> NetShift:
-        """A shift that was measured level and plumb, as in effect a count of meshes."""
+        """A shift measured level and plumb, converted to metres of undeformed netting."""
         return NetShift(*np.linalg.solve(np.transpose(self), shift).tolist())
 
 
-AT_REST = Grain()
+AT_REST = Shear()
 
 
-def read_grain(
+def read_shear(
     reading: MeshReading, pose: NetPose, attitude: Attitude, camera: CameraModel, mesh_m: float
-) -> Grain:
+) -> Shear:
     level, upright = _bars_m(reading, pose, attitude, camera)
     if abs(math.atan2(level[1], level[0])) < SQUARE_WITHIN_RAD:
         axes = np.array([level, upright]) / mesh_m
@@ -43,7 +43,7 @@ def read_grain(
         axes /= np.linalg.norm(axes, axis=1, keepdims=True)
     if np.abs(axes - AT_REST).max() > MAX_DISTORTION:
         return AT_REST
-    return Grain(*map(NetShift._make, axes.tolist()))
+    return Shear(*map(NetShift._make, axes.tolist()))
 
 
 def _bars_m(reading: MeshReading, pose: NetPose, attitude: Attitude, camera: CameraModel) -> Floats:
