@@ -22,7 +22,7 @@ from aquatwin.core.passages import (
     Side,
     Uncounted,
 )
-from aquatwin.perception.tracking.sightings import Sighting
+from aquatwin.perception.tracking.sightings import SURE, Sighting
 from aquatwin.perception.tracking.track import Track, View, strip_of
 
 SIDE_SHARE = 0.375  # of the width, at each side. A fish between the two has gone nowhere yet
@@ -55,7 +55,7 @@ def judge(track: Track, upstream: Side) -> Judged | None:
     None for what went nowhere, as waving weed does, and for small flotsam.
     """
     xs = np.array([x.box.centre[0] for x in track.sightings])
-    came, went = track.origin, track.destination
+    came, went = _ends(track)
     passed = {side_of(came), side_of(went)} == {"left", "right"}
     direction: Direction = "upstream" if (went < came) == (upstream == "left") else "downstream"
     length = median(x.box.width for x in track.sightings)
@@ -98,6 +98,16 @@ def detector_confidence(track: Track) -> float:
     levels = sorted((float(np.quantile(x, FLICKER)) for x in strips.values()), reverse=True)
     better = max((len(levels) + 1) // 2, MIN_STRIPS)
     return sum(levels[:better]) / better
+
+
+def _ends(track: Track) -> tuple[float, float]:
+    """Motion alone can lead a track off to weed in mid-water, before or after its fish."""
+    ends = [track.origin, track.destination]
+    sure = [x.box.centre[0] for x in track.sightings if x.confidence >= SURE]
+    for end in (0, -1):
+        if sure and side_of(ends[end]) is None and track.sightings[end].confidence < SURE:
+            ends[end] = sure[end]
+    return ends[0], ends[1]
 
 
 def _allowance(track: Track, length: float, direction: Direction) -> float:
