@@ -247,7 +247,11 @@ def _tick(observation: Observation, parts: dict[str, Any]) -> Tick:
     return Tick(observation, Step(commands[0], findings, status), truth)
 
 
+def _descendants(base: type) -> list[type]:
+    return [x for child in base.__subclasses__() for x in (child, *_descendants(child))]
+
+
 def _known(base: type[Command | Finding], statuses: Any) -> tuple[Any, ...]:
     """The values whose class is defined here. A user's own stay in the file, unread."""
-    classes = {subclass.__name__: subclass for subclass in base.__subclasses__()}
+    classes = {subclass.__name__: subclass for subclass in _descendants(base)}
     return tuple(restored(classes[s.name], s) for s in statuses if s.name in classes)
