@@ -55,7 +55,7 @@ def test_in_a_storm_it_stays_clear_while_blind_and_claims_only_what_it_saw(tmp_p
     metrics = survey("pen-storm", tmp_path, SHORT_STORM).metrics
     assert metrics["contacts"] == 0
     assert metrics["coverage"] > 0.01
-    assert metrics["coverage_claim_error"] < 0.25 * metrics["coverage"]
+    assert 0.5 < metrics["claimed_coverage"] / metrics["coverage"] < 1.1
 
 
 @pytest.mark.parametrize(
