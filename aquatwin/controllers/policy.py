@@ -33,7 +33,7 @@ FISH_DEPTH = Signals(error_scales=(0.05, 0.01, 0.005), actions=1)
 
 
 class Observer:
-    """From measured errors to observations between -1 and 1, a row for each vehicle.
+    """A policy's input scaling: errors to observations from -1 to 1, a row for each vehicle.
 
     For each error: its value, its rate, its lasting mean, and 1 if it is measured (else all are 0).
     Then for each action: its recent mean and its lasting one.

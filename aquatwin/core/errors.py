@@ -11,7 +11,7 @@ class InputError(Exception):
 
 
 class RobotFault(Exception):
-    """The robot cannot go on and has been left safe. The message is the reason."""
+    """A fault that has stopped the robot and left it safe. The message is the reason."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

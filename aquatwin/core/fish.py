@@ -39,7 +39,7 @@ class ArmJoints(NamedTuple):
 
 @dataclass(frozen=True)
 class FishCommand(Command):
-    """With no arguments the fish stills its tail, empties its syringes and surfaces."""
+    """A command to the fish. The default stills its tail, empties its syringes and surfaces."""
 
     gait: Gait = field(default_factory=Gait)
     syringes: Syringes = field(default_factory=Syringes)

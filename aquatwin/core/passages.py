@@ -45,7 +45,7 @@ class Passage(Movement):
 
 @dataclass(frozen=True)
 class Uncounted(Movement):
-    """Its direction and species are what they would be, were it a passage after all."""
+    """A movement that was not counted, with the direction and species that it would have had."""
 
     reason: Reason
 

@@ -83,7 +83,7 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
 
 class TaskVectorEnv(VectorEnv[Any, Any, Any]):
-    """As `TaskEnv`. A vehicle whose episode has ended starts a new one at the next step."""
+    """A vectorised `TaskEnv`. An episode that has ended restarts at the next step."""
 
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
 

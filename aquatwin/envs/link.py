@@ -17,7 +17,7 @@ def whole_ticks(delay_s: float, period_s: float) -> int:
     return math.ceil(round(delay_s / period_s, 6))
 
 
-class Link:
+class DelayLine:
     """Carries a row of numbers for each vehicle, each number with its own delay.
 
     NaN stands for a number that is lost. The last one to arrive then serves for `timeout_ticks`.

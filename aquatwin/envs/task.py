@@ -21,7 +21,10 @@ FAILURE_PENALTY = 10.0
 
 
 class Task(ABC):
-    """Every array has a row for each vehicle, and is up to date after `reset` and `step`."""
+    """A control task for a batch of vehicles.
+
+    Every array has a row for each vehicle, and is up to date after `reset` and `step`.
+    """
 
     KIND: ClassVar[str]  # of scenario
     SCENARIO: ClassVar[str]  # the built-in one that serves by default

@@ -55,7 +55,7 @@ class FirmwareEmulator(Emulator, Firmware, Protocol):
         """Run with the vehicle held still in this place."""
 
 
-class News:
+class FreshReadings:
     """Lets an emulator send each reading once, so that a failed sensor falls silent."""
 
     def __init__(self) -> None:

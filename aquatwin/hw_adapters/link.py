@@ -25,7 +25,9 @@ class DeviceState:
 
 
 class Link(Protocol):
-    """Making one opens nothing. A method that fails raises RobotFault or OSError.
+    """The connection to one real robot.
+
+    Making one opens nothing. A method that fails raises RobotFault or OSError.
 
     `state` may be called from any thread at any time. The others are called one at a time.
     """

@@ -66,7 +66,7 @@ _MAIN_DASHES = ("-", "-.", ":")
 
 
 class Line(NamedTuple):
-    """NaN leaves a gap."""
+    """One series of a plot. NaN leaves a gap."""
 
     label: str
     x: ArrayLike

@@ -6,7 +6,7 @@ from aquatwin.core.settings import Settings
 
 
 class Randomisation(Settings):
-    """Each episode of `tune` or of an environment draws from these spreads."""
+    """The spreads that each episode of `tune` or of an environment draws from."""
 
     mass: float = Field(0.2, ge=0, le=0.5)
     """Share by which the inertia differs, either way."""

@@ -12,7 +12,7 @@ from scipy.special import log_expit, logit
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.segmentation import UNLABELLED, Region
 from aquatwin.missions.inspector.defects.sighting import LIKELY
-from aquatwin.training.scores import Outcome
+from aquatwin.training.scores import ImageOutcome
 
 MIN_OVERLAP = 0.3  # of the smaller of two boxes
 UNSCORED_SHARE = 0.1  # of a box
@@ -20,8 +20,8 @@ BIN_EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 1.0)
 PRIOR_WEIGHT = 0.5  # holds a calibration from a few proposals near the identity
 
 
-class Tally(NamedTuple):
-    """Each is a part and its whole."""
+class DefectTally(NamedTuple):
+    """Recall and false alarms, each as a count and its total."""
 
     hole_recall: tuple[int, int]
     plastic_recall: tuple[int, int]
@@ -42,7 +42,7 @@ def scorable(
     return [each for each in found if _meets(each, labels) or not is_excused(each.box)]
 
 
-def tally(outcomes: Sequence[Outcome]) -> Tally:
+def tally(outcomes: Sequence[ImageOutcome]) -> DefectTally:
     reported = [[x for x in outcome.found if x.confidence >= LIKELY] for outcome in outcomes]
     found: dict[str, list[bool]] = {"hole": [], "plastic": []}
     alarms = []
@@ -51,15 +51,15 @@ def tally(outcomes: Sequence[Outcome]) -> Tally:
             found[label.label].append(_meets(label, defects))
         if not outcome.labels:
             alarms.append(bool(defects))
-    return Tally(*((sum(each), len(each)) for each in (*found.values(), alarms)))
+    return DefectTally(*((sum(each), len(each)) for each in (*found.values(), alarms)))
 
 
-def defect_metrics(outcomes: Sequence[Outcome]) -> dict[str, float]:
+def defect_metrics(outcomes: Sequence[ImageOutcome]) -> dict[str, float]:
     counts = tally(outcomes)._asdict()
     return {name: part / whole for name, (part, whole) in counts.items() if whole}
 
 
-def reliability(outcomes: Sequence[Outcome]) -> Iterator[tuple[float, float, int, float]]:
+def reliability(outcomes: Sequence[ImageOutcome]) -> Iterator[tuple[float, float, int, float]]:
     """For each band of confidence: its edges, its defects, and the share that are real."""
     confidences, real = _verdicts(outcomes, ("hole", "plastic"))
     for low, high in itertools.pairwise(BIN_EDGES):
@@ -67,7 +67,7 @@ def reliability(outcomes: Sequence[Outcome]) -> Iterator[tuple[float, float, int
             yield low, high, int(within.sum()), float(real[within].mean())
 
 
-def fit_calibration(outcomes: Sequence[Outcome]) -> dict[str, tuple[float, float]]:
+def fit_calibration(outcomes: Sequence[ImageOutcome]) -> dict[str, tuple[float, float]]:
     """Platt's slope and intercept for each kind, from the answers of an uncalibrated model."""
     return {kind: _platt(*_verdicts(outcomes, (kind,))) for kind in ("hole", "plastic")}
 
@@ -81,7 +81,7 @@ def _platt(confidences: np.ndarray, real: np.ndarray) -> tuple[float, float]:
     return slope, intercept
 
 
-def _verdicts(outcomes: Sequence[Outcome], kinds: Sequence[str]) -> np.ndarray:
+def _verdicts(outcomes: Sequence[ImageOutcome], kinds: Sequence[str]) -> np.ndarray:
     """Two rows: each detection's confidence, and whether it is real."""
     rows = [
         (x.confidence, _meets(x, o.labels)) for o in outcomes for x in o.found if x.label in kinds

@@ -16,7 +16,7 @@ from aquatwin.perception.labels.dataset import LabelledImage
 MATCH_IOU = 0.5
 
 
-class Pair(NamedTuple):
+class LabelMatch(NamedTuple):
     """A label and the detection that found it. A miss lacks the one, a false alarm the other."""
 
     label: Detection | None
@@ -33,21 +33,21 @@ class Pair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ImageOutcome:
     """One image's labels and detections, in its pixels."""
 
     image: LabelledImage
     labels: Sequence[Detection]
     found: Sequence[Detection]  # the most certain first
 
-    def pairs(self, min_confidence: float) -> Iterator[Pair]:
+    def pairs(self, min_confidence: float) -> Iterator[LabelMatch]:
         """Each detection takes the free label that it overlaps most, of whatever class."""
         free = list(self.labels)
         for found in (each for each in self.found if each.confidence >= min_confidence):
             ious = np.ravel(mask.iou([_xywh(found)], [_xywh(x) for x in free], [0] * len(free)))
             matched = ious.max(initial=0) >= MATCH_IOU
-            yield Pair(free.pop(ious.argmax()) if matched else None, found)
-        yield from (Pair(label, None) for label in free)
+            yield LabelMatch(free.pop(ious.argmax()) if matched else None, found)
+        yield from (LabelMatch(label, None) for label in free)
 
 
 class ClassScore(NamedTuple):
@@ -75,7 +75,9 @@ class Scores:
         return {"accuracy": right / self.confusion.total()}
 
 
-def score(outcomes: Sequence[Outcome], classes: Sequence[str], min_confidence: float) -> Scores:
+def score(
+    outcomes: Sequence[ImageOutcome], classes: Sequence[str], min_confidence: float
+) -> Scores:
     """Average precision uses every detection; the rest only those of `min_confidence` or more."""
     confusion = Counter(pair.classes for x in outcomes for pair in x.pairs(min_confidence))
     labelled = Counter(label.label for outcome in outcomes for label in outcome.labels)
@@ -92,7 +94,7 @@ def score(outcomes: Sequence[Outcome], classes: Sequence[str], min_confidence: f
 
 
 def _average_precisions(
-    outcomes: Sequence[Outcome], classes: Sequence[str]
+    outcomes: Sequence[ImageOutcome], classes: Sequence[str]
 ) -> dict[str, tuple[float, float]]:
     """COCO's, at an overlap of 0.5 and over those from 0.5 to 0.95."""
     truth = _as_coco([outcome.labels for outcome in outcomes], classes)

@@ -26,8 +26,8 @@ ROUND_A_DEFECT = 0.6  # the share of windows, where there is one
 SHUFFLED_COLOURS = 0.2  # the share of images
 
 
-class Sample(NamedTuple):
-    """Or a batch of them. The regions and measures are at the segmenter's stride."""
+class SegmentationSample(NamedTuple):
+    """A training sample, or a batch. The regions and measures are at the segmenter's stride."""
 
     image: Tensor
     regions: Tensor
@@ -61,9 +61,9 @@ class SegmenterTask:
                 if (side := self._recipe.crop) is not None:
                     samples = (_window(sample, side, rng) for sample in samples)
                 parts = (torch.stack(part).to(DEVICE) for part in zip(*samples, strict=True))
-                yield self.loss(Sample(*parts), rng)
+                yield self.loss(SegmentationSample(*parts), rng)
 
-    def loss(self, batch: Sample, rng: np.random.Generator) -> dict[str, Tensor]:
+    def loss(self, batch: SegmentationSample, rng: np.random.Generator) -> dict[str, Tensor]:
         images = _recoloured(batch.image.permute(0, 3, 1, 2) / 255, rng)
         parts = images, batch.regions.long(), batch.measures.float()
         flips = [axis for axis, chance in ((-1, 0.5), (-2, 0.3)) if rng.random() < chance]
@@ -75,7 +75,7 @@ class SegmenterTask:
         losses: dict[str, Tensor] = self.criterion(*answers, regions, measures)
         return losses
 
-    def _read(self, index: int) -> Sample:
+    def _read(self, index: int) -> SegmentationSample:
         path = self._images[index].path
         image, (regions, measures) = read_still(path), read_masks(path)
         height, width, _ = self._shape
@@ -84,10 +84,14 @@ class SegmenterTask:
                 f"{path}: images and masks must all be of one size, such as {width} x {height}, "
                 f"in multiples of {STRIDE_PX} px"
             )
-        return Sample(*map(torch.tensor, (image, at_stride(regions), measures.astype(np.float16))))
+        return SegmentationSample(
+            *map(torch.tensor, (image, at_stride(regions), measures.astype(np.float16)))
+        )
 
 
-def _window(sample: Sample, side_px: int, rng: np.random.Generator) -> Sample:
+def _window(
+    sample: SegmentationSample, side_px: int, rng: np.random.Generator
+) -> SegmentationSample:
     """A square of it, most often round a defect."""
     shape = np.array(sample.regions.shape)
     size = np.minimum(side_px // STRIDE_PX, shape)
@@ -97,7 +101,9 @@ def _window(sample: Sample, side_px: int, rng: np.random.Generator) -> Sample:
         corner = np.clip(rng.choice(defects) - rng.integers(0, size), 0, shape - size)
     places = tuple(map(slice, corner, corner + size))
     pixels = tuple(map(slice, STRIDE_PX * corner, STRIDE_PX * (corner + size)))
-    return Sample(sample.image[pixels], sample.regions[places], sample.measures[:, *places])
+    return SegmentationSample(
+        sample.image[pixels], sample.regions[places], sample.measures[:, *places]
+    )
 
 
 def _recoloured(images: Tensor, rng: np.random.Generator) -> Tensor:

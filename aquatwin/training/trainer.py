@@ -24,7 +24,7 @@ MAX_GRADIENT_NORM = 10.0
 MIN_MUON_SIDE = 16  # narrower matrices, such as depthwise kernels and outputs, go to AdamW
 
 
-class Task(Protocol):
+class TrainingTask(Protocol):
     """A network with its data and its loss."""
 
     @property
@@ -46,7 +46,7 @@ class Trainer:
     Muon's orthogonalised steps learn far more than AdamW's in the few thousand that a CPU affords.
     """
 
-    def __init__(self, task: Task, recipe: Recipe) -> None:
+    def __init__(self, task: TrainingTask, recipe: Recipe) -> None:
         self._task, self._recipe = task, recipe
         self.epochs_done = 0
         self.averaged = deepcopy(task.network).eval()

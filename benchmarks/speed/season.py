@@ -16,7 +16,7 @@ from aquatwin.core.passages import Interval
 from aquatwin.core.storage.database import with_checksum
 from aquatwin.core.storage.tables import write_table
 from aquatwin.reporting.fishway.manual import read_manual, score_against
-from aquatwin.workflows.count.store import STORE_FILE, Site, Store, create_store
+from aquatwin.workflows.count.store import STORE_FILE, CountSite, Store, create_store
 from aquatwin.workflows.review.server import ReviewPage
 from aquatwin.workflows.review.session import subject_in
 from benchmarks.speed.timing import Timing, clocked_s
@@ -34,7 +34,7 @@ def season(folder: Path, passages: int) -> Path:
         for number, time_s in enumerate(times_s.tolist(), 1)
     )
     folder.mkdir()
-    create_store(folder, Site(upstream="left", zone=ZoneInfo("UTC")))
+    create_store(folder, CountSite(upstream="left", zone=ZoneInfo("UTC")))
     with closing(sqlite3.connect(folder / STORE_FILE)) as database, database:
         database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
     with Store(folder) as store:

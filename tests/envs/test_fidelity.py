@@ -10,7 +10,7 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.fish import FishCommand, Syringes
 from aquatwin.envs.conditions import BatchRng, Conditions
 from aquatwin.envs.fish.shoal import TRUTH, Shoal
-from aquatwin.envs.link import Link
+from aquatwin.envs.link import DelayLine
 from aquatwin.envs.net.fleet import DEPTH, RANGE, Fleet
 from aquatwin.envs.net.following import NetFollow
 from aquatwin.envs.net.sight import Sight
@@ -111,7 +111,7 @@ def test_conditions_fill_the_spreads_that_the_scenario_gives():
 
 
 def test_a_link_delays_each_vehicle_by_its_own_ticks_and_holds_on_through_a_short_loss():
-    link, arrived = Link(count=2, width=1, max_delay_ticks=2, timeout_ticks=1), []
+    link, arrived = DelayLine(count=2, width=1, max_delay_ticks=2, timeout_ticks=1), []
     link.reset(np.arange(2), 0.0, np.array([[0], [2]]))
     for value in (1, 2, np.nan, np.nan, 5, 6):
         link.send(np.full((2, 1), value))

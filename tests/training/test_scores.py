@@ -4,7 +4,7 @@ import pytest
 
 from aquatwin.core.detection import Box, Detection
 from aquatwin.perception.labels.dataset import LabelledImage
-from aquatwin.training.scores import Outcome, score
+from aquatwin.training.scores import ImageOutcome, score
 
 
 def at(x, label="fish", confidence=1.0, width=10):
@@ -12,7 +12,7 @@ def at(x, label="fish", confidence=1.0, width=10):
 
 
 def scored(labels, found):
-    return score([Outcome(LabelledImage(Path("a.jpg")), labels, found)], ["fish", "crab"], 0.3)
+    return score([ImageOutcome(LabelledImage(Path("a.jpg")), labels, found)], ["fish", "crab"], 0.3)
 
 
 def test_average_precision_is_the_area_under_the_precision_envelope():

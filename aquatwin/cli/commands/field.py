@@ -44,7 +44,7 @@ def check(
     """Test a robot in the water before a dive, and write its site file."""
     from aquatwin.core.settings import validate
     from aquatwin.hw_adapters.site import Site
-    from aquatwin.workflows.field.check import Lens, NetAnswers, PreDive
+    from aquatwin.workflows.field.check import LensOptions, NetAnswers, PreDive
 
     pre_dive = PreDive(url)
     limits = {
@@ -58,7 +58,7 @@ def check(
         mesh_mm = _asked(mesh_mm, "--mesh-mm", "Bar length of the mesh, knot to knot, in mm")
         range_m = _asked(range_m, "--range-m", "Measured distance from camera to net, in m")
         net = NetAnswers(mesh_mm, range_m, blind_limit_m, vehicle)
-    result = pre_dive.run(site, Lens(camera, hfov_deg), net, out, arm=arm)
+    result = pre_dive.run(site, LensOptions(camera, hfov_deg), net, out, arm=arm)
     finish(result)
 
 

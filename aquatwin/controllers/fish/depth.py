@@ -124,7 +124,7 @@ class VerticalEstimator:
 
 
 class DepthLoop:
-    """From depth readings to the drive of both syringes, through the cascade or any controller."""
+    """The depth loop: from readings to both syringes' drive, through any controller."""
 
     def __init__(self, gains: GainSets, controller: Controller | None = None) -> None:
         self.estimate = VerticalEstimator(gains)

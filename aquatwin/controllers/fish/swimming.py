@@ -21,7 +21,7 @@ BEAT_MEMORY = 32  # updates: at 10 Hz, a beat as slow as 0.31 Hz
 SpeedRow = tuple[Annotated[float, Field(gt=0, le=5)], Annotated[float, Field(gt=0, le=2)]]
 
 
-class Stroke(Settings):
+class StrokeSettings(Settings):
     """The tail's beat. The default amplitudes are the paper's."""
 
     wave: Wave = "triangle"
@@ -59,7 +59,7 @@ class Beat(NamedTuple):
 class SpeedLoop:
     """Looks the beat up in the stroke's table, and trims it where the speed is measured."""
 
-    def __init__(self, gains: GainTable, stroke: Stroke) -> None:
+    def __init__(self, gains: GainTable, stroke: StrokeSettings) -> None:
         self._trim = Pid(gains)
         self._table_hz, self._table_m_s = np.array(stroke.speeds).T
 

@@ -8,7 +8,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.numerics.compiled import kernel
 from aquatwin.envs.conditions import BatchRng, Conditions
 from aquatwin.envs.cores import Cores
-from aquatwin.envs.link import Indices, Link, whole_ticks
+from aquatwin.envs.link import DelayLine, Indices, whole_ticks
 from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.sim.fish.dynamics import STEP_S, advance_shoal, at_steps, build_fish
 from aquatwin.sim.fish.pond import Pond
@@ -25,7 +25,10 @@ NOISE_SHARES = (0.25, 1.25)  # of the scenario's: a loop with a dead band must n
 
 
 class Shoal:
-    """Every tick: `relay` the commands, then `advance` by those that have arrived."""
+    """A batch of simulated fish.
+
+    Every tick: `relay` the commands, then `advance` by those that have arrived.
+    """
 
     def __init__(self, scenario: FishScenario, count: int, command_width: int) -> None:
         self.truth = np.zeros((count, len(TRUTH)))
@@ -33,8 +36,8 @@ class Shoal:
         self._scenario, sensors = scenario, scenario.sensors
         self._delay_ticks = whole_ticks(sensors.link.delay_s, TICK_S)
         longest = self._delay_ticks + whole_ticks(scenario.randomise.delay_s, TICK_S)
-        self._commands = Link(count, command_width, longest)
-        self.readings = Link(count, _SENSED, self._delay_ticks)
+        self._commands = DelayLine(count, command_width, longest)
+        self.readings = DelayLine(count, _SENSED, self._delay_ticks)
         compass_rad = np.radians(sensors.compass.noise_deg)
         flow_m_s = sensors.flow.noise_m_s if sensors.flow.enabled else np.nan
         self._noise = np.array([sensors.pressure.noise_m, compass_rad, flow_m_s])

@@ -11,7 +11,7 @@ from aquatwin.controllers.policy import NET_FOLLOW
 from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.net import NetPlace
 from aquatwin.envs.conditions import Conditions
-from aquatwin.envs.link import Indices, Link, whole_ticks
+from aquatwin.envs.link import DelayLine, Indices, whole_ticks
 from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW, Fleet
 from aquatwin.envs.net.sight import Sight, murky
 from aquatwin.envs.task import Task
@@ -58,7 +58,7 @@ class NetFollow(Task):
         self._delay_ticks = np.array([whole_ticks(delay_s, period_s) for delay_s in delays_s])
         longest = self._delay_ticks.max() + whole_ticks(scenario.randomise.delay_s, period_s)
         timeout_s = MAX_POSE_AGE_S - sensors.camera.delay_s
-        self._readings = Link(count, 4, longest, whole_ticks(timeout_s, period_s))
+        self._readings = DelayLine(count, 4, longest, whole_ticks(timeout_s, period_s))
 
     def true_errors(self) -> Floats:
         return self._wanted - self.truth

@@ -15,7 +15,7 @@ from aquatwin.core.autopilot import HullState
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.observation import Observation
 from aquatwin.hw_adapters.ardusub.firmware import frame
-from aquatwin.hw_adapters.ardusub.firmware.autopilot import Autopilot
+from aquatwin.hw_adapters.ardusub.firmware.autopilot import EmulatedAutopilot
 from aquatwin.hw_adapters.ardusub.firmware.streams import Streams
 from aquatwin.hw_adapters.ardusub.port import Endpoint, MavlinkPort, Message
 from aquatwin.hw_adapters.emulation import LOOPBACK, free_port
@@ -36,7 +36,7 @@ class ArduSubEmulator:
     fits = staticmethod(frame.fits)
 
     def __init__(self) -> None:
-        self.autopilot = Autopilot()
+        self.autopilot = EmulatedAutopilot()
         self.streams = Streams(self.autopilot)
         self.topside: Endpoint = (LOOPBACK, free_port(socket.SOCK_DGRAM))
         self._video = RtpStream()

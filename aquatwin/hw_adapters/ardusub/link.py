@@ -21,7 +21,7 @@ from aquatwin.hw_adapters.ardusub.port import (
     Message,
     command_long,
 )
-from aquatwin.hw_adapters.ardusub.telemetry import STABILIZE, Telemetry
+from aquatwin.hw_adapters.ardusub.telemetry import STABILIZE, ArduSubTelemetry
 from aquatwin.hw_adapters.link import DeviceState
 from aquatwin.hw_adapters.pacing import happens
 from aquatwin.hw_adapters.video.live import LiveCamera
@@ -40,7 +40,7 @@ _STICK_SWITCHES = {"InputHold": "input hold", "RollPitch": "the roll and pitch t
 
 
 class ArduSubLink:
-    """It overrides four RC channels, and so leaves the buttons and the lights to the pilot."""
+    """The link to ArduSub. It overrides four RC channels; buttons and lights stay the pilot's."""
 
     takes = RovCommand
     vital = ("image", "depth_m", "attitude")
@@ -54,7 +54,7 @@ class ArduSubLink:
             )
         self._local, self._needs_station = (address.host, address.port), not address.is_loopback
         self._camera = LiveCamera(address.video)
-        self._telemetry = Telemetry()
+        self._telemetry = ArduSubTelemetry()
         self._vehicle: Endpoint | None = None
         self._mount = Mount(self._order)
         self._overrides = Overrides(self._transmit)

@@ -14,7 +14,7 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.observation import Attitude, Observation
 from aquatwin.hw_adapters.ardusub.channels import ChannelMap, Pulses
 from aquatwin.hw_adapters.ardusub.port import Message
-from aquatwin.hw_adapters.ardusub.telemetry import Telemetry
+from aquatwin.hw_adapters.ardusub.telemetry import ArduSubTelemetry
 from aquatwin.hw_adapters.link import updated
 
 _BIN_START = b"\xa3\x95\x80"  # a record's two marks, and the type of those that define the others
@@ -29,7 +29,7 @@ class LogSample(NamedTuple):
     mode: str
 
     @classmethod
-    def of(cls, state: Telemetry) -> "LogSample":
+    def of(cls, state: ArduSubTelemetry) -> "LogSample":
         command = _command(state.channels, state.pulses) if state.armed else RovCommand()
         return cls(state.readings, command, state.armed, state.mode_name)
 
@@ -58,7 +58,7 @@ def read_ardusub_log(path: Path) -> ArduSubLog:
 
 
 def _read_tlog(path: Path) -> ArduSubLog:
-    state, samples, first_s, whole_bytes = Telemetry(), [], None, 0
+    state, samples, first_s, whole_bytes = ArduSubTelemetry(), [], None, 0
     with closing(mavutil.mavlogfile(str(path))) as log:
         for message in iter(log.recv_msg, None):
             if message.get_type() == "BAD_DATA":
@@ -82,7 +82,7 @@ def _read_bin(path: Path) -> ArduSubLog:
 
 
 def _bin_samples(records: Iterator[Message]) -> Iterator[LogSample]:
-    state, first_us = Telemetry(), None
+    state, first_us = ArduSubTelemetry(), None
     state.armed = True  # a log begins at arming, unless LOG_DISARMED says otherwise
     for record in records:
         first_us = first_us or record.TimeUS

@@ -6,7 +6,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from aquatwin.hw_adapters.ardusub.channels import RESPONSE_PARAMETERS
 from aquatwin.hw_adapters.ardusub.port import Message, command_long
-from aquatwin.hw_adapters.ardusub.telemetry import Telemetry
+from aquatwin.hw_adapters.ardusub.telemetry import ArduSubTelemetry
 
 PARAMETERS = (*RESPONSE_PARAMETERS, "FS_PILOT_INPUT", "FS_PILOT_TIMEOUT")
 STREAM_HZ = 2
@@ -27,7 +27,7 @@ TILT_MESSAGES = (
 TILT_HZ = 10
 
 
-def requests(telemetry: Telemetry, now_s: float) -> Iterator[Message]:
+def requests(telemetry: ArduSubTelemetry, now_s: float) -> Iterator[Message]:
     """To be repeated, as a pilot's station keeps setting its own, slower rates.
 
     Streams come first, since each resets the rates of the messages in it.

@@ -19,7 +19,7 @@ _UNKNOWN_MV = (0, 65535)
 _DEPTH_SENSOR = mavlink.MAV_SYS_STATUS_SENSOR_ABSOLUTE_PRESSURE
 
 
-class Telemetry:
+class ArduSubTelemetry:
     """The state of the first submarine heard. Cameras and ground stations share its link."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from aquatwin.core.errors import RobotFault
 from aquatwin.core.observation import Observation
 from aquatwin.hw_adapters.blueye.drone import DroneModel
 from aquatwin.hw_adapters.blueye.telemetry import Message
-from aquatwin.hw_adapters.emulation import LOOPBACK, News
+from aquatwin.hw_adapters.emulation import LOOPBACK, FreshReadings
 from aquatwin.hw_adapters.video.streaming import RtpStream, RtspStream
 
 # The SDK has these built in, so only one emulator can run on a machine.
@@ -40,7 +40,7 @@ class BlueyeEmulator:
     def __init__(self) -> None:
         self._video = RtspStream() if RtspStream.available() else RtpStream()
         self._drone = DroneModel()
-        self._news = News()
+        self._news = FreshReadings()
         self._lock = threading.Lock()
         self._closing = threading.Event()
 

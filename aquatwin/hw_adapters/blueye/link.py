@@ -14,7 +14,7 @@ from aquatwin.core.errors import InputError, RobotFault
 from aquatwin.core.numerics.scalars import within
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.blueye.session import REPLY_S, Session
-from aquatwin.hw_adapters.blueye.telemetry import HEARD, Telemetry
+from aquatwin.hw_adapters.blueye.telemetry import HEARD, BlueyeTelemetry
 from aquatwin.hw_adapters.link import DeviceState
 from aquatwin.hw_adapters.pacing import happens
 from aquatwin.hw_adapters.video.live import LiveCamera
@@ -37,7 +37,7 @@ RATES_HZ = {
 
 
 class BlueyeLink:
-    """It listens as an observer. A second session holds control, and only while we drive."""
+    """The link to a Blueye: an observer session, and one that holds control while we drive."""
 
     takes = RovCommand
     vital = ("image", "depth_m", "attitude")
@@ -48,7 +48,7 @@ class BlueyeLink:
             raise InputError(f"{address}: name the drone, as blueye://HOST")
         self._address = address
         self._camera = LiveCamera(address.video or f"rtsp://{address.host}:8554/test")
-        self._telemetry = Telemetry()
+        self._telemetry = BlueyeTelemetry()
         self._stack = ExitStack()
         self._driver: Session | None = None
         self._driving_as: int | None = None  # our client id, once the drone has confirmed it

@@ -33,8 +33,8 @@ HEARD = (
 )
 
 
-class Telemetry:
-    """The SDK's own getters repeat old values for ever, so arrivals are stamped here."""
+class BlueyeTelemetry:
+    """Telemetry stamped on arrival, as the SDK's own getters repeat old values for ever."""
 
     def __init__(self) -> None:
         self.readings = Observation(0.0)

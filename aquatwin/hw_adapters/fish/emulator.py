@@ -12,7 +12,7 @@ from typing import Self
 from aquatwin.controllers.fish.onboard import MAX_DIVE_S, SILENCE_S, TICK_S
 from aquatwin.core.fish import FishCommand
 from aquatwin.core.observation import Observation, Reading
-from aquatwin.hw_adapters.emulation import LOOPBACK, News
+from aquatwin.hw_adapters.emulation import LOOPBACK, FreshReadings
 from aquatwin.hw_adapters.fish.framing import Deframer, framed
 from aquatwin.hw_adapters.fish.messages import decode_command, encode_report
 from aquatwin.hw_adapters.fish.port import BAUD, BITS_A_BYTE
@@ -83,7 +83,7 @@ class FishEmulator:
     def __init__(self, camera: bool = False) -> None:
         self.line = SlowLine(self._hear)
         self._video = RtpStream() if camera else None
-        self._news = News()
+        self._news = FreshReadings()
         self._heard = Reading(-math.inf, FishCommand())
 
     def __enter__(self) -> Self:

@@ -20,7 +20,7 @@ from aquatwin.hw_adapters.video.live import LiveCamera
 
 
 class FishLink:
-    """A serial port has one user, so the only pilot is whoever presses Stop.
+    """The serial link to the fish. A port has one user, so a pilot can only press Stop.
 
     There is nothing to arm: the fish obeys while it hears commands, and otherwise surfaces.
     """

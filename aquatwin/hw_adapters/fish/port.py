@@ -19,7 +19,7 @@ _READ_BYTES = 4096
 
 
 class SerialPort:
-    """Only the newest message waits for the line, so none goes out late from a queue.
+    """A serial port that queues only the newest message, so that none goes out late.
 
     A thread does all the waiting, and opens the port again whenever it fails.
     """

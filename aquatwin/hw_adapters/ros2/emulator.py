@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from aquatwin.core.commands import RovCommand
 from aquatwin.core.errors import RobotFault
 from aquatwin.core.observation import Observation
-from aquatwin.hw_adapters.emulation import LOOPBACK, News
+from aquatwin.hw_adapters.emulation import LOOPBACK, FreshReadings
 from aquatwin.hw_adapters.link import is_finite
 from aquatwin.hw_adapters.ros2 import topics
 from aquatwin.hw_adapters.ros2.node import Node, Peer, discovery_port
@@ -30,7 +30,7 @@ class Ros2Emulator:
 
     def __init__(self, scale: FullScale) -> None:
         self._scale = scale
-        self._news = News()
+        self._news = FreshReadings()
         self._command = RovCommand()
         self._heard_s = {WRENCH: -math.inf, TURN: -math.inf}
         self._driven = False

@@ -16,7 +16,7 @@ _SAMPLED = np.s_[::8, ::8]
 
 
 class FreezeWatch:
-    """Only exact repeats count: but for sensor noise, a vehicle at rest sees one picture too.
+    """A detector of frozen video. Only exact repeats count, as a live sensor has noise.
 
     A camera is frozen once it has sent nothing but its last few `pictures` for `timeout_s`.
     """

@@ -37,7 +37,7 @@ class Control(NamedTuple):
 
 
 class Guard:
-    """Any thread may call any method. With no site, nothing is ever sent."""
+    """The thread-safe gate on commands to a robot. With no site, nothing is ever sent."""
 
     def __init__(
         self, link: Link, site: Site | None, clock: Callable[[], float] = time.monotonic

@@ -23,7 +23,10 @@ class LoggedDiveSettings(Settings):
 
 
 class LoggedDiveMission(FishMission):
-    """If the link does last under water, readings are reported as they come."""
+    """A dive that the fish logs on board.
+
+    If the link does last under water, readings are reported as they come.
+    """
 
     NEEDS = (*FishMission.NEEDS, "temperature_c", "tds")
 

@@ -13,24 +13,24 @@ from aquatwin.missions.fish.pilot import Order, Pilot
 Plan: TypeAlias = Iterator[Order]  # one order for each tick
 
 
-class Sensor(NamedTuple):
+class WatchedSensor(NamedTuple):
     name: str
     timeout_s: float  # how long it may stay silent
 
 
 SENSORS = {  # by their readings' names in an observation
-    "depth_m": Sensor("pressure sensor", 1.0),
-    "heading_rad": Sensor("compass", 2.0),
-    "temperature_c": Sensor("thermometer", 10.0),
-    "tds": Sensor("TDS probe", 15.0),
-    "image": Sensor("camera", 10.0),
+    "depth_m": WatchedSensor("pressure sensor", 1.0),
+    "heading_rad": WatchedSensor("compass", 2.0),
+    "temperature_c": WatchedSensor("thermometer", 10.0),
+    "tds": WatchedSensor("TDS probe", 15.0),
+    "image": WatchedSensor("camera", 10.0),
 }
 ARRIVED_M = 0.05  # the paper's accuracy of depth
 STUCK_S = 60.0  # twice what it takes to leave the surface
 
 
 class Abort(Exception):
-    """The plan cannot go on. The message is the reason."""
+    """The error that ends a plan early. The message is the reason."""
 
 
 class FishMission(ABC):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aquatwin.controllers.fish.depth import DepthGains, DepthLoop
 from aquatwin.controllers.fish.onboard import TICK_S
-from aquatwin.controllers.fish.swimming import HeadingLoop, SpeedLoop, Stroke
+from aquatwin.controllers.fish.swimming import HeadingLoop, SpeedLoop, StrokeSettings
 from aquatwin.controllers.pid import Gains
 from aquatwin.core.fish import ArmJoints, FishCommand, Gait, Syringes
 from aquatwin.core.observation import Observation
@@ -41,7 +41,7 @@ class Pilot:
     """
 
     def __init__(
-        self, gains: FishGains, stroke: Stroke, depth_controller: Controller | None
+        self, gains: FishGains, stroke: StrokeSettings, depth_controller: Controller | None
     ) -> None:
         self.time_s = self.depth_m = self.heading_rad = self.north_m = self.east_m = 0.0
         self.overruled = False  # its commands are not reaching the fish

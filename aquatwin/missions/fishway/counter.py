@@ -8,8 +8,8 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box, Detection
 from aquatwin.core.passages import CameraCondition, Side
 from aquatwin.missions.fishway.judging import Judged, judge
-from aquatwin.perception.tracking.motion import Background, Motion
-from aquatwin.perception.tracking.sightings import SURE, Shot, in_shares, sightings
+from aquatwin.perception.tracking.motion import Background, Foreground
+from aquatwin.perception.tracking.sightings import SURE, FrameStamp, in_shares, sightings
 from aquatwin.perception.tracking.track import Track
 from aquatwin.perception.tracking.tracker import FishTracker
 
@@ -35,9 +35,9 @@ class Seen(NamedTuple):
 
 
 class _Frame(NamedTuple):
-    shot: Shot
+    shot: FrameStamp
     image: Image
-    motion: Motion | None  # None: it is dark
+    motion: Foreground | None  # None: it is dark
     detect: Detect
 
 
@@ -60,10 +60,10 @@ class FishCounter:
     def feed(self, image: Image, time_s: float, detect: Detect, source: str = "") -> Seen:
         """`detect` is called only if something moves, or a fish is in view; perhaps later."""
         judged = [] if self._continues(image, time_s) else self.finish()
-        before = self._previous.shot if self._previous else Shot(time_s, 0.0)
+        before = self._previous.shot if self._previous else FrameStamp(time_s, 0.0)
         elapsed_s = time_s - before.time_s
         elapsed_s = min(elapsed_s, LONGEST_STEP_S) if elapsed_s > 0 else 1 / RATE_HZ
-        shot = Shot(time_s, before.footage_s + elapsed_s, source)
+        shot = FrameStamp(time_s, before.footage_s + elapsed_s, source)
         motion = self._background.compare(image, elapsed_s, self._fish)
         frame = self._previous = _Frame(shot, image, motion, detect)
 

@@ -23,7 +23,7 @@ from aquatwin.core.passages import (
     Uncounted,
 )
 from aquatwin.perception.tracking.sightings import SURE, Sighting
-from aquatwin.perception.tracking.track import Track, View, strip_of
+from aquatwin.perception.tracking.track import KeyFrame, Track, strip_of
 
 SIDE_SHARE = 0.375  # of the width, at each side. A fish between the two has gone nowhere yet
 MIN_CONFIDENCE = 0.5
@@ -143,7 +143,7 @@ def _species(sightings: Sequence[Sighting]) -> str:
     return label if votes[label] >= MIN_VOTE * sum(votes.values()) else UNKNOWN
 
 
-def _coming_clearest_and_going(views: Sequence[View]) -> tuple[View, View, View]:
+def _coming_clearest_and_going(views: Sequence[KeyFrame]) -> tuple[KeyFrame, KeyFrame, KeyFrame]:
     ordered = sorted(views, key=lambda view: view.sighting.shot.footage_s)
     quarter = len(ordered) // 4
     clearest = max(views, key=lambda x: (x.sighting.confidence + 0.01) * x.sighting.box.width)

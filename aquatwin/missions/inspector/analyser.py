@@ -9,7 +9,7 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetView
-from aquatwin.missions.inspector.defects.sighting import POSSIBLE, Frame, Sighting
+from aquatwin.missions.inspector.defects.sighting import POSSIBLE, DefectFrame, DefectSighting
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.mesh.pose import MeshEstimator
@@ -21,15 +21,15 @@ from aquatwin.perception.segmentation.segmenter import NetSegmenter, Segmentatio
 
 class FrameAnalysis(NamedTuple):
     image: Image
-    frame: Frame
+    frame: DefectFrame
     view: NetView
-    sightings: list[Sighting]  # however unsure
+    sightings: list[DefectSighting]  # however unsure
     reading: MeshReading
 
 
 @dataclass(frozen=True)
 class FrameAnalyser:
-    """It keeps nothing between frames, so any thread may use it."""
+    """The analysis of single frames. It is stateless, so any thread may use it."""
 
     segmenter: NetSegmenter
     camera: CameraModel | None
@@ -44,7 +44,7 @@ class FrameAnalyser:
         pitch_px = float(np.median(reading.periods_px)) if reading.found else None
         seen = self.segmenter.segment(image, pitch_px, thorough)
         net = condition(seen, reading)
-        frame = Frame(time_s, (image.shape[1], image.shape[0]), self.camera, viewpoint, net)
+        frame = DefectFrame(time_s, (image.shape[1], image.shape[0]), self.camera, viewpoint, net)
         blind_spots = (viewpoint.locate(self.camera, spot) for spot in net.blind_spots_px)
         view = NetView(
             time_s=time_s,
@@ -61,7 +61,7 @@ class FrameAnalyser:
         sightings = list(self._sightings(frame, seen)) if net.is_visible else []
         return FrameAnalysis(image, frame, view, sightings, reading)
 
-    def _sightings(self, frame: Frame, seen: Segmentation) -> Iterator[Sighting]:
+    def _sightings(self, frame: DefectFrame, seen: Segmentation) -> Iterator[DefectSighting]:
         for kind, box, probability, width_meshes, whole in proposals(seen):
             confidence = self.segmenter.confidence(kind, probability)
             yield frame.sighting(kind, box, confidence, whole, self._metres(width_meshes))

@@ -12,7 +12,12 @@ from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.missions.inspector.analyser import FrameAnalyser, FrameAnalysis
 from aquatwin.missions.inspector.defects.defect_map import DefectMap
-from aquatwin.missions.inspector.defects.sighting import LIKELY, POSSIBLE, Frame, Sighting
+from aquatwin.missions.inspector.defects.sighting import (
+    LIKELY,
+    POSSIBLE,
+    DefectFrame,
+    DefectSighting,
+)
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.mesh.motion import ImageMotion, MotionTracker
 from aquatwin.perception.segmentation.segmenter import NetSegmenter, shipped_segmenter
@@ -40,7 +45,7 @@ class NetInspector:
         self._detected_kinds: tuple[DefectKind, ...] = ()
 
     @property
-    def frame(self) -> Frame:
+    def frame(self) -> DefectFrame:
         """The newest."""
         return self.map.past[-1].frame
 
@@ -83,7 +88,7 @@ class NetInspector:
         self._motion = MotionTracker()
         return None
 
-    def _carried_forward(self, detections: Detections) -> list[Sighting]:
+    def _carried_forward(self, detections: Detections) -> list[DefectSighting]:
         """Sightings in the detector's source frame, with their centres carried into the newest."""
         frames = (past.frame for past in self.map.past)
         source = min(frames, key=lambda frame: abs(frame.time_s - detections.time_s))
@@ -115,7 +120,7 @@ def inspect_still(
     return _completed(view, sightings, candidates), *defects
 
 
-def _plastic(frame: Frame, detections: Iterable[Detection]) -> list[Sighting]:
+def _plastic(frame: DefectFrame, detections: Iterable[Detection]) -> list[DefectSighting]:
     """With no net in view, plastic is no defect."""
     return [
         frame.sighting("plastic", found.box, found.confidence)
@@ -125,14 +130,14 @@ def _plastic(frame: Frame, detections: Iterable[Detection]) -> list[Sighting]:
     ]
 
 
-def _carried(sighting: Sighting, motion: ImageMotion) -> Sighting:
+def _carried(sighting: DefectSighting, motion: ImageMotion) -> DefectSighting:
     centre_px = motion.carry(sighting.in_picture.centre)
     return replace(sighting, in_picture=sighting.in_picture._replace(centre=centre_px))
 
 
 def _completed(
     view: NetView,
-    sightings: Iterable[Sighting],
+    sightings: Iterable[DefectSighting],
     candidates: Iterable[Defect],
     settled: Iterable[int] = (),
 ) -> NetView:

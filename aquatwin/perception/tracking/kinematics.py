@@ -25,7 +25,7 @@ UNLIKE_COST = 3.0  # between what is surely a fish and what is surely none
 TAIL_DEGREES = 6.0  # of freedom of Student's t: fish dart, and boxes jump
 
 
-class State(NamedTuple):
+class TrackState(NamedTuple):
     """The box, velocity and diagonal covariance at one end of a track, or a stack of them."""
 
     footage_s: Floats
@@ -38,7 +38,7 @@ class State(NamedTuple):
     velocity_variance: Floats
 
     @classmethod
-    def stacked(cls, states: Sequence["State"]) -> "State":
+    def stacked(cls, states: Sequence["TrackState"]) -> "TrackState":
         return cls(*map(np.array, zip(*states, strict=True)))
 
     @property
@@ -57,7 +57,7 @@ class State(NamedTuple):
         return centre, (MIN_SIGMA + self.error * size) ** 2 + unsure**2
 
 
-def state_at(sightings: Sequence[Sighting]) -> State:
+def state_at(sightings: Sequence[Sighting]) -> TrackState:
     """The state at the first sighting, by a weighted line fit. Time may run either way."""
     start_s = sightings[0].shot.footage_s
     near = [x for x in sightings if abs(x.shot.footage_s - start_s) <= FIT_S]
@@ -68,20 +68,20 @@ def state_at(sightings: Sequence[Sighting]) -> State:
     length = (high - low).max(axis=0)
     seen = times_s[0], low[0], high[0], errors[0], rows[:, 1:2].sum(axis=0) / len(rows), length
     if len(near) == 1:
-        return State(*seen, 0 * length, ANY_SPEED_SIGMA**2)
-    centres, variances = State(times_s, low, high, errors, *[length] * 4).centre(length)
+        return TrackState(*seen, 0 * length, ANY_SPEED_SIGMA**2)
+    centres, variances = TrackState(times_s, low, high, errors, *[length] * 4).centre(length)
     weights = 1 / variances
     offsets_s = times_s - (weights * times_s).sum(axis=0) / weights.sum(axis=0)
     variance = 1 / ((weights * offsets_s**2).sum(axis=0) + (3 * ANY_SPEED_SIGMA) ** -2)
     velocity = variance * (weights * offsets_s * centres).sum(axis=0)
     variance = np.minimum(variance, ANY_SPEED_SIGMA**2)
     variance += _process_noise(velocity) * abs(times_s[-1] - start_s) / 3
-    return State(*seen, velocity, variance)
+    return TrackState(*seen, velocity, variance)
 
 
-def continuation_log_odds(ends: State, starts: State) -> Floats:
+def continuation_log_odds(ends: TrackState, starts: TrackState) -> Floats:
     """The log odds that each end and each start are one fish, against any fish anywhere."""
-    a, b = State(*(x[:, None] for x in ends)), State(*(x[None] for x in starts))
+    a, b = TrackState(*(x[:, None] for x in ends)), TrackState(*(x[None] for x in starts))
     gap_s = b.footage_s - a.footage_s
     length = np.maximum(a.length, b.length)
     (here, here_variance), (there, there_variance) = a.centre(length), b.centre(length)
@@ -99,7 +99,7 @@ def continuation_log_odds(ends: State, starts: State) -> Floats:
     return np.asarray((place + course + _size_log_odds(a, b)).sum(axis=-1) - unlike)
 
 
-def _size_log_odds(a: State, b: State) -> Floats:
+def _size_log_odds(a: TrackState, b: TrackState) -> Floats:
     """The log odds from size. A box that is cut may be smaller than its fish, but no larger."""
     growth = np.log((b.length + 2 * MIN_SIGMA) / (a.length + 2 * MIN_SIGMA))
     variance = LOG_SIZE_SIGMA**2 * (a.error**2 + b.error**2)

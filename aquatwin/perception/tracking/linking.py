@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from aquatwin.core.arrays import Floats
-from aquatwin.perception.tracking.kinematics import State, continuation_log_odds
+from aquatwin.perception.tracking.kinematics import TrackState, continuation_log_odds
 from aquatwin.perception.tracking.track import Track
 
 MAX_GAP_S = 10.0  # for which a fish may go unseen
@@ -24,7 +24,7 @@ SIDE_REACH, SIDE_REACH_S = 0.13, 0.22  # how far from a side, and how soon there
 MIN_SPEED = 0.05  # pictures a second
 
 
-def leaving(state: State, sign: int) -> Floats:
+def leaving(state: TrackState, sign: int) -> Floats:
     """From 0 to 1, how well an end suits a fish that goes out. A `sign` of -1 is for coming in."""
     speed = sign * state.velocity[..., 0]
     unsure = np.sqrt(state.velocity_variance[..., 0]) + MIN_SPEED
@@ -40,8 +40,8 @@ def link(tracklets: Sequence[Track], first_s: float, last_s: float) -> list[list
     count = len(tracklets)
     if not count:
         return []
-    starts = State.stacked([x.start for x in tracklets])
-    ends = State.stacked([x.end for x in tracklets])
+    starts = TrackState.stacked([x.start for x in tracklets])
+    ends = TrackState.stacked([x.end for x in tracklets])
     start_s, end_s = starts.footage_s[:, 0], ends.footage_s[:, 0]
     confidence = np.array([x.mean_confidence for x in tracklets])
     mid_water = np.interp(confidence, (0, 1), MID_WATER_COSTS)

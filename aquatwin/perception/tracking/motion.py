@@ -30,8 +30,8 @@ SEEN_PERCENTILE = 96  # above this may lie a clock that is drawn over the pictur
 
 
 @dataclass(frozen=True)
-class Motion:
-    """Boxes here are shares of the picture's width and height."""
+class Foreground:
+    """What differs from the background. Boxes are shares of the picture's width and height."""
 
     changed: Mask
     stirring: bool  # a patch as large as the smallest fish has changed
@@ -50,7 +50,7 @@ class Background:
         self._scene: Floats32 = np.empty((0, 0, 3), np.float32)
         self._noise: Floats32 = np.empty((0, 0), np.float32)
 
-    def compare(self, image: Image, elapsed_s: float, fish: Sequence[Box]) -> Motion | None:
+    def compare(self, image: Image, elapsed_s: float, fish: Sequence[Box]) -> Foreground | None:
         """None if the frame is dark. What is behind `fish` is remembered while they stay."""
         small = cv2.GaussianBlur(shrunk(image, SIDE_PX).astype(np.float32), (0, 0), 0.8)
         grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
@@ -66,7 +66,7 @@ class Background:
         changed = change > threshold
         if not fish and changed.mean() > NEW_SCENE:
             self._start_from(small)
-            return Motion(changed, stirring=True, blobs=(), featureless=False)
+            return Foreground(changed, stirring=True, blobs=(), featureless=False)
 
         learning_s = np.full_like(change, elapsed_s)
         for box in fish:
@@ -80,7 +80,7 @@ class Background:
         plain = change > PLAIN_CHANGE * threshold
         blobs = _blobs(plain & _outlined(residue)) if plain.sum() >= MIN_BLOB_PX else ()
         featureless = _upper_level(cv2.absdiff(grey, cv2.blur(grey, (9, 9)))) < MIN_DETAIL
-        return Motion(changed, stirring, blobs, featureless)
+        return Foreground(changed, stirring, blobs, featureless)
 
     def _start_from(self, small: cv2.typing.MatLike) -> None:
         self._scene = np.array(small, np.float32)

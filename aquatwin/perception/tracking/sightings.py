@@ -11,7 +11,7 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Box, Detection
 from aquatwin.perception.tracking.boxes import area, nested, shared_area
-from aquatwin.perception.tracking.motion import Motion
+from aquatwin.perception.tracking.motion import Foreground
 
 MIN_CONFIDENCE = 0.1  # a doubtful box may still carry a known fish through a bad frame
 SURE = 0.3  # a detection that stands without the help of motion
@@ -23,7 +23,7 @@ EXPLAINED = 0.3  # a blob that detections cover this much of is those fish and t
 
 
 @dataclass(frozen=True)
-class Shot:
+class FrameStamp:
     """When and where a frame was taken."""
 
     time_s: float
@@ -33,7 +33,7 @@ class Shot:
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    shot: Shot
+    shot: FrameStamp
     box: Box
     label: str | None = None  # None: something moves here, but the detector saw nothing
     confidence: float = 0.0
@@ -42,7 +42,9 @@ class Sighting:
     crowded: bool = False  # it touches a fish that may hide it. The tracker sets this
 
 
-def sightings(shot: Shot, detections: Sequence[Detection], motion: Motion) -> list[Sighting]:
+def sightings(
+    shot: FrameStamp, detections: Sequence[Detection], motion: Foreground
+) -> list[Sighting]:
     """Join the two cues. `detections` are in shares too."""
     found = []
     for detection in detections:

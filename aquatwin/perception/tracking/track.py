@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from aquatwin.core.arrays import Image
-from aquatwin.perception.tracking.kinematics import State, state_at
+from aquatwin.perception.tracking.kinematics import TrackState, state_at
 from aquatwin.perception.tracking.sightings import Sighting
 
 STRIPS = 12  # upright ones, that the picture is cut into
@@ -16,7 +16,7 @@ MAX_SIGHTINGS = 1000  # those of a fish that stays longer are thinned out
 SIGHTING_LOG_ODDS = (0.3, 4.0)
 
 
-class View(NamedTuple):
+class KeyFrame(NamedTuple):
     sighting: Sighting
     image: Image | None
 
@@ -26,9 +26,9 @@ def strip_of(sighting: Sighting) -> int:
 
 
 class Track:
-    """It keeps the frame of its most confident sighting in each strip, and no other."""
+    """One fish's sightings, with the frame of the most confident one in each strip."""
 
-    def __init__(self, sightings: Iterable[Sighting], views: Iterable[View]) -> None:
+    def __init__(self, sightings: Iterable[Sighting], views: Iterable[KeyFrame]) -> None:
         self.sightings = list(sightings)
         if len(self.sightings) > MAX_SIGHTINGS:
             del self.sightings[END_SIGHTINGS:-END_SIGHTINGS:2]
@@ -39,7 +39,7 @@ class Track:
 
     @classmethod
     def of(cls, sighting: Sighting, image: Image | None) -> "Track":
-        return cls([sighting], [View(sighting, image)])
+        return cls([sighting], [KeyFrame(sighting, image)])
 
     @classmethod
     def joined(cls, *tracks: "Track") -> "Track":
@@ -58,11 +58,11 @@ class Track:
         return self.sightings[-1].shot.footage_s
 
     @cached_property
-    def start(self) -> State:
+    def start(self) -> TrackState:
         return state_at(self.sightings[:END_SIGHTINGS])
 
     @cached_property
-    def end(self) -> State:
+    def end(self) -> TrackState:
         return state_at(self.sightings[: -END_SIGHTINGS - 1 : -1])
 
     @cached_property

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from aquatwin.core.arrays import Image
 from aquatwin.perception.tracking.boxes import grown, overlap, shared_area
-from aquatwin.perception.tracking.kinematics import State, continuation_log_odds
+from aquatwin.perception.tracking.kinematics import TrackState, continuation_log_odds
 from aquatwin.perception.tracking.linking import MAX_GAP_S, leaving, link
 from aquatwin.perception.tracking.sightings import CERTAIN, Sighting
 from aquatwin.perception.tracking.track import Track
@@ -125,7 +125,10 @@ def _has_a_course(tracklet: Track) -> bool:
 def _pairs(old: Sequence[Track], new: Sequence[Track], min_log_odds: float) -> dict[int, int]:
     if not old or not new:
         return {}
-    ends, starts = State.stacked([x.end for x in old]), State.stacked([x.end for x in new])
+    ends, starts = (
+        TrackState.stacked([x.end for x in old]),
+        TrackState.stacked([x.end for x in new]),
+    )
     gains = np.maximum(continuation_log_odds(ends, starts) - min_log_odds, 0)
     pairs = zip(*linear_sum_assignment(gains, maximize=True), strict=True)
     return {int(i): int(j) for i, j in pairs if gains[i, j] > 0}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from aquatwin.core.numerics.scalars import within
-from aquatwin.perception.tracking.kinematics import State
+from aquatwin.perception.tracking.kinematics import TrackState
 from aquatwin.perception.tracking.linking import BOUND_S
 from aquatwin.perception.tracking.sightings import CERTAIN
 from aquatwin.perception.tracking.track import Track
@@ -57,6 +57,6 @@ def extend_unseen(track: Track, first_s: float, last_s: float) -> None:
         track.destination += _unseen_travel(track.end) + hidden * hidden_travel
 
 
-def _unseen_travel(state: State) -> float:
+def _unseen_travel(state: TrackState) -> float:
     speed, variance = float(state.velocity[0]), float(state.velocity_variance[0])
     return within(UNSEEN_S * speed * speed**2 / (speed**2 + variance), MAX_UNSEEN_TRAVEL)

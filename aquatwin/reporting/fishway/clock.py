@@ -14,7 +14,10 @@ _LONE_DIGIT = re.compile(r"(?<=[-T ])\d(?=[-T :]|$)")  # spreadsheets write 2025
 
 @dataclass(frozen=True)
 class Clock:
-    """Times are seconds since 1970. With no zone, the date is unknown and they count from 0."""
+    """A count's time zone.
+
+    Times are seconds since 1970. With no zone, the date is unknown and they count from 0.
+    """
 
     zone: ZoneInfo | None = None
 

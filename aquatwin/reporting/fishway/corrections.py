@@ -16,7 +16,7 @@ from aquatwin.reporting.corrections import (
     offer_corrections,
     read_corrections,
 )
-from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.count import Count, CountRow
 from aquatwin.reporting.wording import clock, clock_time_s
 
 COLUMNS = ("id", "species", "direction", "time", "source", "clip_time_s", "note")
@@ -96,7 +96,7 @@ def _refuse_misnamed_columns(row: Row) -> None:
         )
 
 
-def _counts(entry: Entry, row: Row) -> bool:
+def _counts(entry: CountRow, row: Row) -> bool:
     """A track needs a direction to be counted: a name alone may be that of a turtle."""
     if direction := row.text("direction").casefold():
         return direction != STRUCK_OUT
@@ -106,7 +106,7 @@ def _counts(entry: Entry, row: Row) -> bool:
     return entry.reason is None
 
 
-def _changed(entry: Entry, row: Row, species: str, count: Count) -> Entry:
+def _changed(entry: CountRow, row: Row, species: str, count: Count) -> CountRow:
     return entry._replace(
         species=species or entry.species,
         direction=direction_in(row) if row.text("direction") else entry.direction,
@@ -114,12 +114,12 @@ def _changed(entry: Entry, row: Row, species: str, count: Count) -> Entry:
     )
 
 
-def _added(row: Row, species: str, count: Count) -> Entry:
+def _added(row: Row, species: str, count: Count) -> CountRow:
     if row.text("clip_time_s") and not row.text("time"):
         source, time_s = _moment_in_a_clip(row, count)
     else:
         source, time_s = CORRECTIONS_FILE, _time_within(row, count)
-    entry = Entry(None, source, time_s, species or UNKNOWN, direction_in(row), None)
+    entry = CountRow(None, source, time_s, species or UNKNOWN, direction_in(row), None)
     return entry._replace(reviewed=True, corrected=True, note=row.text("note"))
 
 
@@ -145,5 +145,5 @@ def _time_within(row: Row, count: Count) -> float:
     return time_s
 
 
-def _in_order(entries: Iterable[Entry]) -> list[Entry]:
+def _in_order(entries: Iterable[CountRow]) -> list[CountRow]:
     return sorted(entries, key=lambda entry: entry.time_s)

@@ -19,7 +19,7 @@ MIN_GAP_S = 1.0  # no fish gets through in less
 NONSTOP_SHARE, NONSTOP_JOINS, JOIN_S = 0.8, 5, 3.0
 
 
-class Entry(NamedTuple):
+class CountRow(NamedTuple):
     """A row of passages.csv, or of tracks.csv."""
 
     id: int | None  # None for one that a person added
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     note: str = ""
 
     @classmethod
-    def of(cls, number: int, x: Movement) -> "Entry":
+    def of(cls, number: int, x: Movement) -> "CountRow":
         reason = x.reason if isinstance(x, Uncounted) else None
         return cls(number, x.source, x.time_s, x.species, x.direction, x.confidence, reason)
 
@@ -50,7 +50,7 @@ class Tally(NamedTuple):
     downstream: int
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> "Tally":
+    def of(cls, entries: Iterable[CountRow]) -> "Tally":
         directions = Counter(entry.direction for entry in entries)
         return cls(directions["upstream"], directions["downstream"])
 
@@ -68,7 +68,7 @@ class Period(NamedTuple):
     start_s: float
     end_s: float
     observed_s: float
-    entries: Sequence[Entry]
+    entries: Sequence[CountRow]
 
     @property
     def tally(self) -> Tally | None:
@@ -78,16 +78,16 @@ class Period(NamedTuple):
 
 @dataclass(frozen=True)
 class Count:
-    entries: Sequence[Entry]  # in order of time
+    entries: Sequence[CountRow]  # in order of time
     intervals: Sequence[Interval]
     clock: Clock = field(default_factory=Clock)
     clips: Sequence[ClipSpan] = ()  # that were read
     problems: Mapping[str, str] = field(default_factory=dict)  # by source
-    tracks: Sequence[Entry] = ()  # what moved through and is not counted, in order of time
+    tracks: Sequence[CountRow] = ()  # what moved through and is not counted, in order of time
     whole: bool = True  # False: damage has taken some of it
 
     @classmethod
-    def of(cls, found: Iterable[Entry], intervals: Sequence[Interval], **others: Any) -> "Count":
+    def of(cls, found: Iterable[CountRow], intervals: Sequence[Interval], **others: Any) -> "Count":
         """From all that the counter reported, counted or not."""
         ordered = sorted(found, key=lambda entry: entry.time_s)
         tracks = [entry for entry in ordered if entry.reason]
@@ -103,7 +103,7 @@ class Count:
             named[clip.name].append(clip)
         return dict(named)
 
-    def clip_time_s(self, entry: Entry) -> float | None:
+    def clip_time_s(self, entry: CountRow) -> float | None:
         """How far into its clip it is. None if it is in none."""
         for clip in self.clips_by_name.get(entry.source, ()):
             if clip.start_s <= entry.time_s <= clip.end_s:
@@ -182,7 +182,7 @@ def _nonstop(ordered: Sequence[Interval]) -> bool:
     return joins >= max(NONSTOP_JOINS, NONSTOP_SHARE * len(pauses_s))
 
 
-def by_species(entries: Iterable[Entry]) -> dict[str, Tally]:
+def by_species(entries: Iterable[CountRow]) -> dict[str, Tally]:
     groups = defaultdict(list)
     for entry in entries:
         groups[entry.species].append(entry)

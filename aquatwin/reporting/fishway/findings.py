@@ -6,7 +6,7 @@ from pathlib import Path
 
 from aquatwin.reporting.blocks import Block, Picture, Pictures, Table, Text, left_out, section
 from aquatwin.reporting.corrections import CORRECTIONS_FILE, how_to_correct
-from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.count import Count, CountRow
 from aquatwin.reporting.fishway.pictures import picture_of
 from aquatwin.reporting.fishway.tables import TRACKS_FILE
 from aquatwin.reporting.wording import clock, spelt_out
@@ -23,7 +23,7 @@ def findings_sections(folder: Path, as_counted: Count, count: Count) -> list[Blo
     ]
 
 
-def moment(entry: Entry, count: Count) -> str:
+def moment(entry: CountRow, count: Count) -> str:
     """As a person finds it in the footage."""
     at = count.clock.spoken(entry.time_s)
     if (clip_s := count.clip_time_s(entry)) is None:
@@ -69,7 +69,9 @@ def _tracks(folder: Path, count: Count) -> list[Block]:
     return [Text(f"{words} The likeliest to be missed fish come first."), *pictures]
 
 
-def _pictures(folder: Path, count: Count, entries: Sequence[Entry], counted: bool) -> list[Block]:
+def _pictures(
+    folder: Path, count: Count, entries: Sequence[CountRow], counted: bool
+) -> list[Block]:
     pictures = []
     for x in entries:
         if counted:
@@ -84,5 +86,5 @@ def _pictures(folder: Path, count: Count, entries: Sequence[Entry], counted: boo
     return [Pictures(pictures)] if pictures else []
 
 
-def _in_words(entry: Entry) -> str:
+def _in_words(entry: CountRow) -> str:
     return f"{spelt_out(entry.species)}, {entry.direction}"

@@ -12,7 +12,7 @@ from aquatwin.core.passages import Glimpse, Movement, Passage
 from aquatwin.core.storage.files import replacing
 from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.reporting.drawing import AMBER, GREEN, Colour, draw_box
-from aquatwin.reporting.fishway.count import Entry
+from aquatwin.reporting.fishway.count import CountRow
 
 WIDTH_PX = 640
 
@@ -22,7 +22,7 @@ def picture_name(number: int, counted: bool) -> PurePosixPath:
     return PurePosixPath("passages" if counted else "tracks", f"{number:06}.jpg")
 
 
-def picture_of(entry: Entry) -> PurePosixPath | None:
+def picture_of(entry: CountRow) -> PurePosixPath | None:
     return None if entry.id is None else picture_name(entry.id, entry.reason is None)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.reporting.corrections import write_findings
 from aquatwin.reporting.fishway.clock import HOUR_S
-from aquatwin.reporting.fishway.count import Count, Entry, Period, Tally, by_species
+from aquatwin.reporting.fishway.count import Count, CountRow, Period, Tally, by_species
 from aquatwin.reporting.fishway.pictures import picture_of
 
 PASSAGES_FILE = "passages.csv"
@@ -54,10 +54,10 @@ def _period_cells(period: Period) -> tuple[Cell, ...]:
 
 
 def _write_findings(folder: Path, count: Count) -> None:
-    def when(x: Entry) -> tuple[Cell, ...]:
+    def when(x: CountRow) -> tuple[Cell, ...]:
         return x.id, x.source, count.clock.exact(x.time_s)
 
-    def checking(x: Entry) -> tuple[Cell, ...]:
+    def checking(x: CountRow) -> tuple[Cell, ...]:
         return str(picture_of(x) or ""), count.clip_time_s(x), x.reviewed
 
     first, last = ("id", "source", "time"), ("picture", "clip_time_s", "reviewed")

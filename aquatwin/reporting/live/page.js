@@ -1,11 +1,11 @@
 "use strict";
 
 const PERIOD_MS = 100;
-const PATIENCE_MS = 2000;
+const TIMEOUT_MS = 2000;
 const byId = (id) => document.getElementById(id);
 
 async function ask(name, method = "GET") {
-  const answer = await fetch(name, { method, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const answer = await fetch(name, { method, signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!answer.ok) throw new Error(answer.statusText);
   return answer;
 }

@@ -30,14 +30,14 @@ _SEARCH_BYTES = 1 << 20
 _UNREADABLE = (McapError, ValueError, KeyError, OverflowError, MemoryError, struct.error)
 
 
-class Stretch(NamedTuple):
+class FileSpan(NamedTuple):
     """A part of the file: a chunk, a record outside any, or damage."""
 
     offset: int
     records: Sequence[McapRecord] | None  # None where it is damaged
 
 
-def stretches(file: BinaryIO, offset: int = MAGIC_SIZE) -> Iterator[Stretch]:
+def stretches(file: BinaryIO, offset: int = MAGIC_SIZE) -> Iterator[FileSpan]:
     """Up to the end of the data. After damage they go on at the next chunk."""
     size = file.seek(0, io.SEEK_END)
     while offset < size:
@@ -50,10 +50,10 @@ def stretches(file: BinaryIO, offset: int = MAGIC_SIZE) -> Iterator[Stretch]:
                 raise ValueError("longer than the rest of the file")
             records = _records(opcode, file.read(length))
         except _UNREADABLE:
-            yield Stretch(offset, None)
+            yield FileSpan(offset, None)
             offset = _next_chunk(file, offset + 1) or size
         else:
-            yield Stretch(offset, records)
+            yield FileSpan(offset, records)
             offset += _FRAME.size + length
 
 

@@ -19,7 +19,7 @@ AnyFinding = TypeVar("AnyFinding", bound=Finding)
 
 @dataclass(frozen=True)
 class RecordedRun:
-    """Every column has a row for each tick, with NaN where a tick had no such value."""
+    """A recording as columns, with a row for each tick and NaN where a tick had no value."""
 
     time_s: Floats
     states: Sequence[str]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from aquatwin.controllers.fish.depth import DEPTH_CONTROLLERS
-from aquatwin.controllers.fish.swimming import Stroke
+from aquatwin.controllers.fish.swimming import StrokeSettings
 from aquatwin.controllers.policy import is_policy
 from aquatwin.core.settings import Settings
 from aquatwin.missions.fish.habitat import HabitatSettings
@@ -54,7 +54,7 @@ class FishMissionSettings(Settings):
     max_depth_m: float = Field(3.5, ge=0.3, le=3.7)
     """Past this the fish surfaces. Its pressure sensor reads to about 3.8 m."""
     gains: FishGains = FishGains()
-    stroke: Stroke = Stroke()
+    stroke: StrokeSettings = StrokeSettings()
     limits: WaterLimits = WaterLimits()
     route: RouteSettings = RouteSettings()
     survey: SurveySettings = SurveySettings()

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from aquatwin.core.passages import DIRECTIONS, Interval, Movement, Passage, Uncounted
-from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.count import Count, CountRow
 from aquatwin.reporting.fishway.matching import Crossing, match, scores
 from aquatwin.reporting.fishway.pictures import write_picture
 from aquatwin.reporting.fishway.report import write_count_report
@@ -20,7 +20,7 @@ TOLERANCE_S = 1.5  # one that is hidden at the middle is timed when it shows aga
 
 def assess(run: RecordedRun, folder: Path) -> Assessment:
     found = sorted(run.found(Movement), key=lambda movement: movement.time_s)
-    entries = [Entry.of(number, movement) for number, movement in enumerate(found, 1)]
+    entries = [CountRow.of(number, movement) for number, movement in enumerate(found, 1)]
     if run.recording:
         for number, x in enumerate(found, 1):
             write_picture(folder, number, x, [run.recording.picture(g.time_s) for g in x.glimpses])

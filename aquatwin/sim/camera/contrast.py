@@ -20,7 +20,7 @@ TWINE_SHADING = 0.8  # the mean brightness of a round bar, relative to a flat on
 
 
 class Contrast(NamedTuple):
-    """In the picture's levels, from 0 to 255."""
+    """The mesh's contrast and the noise, in the picture's levels from 0 to 255."""
 
     bars: Floats  # between the middle of a bar and an opening: the RMS of the three colours
     noise: float  # a pixel's standard deviation

@@ -21,7 +21,10 @@ SPREAD_PER_SCATTERING_RAD = 0.0014
 
 
 class Lens:
-    """Nodes lie at the centres of square blocks of pixels, and one block past each edge."""
+    """A camera's rays, on a coarse grid of nodes.
+
+    Nodes lie at the centres of square blocks of pixels, and one block past each edge.
+    """
 
     def __init__(self, settings: CameraSettings) -> None:
         self.model = settings.model

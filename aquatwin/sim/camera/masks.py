@@ -25,7 +25,10 @@ _PITCH_WINDOW = (9, 9)
 
 
 class PixelTruth(NamedTuple):
-    """All of the net counts as mesh here: whether it is resolved depends on the recording."""
+    """Ground truth for each pixel.
+
+    All of the net counts as mesh here: whether it is resolved depends on the recording.
+    """
 
     regions: NDArray[np.uint8]
     holes: NDArray[np.uint8]  # a number for each hole, from 1, hidden or not

@@ -39,7 +39,7 @@ FRESH_KG_M3 = 1000.0
 TURN, SHOULDER, ELBOW, LEFT_JAW, RIGHT_JAW = range(5)
 
 
-class Link(NamedTuple):
+class ArmLink(NamedTuple):
     parent: int  # 0 is the hull, and each link its own index plus one
     joint_m: Vector  # in the parent's frame
     axis: Vector
@@ -48,17 +48,17 @@ class Link(NamedTuple):
     centre_m: Vector
 
 
-def _bar(parent: int, joint_m: Vector, length_m: float) -> Link:
+def _bar(parent: int, joint_m: Vector, length_m: float) -> ArmLink:
     half_m = (length_m / 2, BAR_HALF_M, BAR_HALF_M)
-    return Link(parent, joint_m, (0, 1, 0), False, half_m, (length_m / 2, 0, 0))
+    return ArmLink(parent, joint_m, (0, 1, 0), False, half_m, (length_m / 2, 0, 0))
 
 
 ARM = (
-    Link(0, tuple(FLU_FROM_FRD @ SHOULDER_M), (0, 0, -1), False, (BAR_HALF_M,) * 3, (0, 0, 0)),
+    ArmLink(0, tuple(FLU_FROM_FRD @ SHOULDER_M), (0, 0, -1), False, (BAR_HALF_M,) * 3, (0, 0, 0)),
     _bar(TURN + 1, (0, 0, 0), UPPER_ARM_M),
     _bar(SHOULDER + 1, (UPPER_ARM_M, 0, 0), FOREARM_M / 2),  # which leaves room between the jaws
-    Link(ELBOW + 1, (FOREARM_M, 0, 0), (0, 1, 0), True, JAW_HALF_M, (0, JAW_HALF_M[1], 0)),
-    Link(ELBOW + 1, (FOREARM_M, 0, 0), (0, -1, 0), True, JAW_HALF_M, (0, -JAW_HALF_M[1], 0)),
+    ArmLink(ELBOW + 1, (FOREARM_M, 0, 0), (0, 1, 0), True, JAW_HALF_M, (0, JAW_HALF_M[1], 0)),
+    ArmLink(ELBOW + 1, (FOREARM_M, 0, 0), (0, -1, 0), True, JAW_HALF_M, (0, -JAW_HALF_M[1], 0)),
 )
 
 

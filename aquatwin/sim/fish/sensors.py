@@ -63,7 +63,7 @@ class TdsProbe(Settings):
     """Largest error of its calibration, as a share of the reading; from the paper."""
 
 
-class Compass(Settings):
+class FishCompass(Settings):
     noise_deg: float = Field(1.0, ge=0, le=30)
     """Standard deviation (assumed)."""
     tolerance_deg: float = Field(1.5, ge=0, le=30)
@@ -80,7 +80,7 @@ class FlowSensor(Settings):
 
 
 class HeadCamera(CameraSettings):
-    """Its pictures go beside the link, with the same delay and drop-outs."""
+    """The fish's camera. Its pictures go beside the link, with the same delay and drop-outs."""
 
     enabled: bool = False
     """Whether the fish carries one."""
@@ -90,7 +90,7 @@ class HeadCamera(CameraSettings):
     """How it is mounted: negative looks down."""
 
 
-class Link(Settings):
+class LinkSettings(Settings):
     delay_s: float = Field(0.2, ge=0, le=1.5)
     """Each way. The paper's stayed under 0.2 s."""
     dropouts: float = Field(0.02, ge=0, le=1)
@@ -103,10 +103,10 @@ class FishSensors(Settings):
     pressure: PressureSensor = PressureSensor()
     thermometer: Thermometer = Thermometer()
     tds: TdsProbe = TdsProbe()
-    compass: Compass = Compass()
+    compass: FishCompass = FishCompass()
     flow: FlowSensor = FlowSensor()
     camera: HeadCamera = HeadCamera()
-    link: Link = Link()
+    link: LinkSettings = LinkSettings()
 
 
 class PressureGauge:
@@ -134,7 +134,7 @@ class PressureGauge:
         return probes.DepthCalibration(zero, (wet - zero) / CALIBRATION_DEPTH_M)
 
 
-class Instruments:
+class FishInstruments:
     """The sensors at work on one fish, as its microcontroller reads them. All sit at its centre."""
 
     def __init__(self, settings: FishSensors, fish: Record, pond: Pond, seed: int) -> None:

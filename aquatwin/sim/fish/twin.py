@@ -23,7 +23,7 @@ from aquatwin.sim.fish.arena import Arena
 from aquatwin.sim.fish.dynamics import STEP_S, accelerate_fish, at_steps, build_fish
 from aquatwin.sim.fish.events import Fault, FishEvent, downward_force_n
 from aquatwin.sim.fish.pond import Pond
-from aquatwin.sim.fish.sensors import FishSensors, Instruments
+from aquatwin.sim.fish.sensors import FishInstruments, FishSensors
 from aquatwin.sim.fish.vehicle import FishVehicle
 from aquatwin.sim.physics.body import place, pose_of
 from aquatwin.sim.physics.hull import GRAVITY_M_S2
@@ -71,7 +71,7 @@ class SimulatedFish:
         self._body = self._fish["body"]
         self._launch(start, stream(seed, "fish start"))
 
-        self._instruments = Instruments(sensors, self._fish, pond, seed)
+        self._instruments = FishInstruments(sensors, self._fish, pond, seed)
         self._renderer = Renderer(sensors.camera, seed) if sensors.camera.enabled else None
         link = Sampling(
             rate_hz=1 / TICK_S, delay_s=sensors.link.delay_s, dropouts=sensors.link.dropouts

@@ -16,8 +16,8 @@ SixAxes = tuple[Size, Size, Size, Size, Size, Size]
 Offset = Annotated[float, Field(ge=-1, le=1)]
 
 
-class Hull(Settings):
-    """All but the tail's fins. Six numbers run surge, sway, heave, roll, pitch, yaw."""
+class FishHull(Settings):
+    """The body without the tail's fins. Six numbers run surge, sway, heave, roll, pitch, yaw."""
 
     volume_l: float = Field(3.9, ge=0.5, le=100)
     """An ellipsoid of the paper's dimensions, plus 0.3 l of tail. The mass follows from it."""
@@ -89,7 +89,7 @@ class SyringePair(Settings):
 class FishVehicle(Settings):
     """The robotic fish."""
 
-    hull: Hull = Field(default_factory=Hull)
+    hull: FishHull = Field(default_factory=FishHull)
     tail: Tail = Field(default_factory=Tail)
     syringes: SyringePair = Field(default_factory=SyringePair)
     ballasted_for_kg_m3: float | None = Field(None, ge=990, le=1050)

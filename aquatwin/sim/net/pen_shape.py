@@ -17,7 +17,7 @@ COLUMNS, WALL_CELLS, CONE_CELLS = 40, 8, 4  # of the grid, whatever the pen's si
 
 
 class Clearance(NamedTuple):
-    """From points to the nearest netting."""
+    """The distance and direction from points to the nearest netting."""
 
     distance_m: Floats  # positive on the vehicle's side; infinite where no netting lies abreast
     normal: Floats  # from the vehicle's side into the net

@@ -29,7 +29,10 @@ SETTLING_DAMPING_PER_S, SETTLED_M_S, LONGEST_SETTLING_S = 1.0, 1e-3, 300.0
 
 
 class MovingPen:
-    """It starts at its equilibrium in the current. The vehicle is too light to move it."""
+    """A pen that deforms over time.
+
+    It starts at its equilibrium in the current. The vehicle is too light to move it.
+    """
 
     def __init__(
         self,

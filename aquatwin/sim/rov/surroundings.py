@@ -25,7 +25,7 @@ WAKE_EDGE_M = 2.0  # assumed: how wide the edge of a pen's wake is
 
 
 class Surroundings:
-    """Its clock only runs forward."""
+    """The net, water and sea round a vehicle, on a clock that only runs forward."""
 
     def __init__(
         self, net: Net, water: Water, sea: Sea, events: Sequence[RovEvent], seed: int

@@ -35,7 +35,7 @@ class Contacts:
 
 
 class SoftContact:
-    """The hull is a box, which feels netting at its corners and the middles of its sides."""
+    """Contact between netting and a box hull, at its corners and the middles of its sides."""
 
     def __init__(self, hull: Hull, body: Record, around: Surroundings) -> None:
         self._half_m = np.divide(hull.size_m, 2)

@@ -19,7 +19,7 @@ _SKIN = (32, 128)
 _ALONG = np.linspace(0, 1, 40)  # from the nose
 
 
-class Build(NamedTuple):
+class Variation(NamedTuple):
     """How one animal differs from the usual one, as factors."""
 
     plumpness: float
@@ -28,7 +28,7 @@ class Build(NamedTuple):
 
 
 class Anatomy(NamedTuple):
-    surface: Callable[[float, Build], Surface]  # from the stroke's phase
+    surface: Callable[[float, Variation], Surface]  # from the stroke's phase
     length_m: tuple[float, float]
     tilt_rad: tuple[float, float]  # standard deviations of its roll and pitch
     bands: tuple[int, int]  # of its markings, from nose to tail
@@ -37,7 +37,7 @@ class Anatomy(NamedTuple):
 class Animal:
     def __init__(self, name: AnimalName, rng: np.random.Generator) -> None:
         self._anatomy = anatomy = ANIMALS[name]
-        self._build = Build(*rng.uniform((0.75, 0.6, 0.45), (1.3, 1.1, 1.1)))
+        self._build = Variation(*rng.uniform((0.75, 0.6, 0.45), (1.3, 1.1, 1.1)))
         roll_rad, pitch_rad = rng.normal(0, anatomy.tilt_rad)
         self._tilt = rotation_from_euler(roll_rad, pitch_rad, 0)
         self._gloss = rng.uniform(0, 0.8)
@@ -69,7 +69,7 @@ def _legs(hips: tuple[float, float], reach: float, radius: float, phase_rad: flo
     return joined(legs)
 
 
-def _turtle(phase_rad: float, build: Build) -> Surface:
+def _turtle(phase_rad: float, build: Variation) -> Surface:
     craning = (0.35 + 0.6 * np.sin(0.2 * phase_rad)) * np.minimum(_ALONG - 0.3, 0)
     radii = [0.01, 0.045, 0.05, 0.04, 0.04, 0.003, 0.002]
     body = _trunk(craning, [0, 0.04, 0.1, 0.2, 0.8, 0.92, 1], radii, build.plumpness)
@@ -83,13 +83,13 @@ def _turtle(phase_rad: float, build: Build) -> Surface:
     return joined([body, shell, _legs((0.17, -0.28), 0.3 * build.limbs, 0.04, phase_rad / 2)])
 
 
-def _snake(phase_rad: float, build: Build) -> Surface:
+def _snake(phase_rad: float, build: Variation) -> Surface:
     down = (0.02 + 0.06 * _ALONG) * np.sin(11 * build.plumpness * _ALONG - phase_rad / 2)
     places, radii = [0, 0.03, 0.06, 0.4, 0.7, 1], [0.005, 0.015, 0.009, 0.017, 0.012, 0.001]
     return _trunk(down, places, radii, build.plumpness)
 
 
-def _otter(phase_rad: float, build: Build) -> Surface:
+def _otter(phase_rad: float, build: Variation) -> Surface:
     down = (0.015 + 0.05 * _ALONG) * np.sin(5 * _ALONG - phase_rad / 2)
     places = [0, 0.03, 0.08, 0.15, 0.3, 0.52, 0.64, 0.72, 1]
     radii = [0.012, 0.035, 0.055, 0.048, 0.078, 0.088, 0.06, 0.03, 0.004]

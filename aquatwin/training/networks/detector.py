@@ -38,7 +38,7 @@ def decode_boxes(side_logits: Tensor, centres_px: Tensor, strides_px: Tensor) ->
 
 
 class Trunk(nn.Module):
-    """From an image, the features that give boxes and those that give classes, at each stride."""
+    """The network from an image to the box features and class features at each stride."""
 
     def __init__(self, architecture: Architecture, class_count: int) -> None:
         super().__init__()

@@ -48,8 +48,8 @@ class InvertedBottleneck(nn.Sequential):
         return x + changed if self.has_shortcut else changed
 
 
-class Backbone(nn.Module):
-    """Its layers have timm's names, so that timm's weights load without timm."""
+class SegmenterBackbone(nn.Module):
+    """The segmenter's encoder. Its layers have timm's names, so timm's weights load as they are."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -80,7 +80,7 @@ class SegmenterNetwork(Block):
 
     def __init__(self) -> None:
         super().__init__()
-        self.backbone = Backbone()
+        self.backbone = SegmenterBackbone()
         self.context = nn.Conv2d(STAGE_WIDTHS[-1], STAGE_WIDTHS[-1], 1)
         self.laterals = nn.ModuleList(map(_conv, STAGE_WIDTHS, DECODER_WIDTHS, (1, 1, 1, 1)))
         self.narrowers = nn.ModuleList(map(_conv, DECODER_WIDTHS[1:], DECODER_WIDTHS, (1, 1, 1)))

@@ -69,7 +69,7 @@ class C3(Block):
 
 
 class C2f(Block):
-    """As C3, but the merge sees the output of every unit."""
+    """A block like C3, whose merge sees the output of every unit."""
 
     def __init__(self, width_in: int, width: int, units: Iterable[Unit]) -> None:
         super().__init__()

@@ -26,7 +26,7 @@ DISTANCE_WEIGHT, SIZE_WEIGHT = 0.3, 0.15
 
 
 class Fate(StrEnum):
-    """In the order that they need attention."""
+    """What became of a defect, in the order that they need attention."""
 
     GROWN = "grown"
     NEW = "new"
@@ -36,7 +36,7 @@ class Fate(StrEnum):
     MENDED = "mended"
 
 
-class Change(NamedTuple):
+class DefectChange(NamedTuple):
     fate: Fate
     shown: Entry  # with its number and place on the later survey's map
     before: Entry | None
@@ -44,14 +44,14 @@ class Change(NamedTuple):
     remark: str = ""
 
 
-def changes_between(earlier: PenMap, later: PenMap, alignment: Alignment) -> list[Change]:
+def changes_between(earlier: PenMap, later: PenMap, alignment: Alignment) -> list[DefectChange]:
     """By fate, and then the largest first."""
     pairs = pair(earlier.defects, later.defects, lambda a, b: _cost(a, b, alignment))
     found = [_paired(earlier.defects[i], later.defects[j]) for i, j in pairs.items()]
     for after in _left_over(later, pairs.values()):
         caveat = _why_it_could_hide(after, earlier, alignment.reversed())
         found.append(
-            Change(Fate.NOT_SEEN_BEFORE if caveat else Fate.NEW, after, None, after, caveat)
+            DefectChange(Fate.NOT_SEEN_BEFORE if caveat else Fate.NEW, after, None, after, caveat)
         )
     changes = list(found)
     for number, before in enumerate(_left_over(earlier, pairs), later.last_id + 1):
@@ -59,7 +59,7 @@ def changes_between(earlier: PenMap, later: PenMap, alignment: Alignment) -> lis
         caveat = caveat or _why_it_could_hide(before, later, alignment)
         shown = replace(before, id=number, place=before.place and alignment.carry(before.place))
         fate = Fate.NOT_SEEN_AGAIN if caveat else Fate.MENDED
-        changes.append(Change(fate, shown, before, None, caveat))
+        changes.append(DefectChange(fate, shown, before, None, caveat))
     return sorted(changes, key=lambda x: (list(Fate).index(x.fate), -(x.shown.size_mm or 0)))
 
 
@@ -96,8 +96,8 @@ def _growth(before: Entry, after: Entry) -> float | None:
     return after.size_mm / before.size_mm if before.size_mm and after.size_mm else None
 
 
-def _paired(before: Entry, after: Entry) -> Change:
-    change = Change(Fate.UNCHANGED, after, before, after)
+def _paired(before: Entry, after: Entry) -> DefectChange:
+    change = DefectChange(Fate.UNCHANGED, after, before, after)
     if (growth := _growth(before, after)) is None:
         return change._replace(remark="not sized both times") if after.kind == "hole" else change
     if growth > MIN_GROWTH:
@@ -105,7 +105,7 @@ def _paired(before: Entry, after: Entry) -> Change:
     return change._replace(remark="smaller, but still open") if growth < 1 / MIN_GROWTH else change
 
 
-def _neighbour_that_hides(before: Entry, found: list[Change], alignment: Alignment) -> str:
+def _neighbour_that_hides(before: Entry, found: list[DefectChange], alignment: Alignment) -> str:
     """Which of the later survey's defects may have taken this one's place, if any."""
     for fate, shown, partner, *_ in found:
         if partner is None and _cost(before, shown, alignment.at_worst()) < 1:

@@ -26,7 +26,7 @@ from aquatwin.reporting.blocks import (
     left_out,
     section,
 )
-from aquatwin.reporting.net.maps.drawing import Pin, PinStyle, Sheet, pen_chart
+from aquatwin.reporting.net.maps.drawing import MapSheet, Pin, PinStyle, pen_chart
 from aquatwin.reporting.net.maps.sections import HOW_TO_READ, place_cells, size_cell
 from aquatwin.reporting.net.maps.stored import PenMap
 from aquatwin.reporting.net.tables import rounded
@@ -34,7 +34,7 @@ from aquatwin.reporting.net.wording import bearing_deg, pen_words, whereabouts
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.wording import counted, day, percent
 from aquatwin.workflows.compare.alignment import UNMEASURED_OFFSET_DEG, Alignment
-from aquatwin.workflows.compare.changes import MIN_GROWTH, Change, Fate
+from aquatwin.workflows.compare.changes import MIN_GROWTH, DefectChange, Fate
 from aquatwin.workflows.compare.pictures import Album
 
 CHANGES_FILE = "changes.csv"
@@ -73,7 +73,7 @@ class Comparison:
     earlier: PenMap
     later: PenMap
     alignment: Alignment
-    changes: Sequence[Change]
+    changes: Sequence[DefectChange]
 
     @cached_property
     def seen_by_both(self) -> Mask:
@@ -85,7 +85,7 @@ class Comparison:
 
 
 def write_changes(folder: Path, comparison: Comparison) -> None:
-    def cells(change: Change) -> Sequence[Cell]:
+    def cells(change: DefectChange) -> Sequence[Cell]:
         fate, shown, before, after, remark = change
         return (
             shown.id,
@@ -110,7 +110,7 @@ def comparison_page(comparison: Comparison) -> Page:
         for change in comparison.changes
         if change.shown.place
     ]
-    sheet = Sheet(comparison.seen_by_both, None, pins, "Missed by a survey")
+    sheet = MapSheet(comparison.seen_by_both, None, pins, "Missed by a survey")
     blocks = [
         Facts([Fact(fate.capitalize(), str(counts[fate]), MEANINGS[fate]) for fate in Fate]),
         pen_chart("The pen, unrolled", later.pen, sheet, HOW_TO_READ),

@@ -13,7 +13,7 @@ from aquatwin.missions.fishway.counter import RATE_HZ
 from aquatwin.missions.fishway.judging import Judged
 from aquatwin.perception.tracking.framing import WHOLE, region_shares
 from aquatwin.workflows.count.store import ClipRecord
-from aquatwin.workflows.count.watch import Watch, evidence_of
+from aquatwin.workflows.count.watch import CountSession, evidence_of
 
 READ_AHEAD_FRAMES = 15
 DECODING_THREADS = 2  # on empty 1080p footage, decoding is most of the work
@@ -32,7 +32,7 @@ class _Open:
 class ClipCounting:
     """`max_pause_s` is the longest time between clips in which the counter was surely working."""
 
-    def __init__(self, watch: Watch, max_pause_s: float) -> None:
+    def __init__(self, watch: CountSession, max_pause_s: float) -> None:
         self._watch, self._store = watch, watch.store
         self._max_pause_s = max_pause_s
         self._open: dict[str, _Open] = {}

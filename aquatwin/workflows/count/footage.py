@@ -19,7 +19,7 @@ FINGERPRINT_BYTES = 1 << 18  # from each end of a file
 HINT_REACH_S = 1800  # a file written this near to one of two readings of its name means that one
 
 
-class Footage:
+class ClipFile:
     """One file. It is opened only for what its name does not tell."""
 
     def __init__(self, media: Media, zone: ZoneInfo, order: DateOrder | None) -> None:
@@ -72,7 +72,7 @@ class Footage:
 
 
 class Found(NamedTuple):
-    footage: list[Footage]
+    footage: list[ClipFile]
     skipped: list[str]  # names
     date_order: DateOrder | None
 
@@ -86,10 +86,10 @@ def find_footage(
     if not videos:
         raise InputError(f"{inputs[0]}: counting needs videos, and there are only pictures here")
     order = _date_order([x.path for x in videos], given, stored)
-    footage = [Footage(x, zone, order) for x in videos]
+    footage = [ClipFile(x, zone, order) for x in videos]
     taken_s = {x.named_s for x in footage} | {()}
     odd = (
-        Footage(x, zone, order) for x in others if x.path.suffix.lower() not in COMPANION_SUFFIXES
+        ClipFile(x, zone, order) for x in others if x.path.suffix.lower() not in COMPANION_SUFFIXES
     )
     footage += (x for x in odd if x.named_s not in taken_s)
     if not any(x.video for x in footage):  # a bad clip among good ones is only a gap

@@ -17,7 +17,7 @@ from aquatwin.perception.tracking.framing import WHOLE, region_shares
 from aquatwin.reporting.fishway.clock import Clock
 from aquatwin.workflows.count.excerpts import RecentFrames, excerpt_path, save_excerpt
 from aquatwin.workflows.count.report import write_report
-from aquatwin.workflows.count.watch import Watch, evidence_of
+from aquatwin.workflows.count.watch import CountSession, evidence_of
 
 DOWN_S = 2.0  # with no frame for this long, the camera is down
 ABANDON_S = 5.0  # and after this long, the fish that were in view will not be found again
@@ -27,7 +27,9 @@ Announce = Callable[[str], None]
 
 
 class LiveCounting:
-    def __init__(self, watch: Watch, camera: LiveCamera, source: str, announce: Announce) -> None:
+    def __init__(
+        self, watch: CountSession, camera: LiveCamera, source: str, announce: Announce
+    ) -> None:
         self._watch, self._camera, self._source = watch, camera, source
         self._announce = announce
         self._clock = Clock(watch.store.site.zone)

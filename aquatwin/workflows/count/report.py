@@ -13,7 +13,7 @@ from aquatwin.reporting.page import Page
 from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Summary
 from aquatwin.reporting.wording import counted
-from aquatwin.workflows.count.store import Site, Store
+from aquatwin.workflows.count.store import CountSite, Store
 from aquatwin.workflows.result import Result, publish
 
 MAX_NAMED = 20  # skipped files with one ending
@@ -64,7 +64,7 @@ def skipped_in_words(names: Sequence[str]) -> str:
     return f"Skipped, as they hold no video that can be read: {'; '.join(listed)}."
 
 
-def _subtitle(site: Site, count: Count) -> str:
+def _subtitle(site: CountSite, count: Count) -> str:
     first, last = map(count.clock.spoken, count.span_s)
     zone = f", {site.zone.key} time" if site.zone else ""
     turned = ", which is turned to the left here" if site.vertical else ""

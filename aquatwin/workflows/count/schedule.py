@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from aquatwin.core.errors import InputError
-from aquatwin.workflows.count.footage import Footage
+from aquatwin.workflows.count.footage import ClipFile
 from aquatwin.workflows.count.store import ClipRecord
 
 # The times at which files were written are those of a recording, and not of a copying, if the
@@ -24,14 +24,14 @@ class Timing(NamedTuple):
     dated: bool
 
 
-class Plan(NamedTuple):
+class Schedule(NamedTuple):
     to_count: list[ClipRecord]  # in order of time
     moves: list[tuple[ClipRecord, ClipRecord]]  # of known clips, to another name, place or time
     known: int  # how many of the files the store has already
     copies: dict[str, str]  # the name of each, with that of the clip that it repeats
 
 
-def written_as_recorded(footage: Sequence[Footage]) -> bool:
+def written_as_recorded(footage: Sequence[ClipFile]) -> bool:
     """Whether each file was last written as its clip ended, as on a trail camera's card."""
     ordered = sorted(footage, key=lambda x: x.written_s)
     if not ordered or ordered[-1].written_s - ordered[0].written_s < MIN_RECORDED_SPAN_S:
@@ -40,11 +40,11 @@ def written_as_recorded(footage: Sequence[Footage]) -> bool:
     return all(spare_s > -WRITTEN_ERROR_S for spare_s in fits)
 
 
-def schedule(footage: Sequence[Footage], known: Sequence[ClipRecord], timing: Timing) -> Plan:
+def schedule(footage: Sequence[ClipFile], known: Sequence[ClipRecord], timing: Timing) -> Schedule:
     """A clip is known by its content, and counts once whatever it is called."""
     stored = _stored_records(footage, known)
     copies = _copies(footage, stored)
-    plan = Plan([], [], len(stored), copies)
+    plan = Schedule([], [], len(stored), copies)
     originals = [clip for clip in footage if clip.name not in copies]
     for clip, start_s in _starts(originals, stored, known, timing):
         old = stored.get(clip)
@@ -65,8 +65,8 @@ def schedule(footage: Sequence[Footage], known: Sequence[ClipRecord], timing: Ti
 
 
 def _stored_records(
-    footage: Sequence[Footage], known: Sequence[ClipRecord]
-) -> dict[Footage, ClipRecord]:
+    footage: Sequence[ClipFile], known: Sequence[ClipRecord]
+) -> dict[ClipFile, ClipRecord]:
     """Files that hold no video, such as empty ones, can be alike without being one clip."""
     records = defaultdict(list)
     for record in known:
@@ -80,10 +80,10 @@ def _stored_records(
     return stored
 
 
-def _copies(footage: Sequence[Footage], stored: dict[Footage, ClipRecord]) -> dict[str, str]:
+def _copies(footage: Sequence[ClipFile], stored: dict[ClipFile, ClipRecord]) -> dict[str, str]:
     """Of files that are alike, the one that the store knows stands, or else one with a time."""
 
-    def standing(clip: Footage) -> tuple[bool, bool]:
+    def standing(clip: ClipFile) -> tuple[bool, bool]:
         return clip in stored and _fits_the_named_time(stored[clip], clip), bool(clip.named_s)
 
     alike = defaultdict(list)
@@ -97,13 +97,13 @@ def _copies(footage: Sequence[Footage], stored: dict[Footage, ClipRecord]) -> di
 
 
 def _starts(
-    footage: Sequence[Footage],
-    stored: dict[Footage, ClipRecord],
+    footage: Sequence[ClipFile],
+    stored: dict[ClipFile, ClipRecord],
     known: Sequence[ClipRecord],
     timing: Timing,
-) -> Iterator[tuple[Footage, float]]:
+) -> Iterator[tuple[ClipFile, float]]:
     """By the camera's clock. Clips that state one time, or none, are the parts of a recording."""
-    recordings: dict[Hashable, list[Footage]] = defaultdict(list)
+    recordings: dict[Hashable, list[ClipFile]] = defaultdict(list)
     for clip in footage:
         key = clip.stated_s, clip.path.parent, clip.prefix, _family(clip.name)
         recordings[None if clip.stated_s is None else key].append(clip)
@@ -120,7 +120,7 @@ def _starts(
             yield from _end_to_end(parts, start_s, settled)
 
 
-def _after(absent: dict[tuple[int, str], ClipRecord], clip: Footage) -> float:
+def _after(absent: dict[tuple[int, str], ClipRecord], clip: ClipFile) -> float:
     """Its stated time, or the end of the earlier parts that another command has counted."""
     start_s, family = clip.stated_s or 0.0, _family(clip.name)
     while earlier := absent.pop((round(start_s), family), None):
@@ -131,8 +131,8 @@ def _after(absent: dict[tuple[int, str], ClipRecord], clip: Footage) -> float:
 
 
 def _end_to_end(
-    parts: Sequence[Footage], start_s: float | None, settled: dict[Footage, float]
-) -> Iterator[tuple[Footage, float]]:
+    parts: Sequence[ClipFile], start_s: float | None, settled: dict[ClipFile, float]
+) -> Iterator[tuple[ClipFile, float]]:
     for clip in parts:
         if clip not in settled and start_s is None:
             raise InputError(
@@ -146,24 +146,24 @@ def _end_to_end(
 
 
 def _as_written(
-    parts: Sequence[Footage], start_s: float | None, settled: dict[Footage, float]
-) -> Iterator[tuple[Footage, float]]:
+    parts: Sequence[ClipFile], start_s: float | None, settled: dict[ClipFile, float]
+) -> Iterator[tuple[ClipFile, float]]:
     begins_s = {clip: clip.written_s - clip.length_s for clip in parts}
     shift_s = 0.0 if start_s is None else start_s - min(begins_s.values())
     return ((clip, settled.get(clip, begins_s[clip] + shift_s)) for clip in parts)
 
 
-def _is_settled(record: ClipRecord | None, clip: Footage) -> bool:
+def _is_settled(record: ClipRecord | None, clip: ClipFile) -> bool:
     """A known clip keeps its time, unless its name now gives another."""
     return record is not None and (not clip.named_s or _fits_the_named_time(record, clip))
 
 
-def _fits_the_named_time(record: ClipRecord, clip: Footage) -> bool:
+def _fits_the_named_time(record: ClipRecord, clip: ClipFile) -> bool:
     latest_s = MAX_RECORDING_S if _has_its_name(record, clip) else 1e-3
     return any(-1e-3 < record.camera_start_s - x < latest_s for x in clip.named_s)
 
 
-def _has_its_name(record: ClipRecord, clip: Footage) -> bool:
+def _has_its_name(record: ClipRecord, clip: ClipFile) -> bool:
     return PurePosixPath(record.name).name == PurePosixPath(clip.name).name
 
 

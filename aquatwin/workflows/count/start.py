@@ -25,20 +25,20 @@ from aquatwin.reporting.summary import Summary
 from aquatwin.reporting.wording import counted
 from aquatwin.workflows.count.clips import ClipCounting
 from aquatwin.workflows.count.export import FrameExport
-from aquatwin.workflows.count.footage import Footage, Found, find_footage
+from aquatwin.workflows.count.footage import ClipFile, Found, find_footage
 from aquatwin.workflows.count.live import Announce, LiveCounting
 from aquatwin.workflows.count.options import CountOptions
 from aquatwin.workflows.count.report import skipped_in_words, write_report
-from aquatwin.workflows.count.schedule import Plan, Timing, schedule, written_as_recorded
+from aquatwin.workflows.count.schedule import Schedule, Timing, schedule, written_as_recorded
 from aquatwin.workflows.count.store import (
     ClipRecord,
-    Site,
+    CountSite,
     Store,
     create_store,
     is_count,
     sole_counter,
 )
-from aquatwin.workflows.count.watch import Watch
+from aquatwin.workflows.count.watch import CountSession
 from aquatwin.workflows.result import Result
 
 MAX_THREADS = 4  # a small detector gains nothing from more
@@ -47,7 +47,7 @@ MAX_THREADS = 4  # a small detector gains nothing from more
 class _Earlier(NamedTuple):
     """What the results folder already holds."""
 
-    site: Site | None = None
+    site: CountSite | None = None
     clips: Sequence[ClipRecord] = ()
 
     @property
@@ -71,7 +71,7 @@ def count_clips(
     timing = _timing(options, zone, found.footage, earlier, announce)
     plan = schedule(found.footage, earlier.clips, timing)
 
-    def count(watch: Watch) -> None:
+    def count(watch: CountSession) -> None:
         store = watch.store
         skipped = tuple(dict.fromkeys((*store.site.skipped, *found.skipped)))
         store.update_site(date_order=found.date_order, skipped=skipped)
@@ -96,7 +96,7 @@ def count_live(
     address = url.partition("://")[2].rpartition("@")[2]
     host = re.split("[/?#]", address)[0]  # the rest may be secret
 
-    def count(watch: Watch) -> None:
+    def count(watch: CountSession) -> None:
         announce(f"Counting into {watch.store.folder}. Press Ctrl-C to stop.")
         LiveCounting(watch, camera, host, announce).run()
 
@@ -104,7 +104,7 @@ def count_live(
 
 
 def _run(
-    count: Callable[[Watch], None],
+    count: Callable[[CountSession], None],
     options: CountOptions,
     zone: ZoneInfo | None,
     out: Path | None,
@@ -115,7 +115,9 @@ def _run(
     if options.truth:  # a slip in it is found now, and not after a night of counting
         score_against(read_manual(options.truth), Count([], [], Clock(zone)), options.upstream)
     export = FrameExport(options.export, detector.classes) if options.export else None
-    folder = _folder_for(Site(upstream=options.upstream, zone=zone, region=options.region), out)
+    folder = _folder_for(
+        CountSite(upstream=options.upstream, zone=zone, region=options.region), out
+    )
     with sole_counter(folder):
         if options.truth:
             with replacing(folder / MANUAL_FILE) as partial:
@@ -123,7 +125,7 @@ def _run(
         with Store(folder) as store:
             store.prepare_to_count()
             with interrupting_signals(), suppress(KeyboardInterrupt):
-                count(Watch(store, detector, export))
+                count(CountSession(store, detector, export))
             store.update_site(wall_time_s=store.site.wall_time_s + time.perf_counter() - started_s)
         if export:
             announce(f"note: frames exported to {options.export}: {export.frames}")
@@ -137,7 +139,7 @@ def _earlier(out: Path | None) -> _Earlier:
         return _Earlier(store.site, store.clips())
 
 
-def _folder_for(site: Site, out: Path | None) -> Path:
+def _folder_for(site: CountSite, out: Path | None) -> Path:
     """A new store, or the one in `out` if this footage can join it."""
     stored = _earlier(out).site
     if out is None or stored is None:
@@ -158,7 +160,7 @@ def _folder_for(site: Site, out: Path | None) -> Path:
 def _timing(
     options: CountOptions,
     zone: ZoneInfo,
-    footage: Sequence[Footage],
+    footage: Sequence[ClipFile],
     earlier: _Earlier,
     announce: Announce,
 ) -> Timing:
@@ -175,12 +177,12 @@ def _timing(
     return Timing(max((clip.end_s for clip in earlier.clips), default=0.0), None, dated=False)
 
 
-def _check_region(options: CountOptions, footage: Sequence[Footage]) -> None:
+def _check_region(options: CountOptions, footage: Sequence[ClipFile]) -> None:
     if options.region and (video := next(filter(None, (clip.video for clip in footage)), None)):
         region_shares(options.region, video.width, video.height)
 
 
-def _notes(found: Found, plan: Plan, out: Path | None) -> Iterator[str]:
+def _notes(found: Found, plan: Schedule, out: Path | None) -> Iterator[str]:
     if found.skipped:
         yield skipped_in_words(found.skipped)
     for copy, original in plan.copies.items():

@@ -28,7 +28,7 @@ from aquatwin.core.storage.database import (
 from aquatwin.core.storage.files import replacing
 from aquatwin.missions.fishway.judging import Judged
 from aquatwin.reporting.fishway.clock import Clock
-from aquatwin.reporting.fishway.count import ClipSpan, Count, Entry
+from aquatwin.reporting.fishway.count import ClipSpan, Count, CountRow
 from aquatwin.reporting.fishway.pictures import write_picture
 from aquatwin.reporting.summary import ModelUsed
 from aquatwin.workflows.count.names import DateOrder
@@ -71,7 +71,7 @@ _LOSSES = {
 Parsed = TypeVar("Parsed")
 
 
-class Site(BaseModel):
+class CountSite(BaseModel):
     """What holds for everything in one store."""
 
     format: Literal[1] = 1
@@ -111,7 +111,7 @@ class ClipRecord(NamedTuple):
         return self._replace(location=quote(os.fsencode(path.absolute())))
 
 
-class Evidence(BaseModel):
+class EvidenceClip(BaseModel):
     """Where a finding can be watched."""
 
     fingerprint: str = ""  # of its clip. A live count saves one in its own folder instead
@@ -120,7 +120,7 @@ class Evidence(BaseModel):
     path: tuple[Glimpse, ...]
 
 
-_ENTRY, _CLIP = TypeAdapter(Entry), TypeAdapter(ClipRecord)
+_ENTRY, _CLIP = TypeAdapter(CountRow), TypeAdapter(ClipRecord)
 _INTERVAL = TypeAdapter(tuple[int, Interval])
 
 
@@ -128,7 +128,7 @@ def is_count(folder: Path) -> bool:
     return (folder / STORE_FILE).is_file()
 
 
-def create_store(folder: Path, site: Site) -> None:
+def create_store(folder: Path, site: CountSite) -> None:
     path = folder / STORE_FILE
     with replacing(path) as partial, explained(path), closing(sqlite3.connect(partial)) as database:
         database.executescript(_FIRST_SCHEMA + _SECOND_SCHEMA)
@@ -151,7 +151,10 @@ def sole_counter(folder: Path) -> Iterator[None]:
 
 
 class Store:
-    """Each change is on the disk when its method returns. Reading goes on past damage."""
+    """A count's database.
+
+    Each change is on the disk when its method returns. Reading goes on past damage.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._path = folder, folder / STORE_FILE
@@ -194,11 +197,11 @@ class Store:
             row = with_checksum([self.site.model_dump_json()])
             database.execute(f"UPDATE site SET json = ?, {CHECKSUM_COLUMN} = ?", row)
 
-    def add(self, judged: Judged, evidence: Evidence) -> int:
+    def add(self, judged: Judged, evidence: EvidenceClip) -> int:
         with self._writing() as database:
             (last,) = database.execute("SELECT max(id) FROM passages").fetchone()
             number: int = (last or 0) + 1
-            self._put("passages", Entry.of(number, judged.movement)[:7])
+            self._put("passages", CountRow.of(number, judged.movement)[:7])
             self._put("evidence", (number, evidence.model_dump_json()))
             write_picture(self.folder, number, judged.movement, judged.images)
         return number
@@ -237,12 +240,12 @@ class Store:
     def clips(self) -> list[ClipRecord]:
         return self._rows("clips", _CLIP.validate_python)
 
-    def evidence(self, number: int) -> Evidence | None:
+    def evidence(self, number: int) -> EvidenceClip | None:
         """None if it is damaged, or was counted before any was kept."""
         try:
             query = "SELECT json FROM evidence WHERE id = ?"
             row = self._database.execute(query, [number]).fetchone()
-            return row and Evidence.model_validate_json(row[0])
+            return row and EvidenceClip.model_validate_json(row[0])
         except (sqlite3.Error, ValueError):
             return None
 
@@ -267,10 +270,10 @@ class Store:
             whole=not self.losses,
         )
 
-    def _read_site(self) -> Site:
+    def _read_site(self) -> CountSite:
         with explained(self._path):
             self._database.execute("SELECT * FROM site").fetchall()  # the cause, if it is the disk
-        for site in self._rows("site", lambda row: Site.model_validate_json(row[0])):
+        for site in self._rows("site", lambda row: CountSite.model_validate_json(row[0])):
             return site
         raise InputError(f"{self._path}: damaged, or made by a later version of AquaTwin")
 

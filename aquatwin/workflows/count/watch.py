@@ -16,7 +16,7 @@ from aquatwin.perception.frozen import FreezeDetector
 from aquatwin.perception.tracking.framing import WHOLE, BarTrimmer, framed
 from aquatwin.reporting.summary import ModelUsed
 from aquatwin.workflows.count.export import FrameExport
-from aquatwin.workflows.count.store import Evidence, Store
+from aquatwin.workflows.count.store import EvidenceClip, Store
 
 SIDE_PX = 640  # enough for a person to check a fish, and for a detector to be trained on
 SAVE_EVERY_S = 1.0  # a crash turns at most this much of the watching into a gap
@@ -26,7 +26,7 @@ SETTLING_S = 2.0
 MAX_FRAME_INTERVAL_S = 2.0  # a longer one is a pause, and no time spent frozen
 
 
-class Watch:
+class CountSession:
     """Feeds the counter, and keeps the store's record of when the camera could see."""
 
     def __init__(self, store: Store, detector: OnnxDetector, export: FrameExport | None) -> None:
@@ -92,7 +92,9 @@ class Watch:
         self._saved_s = time.monotonic()
 
 
-def evidence_of(judged: Judged, clip_start_s: float, crop: Box, fingerprint: str = "") -> Evidence:
+def evidence_of(
+    judged: Judged, clip_start_s: float, crop: Box, fingerprint: str = ""
+) -> EvidenceClip:
     path = tuple(Glimpse(round(x.time_s - clip_start_s, 3), x.box) for x in judged.path)
     time_s = judged.movement.time_s - clip_start_s
-    return Evidence(fingerprint=fingerprint, crop=crop, time_s=time_s, path=path)
+    return EvidenceClip(fingerprint=fingerprint, crop=crop, time_s=time_s, path=path)

@@ -20,20 +20,20 @@ LAMP_LIT = 0.25
 Option = TypeVar("Option")
 
 
-class Frame(NamedTuple):
+class LabelledFrame(NamedTuple):
     image: Image
     labels: Sequence[Detection]
     group: str  # a word in its file's name
     masks: Masks | None = None
 
 
-class Subject(Protocol):
+class DatasetSubject(Protocol):
     """What a data set shows."""
 
     @property
     def classes(self) -> Sequence[str]: ...
 
-    def scene(self, rng: np.random.Generator) -> Sequence[Frame]:
+    def scene(self, rng: np.random.Generator) -> Sequence[LabelledFrame]:
         """A few frames of one new scene."""
 
 

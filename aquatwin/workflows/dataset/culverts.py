@@ -21,7 +21,7 @@ from aquatwin.sim.water import Water
 from aquatwin.sim.wildlife import SPECIES
 from aquatwin.workflows.dataset.conditions import (
     AS_IN_SCENARIO,
-    Frame,
+    LabelledFrame,
     log_uniform,
     new_seed,
     one_of,
@@ -40,7 +40,10 @@ HEIGHTS = (9 / 16, 5 / 8, 3 / 4, 1)  # of another site's picture, in widths
 
 @dataclass(frozen=True)
 class Culverts:
-    """Each scene has its own walls, fish, time of day and silt, if thicker than the scenario's."""
+    """Fishway scenes for a data set.
+
+    Each scene has its own walls, fish, time of day and silt, if thicker than the scenario's.
+    """
 
     scenario: FishwayScenario
 
@@ -48,7 +51,7 @@ class Culverts:
     def classes(self) -> Sequence[str]:
         return tuple(SPECIES)
 
-    def scene(self, rng: np.random.Generator) -> list[Frame]:
+    def scene(self, rng: np.random.Generator) -> list[LabelledFrame]:
         water = self.scenario.water
         silt_ntu = one_of(rng, (0.0, MAX_SILT_NTU * np.sqrt(rng.random())))
         water = water.model_copy(update={"turbidity_ntu": max(water.turbidity_ntu, silt_ntu)})
@@ -66,7 +69,7 @@ class Sites:
     def classes(self) -> Sequence[str]:
         return (ANY_FISH,)
 
-    def scene(self, rng: np.random.Generator) -> list[Frame]:
+    def scene(self, rng: np.random.Generator) -> list[LabelledFrame]:
         usual = self.scenario
         if rng.random() < AS_IN_SCENARIO:
             frames = _moments(usual.world, usual.water, usual.sensors, rng)
@@ -85,14 +88,16 @@ class Sites:
 
 def _moments(
     world: FishwayWorld, water: Water, sensors: FishwaySensors, rng: np.random.Generator
-) -> list[Frame]:
+) -> list[LabelledFrame]:
     """Most are of times when something swims by."""
     culvert = Culvert(world, water, sensors.camera, RUN_S, new_seed(rng))
     camera = CulvertCamera(culvert, sensors, new_seed(rng))
     stays_s = [np.quantile(v.path.x, (0.2, 0.8)) for v in (*culvert.visits, *culvert.animals)]
     stays_s.append(np.array([0, RUN_S]))
     times_s = [rng.uniform(*one_of(rng, stays_s)) for _ in range(FRAMES_PER_SCENE)]
-    return [Frame(*camera.frame(round(t * sensors.camera.rate_hz)), "culvert") for t in times_s]
+    return [
+        LabelledFrame(*camera.frame(round(t * sensors.camera.rate_hz)), "culvert") for t in times_s
+    ]
 
 
 def _random_sensors(usual: FishwaySensors, rng: np.random.Generator) -> FishwaySensors:

@@ -17,7 +17,7 @@ from aquatwin.sim.solids import Solid
 from aquatwin.sim.water import Water
 from aquatwin.sim.wildlife import SPECIES, Fish, Stroke, invented_species, slimmed
 from aquatwin.workflows.dataset.conditions import (
-    Frame,
+    LabelledFrame,
     half_view_of,
     log_uniform,
     new_seed,
@@ -60,7 +60,7 @@ class _Space(NamedTuple):
 
 @dataclass(frozen=True)
 class Fishes:
-    """The scenario's choices are the centre of the random ones."""
+    """Fish scenes for a data set, randomised about the scenario's settings."""
 
     water: Water
     camera: CameraSettings
@@ -70,7 +70,7 @@ class Fishes:
     def classes(self) -> Sequence[str]:
         return (ANY_FISH,) if self.one_class else tuple(SPECIES)
 
-    def scene(self, rng: np.random.Generator) -> list[Frame]:
+    def scene(self, rng: np.random.Generator) -> list[LabelledFrame]:
         camera = random_camera(self.camera, rng)
         walled = rng.random() < (0.6 if self.one_class else 0.3)
         back_m = rng.uniform(0.4, 1.2) if walled else rng.uniform(1, 3.5)
@@ -92,7 +92,9 @@ class Fishes:
             things += _shadows(things, space, rng) if walled else []
             view = random_view(turned(space.pose, (0.06, 0.08, 0.04), rng), water, 0.05, rng)
             image, labels = renderer.render_labelled(Scene(water, None, scenery + things), view)
-            frames.append(as_recorded(Frame(image, labels, group), MAX_BRIGHTENING[group], rng))
+            frames.append(
+                as_recorded(LabelledFrame(image, labels, group), MAX_BRIGHTENING[group], rng)
+            )
         return frames
 
     def _fish(self, rng: np.random.Generator) -> Fish:

@@ -10,14 +10,16 @@ from aquatwin.core.detection import Box
 from aquatwin.core.numerics.images import recompressed, shrunk
 from aquatwin.sim.camera.boxes import MIN_SHARE_SHOWN
 from aquatwin.sim.solids import mottle
-from aquatwin.workflows.dataset.conditions import AS_IN_SCENARIO, Frame, log_uniform
+from aquatwin.workflows.dataset.conditions import AS_IN_SCENARIO, LabelledFrame, log_uniform
 
 MIN_LABEL_PX = 6
 MIN_LABEL_CONTRAST = 1.6  # grey levels, as a standard deviation
 _THUMBNAIL_PX = 40
 
 
-def as_recorded(frame: Frame, max_brightening: float, rng: np.random.Generator) -> Frame:
+def as_recorded(
+    frame: LabelledFrame, max_brightening: float, rng: np.random.Generator
+) -> LabelledFrame:
     """The frame as some camera might have saved it, labelled with what can still be seen."""
     if rng.random() > AS_IN_SCENARIO:
         frame = _degraded(frame, log_uniform(rng, 0.7, max_brightening), rng)
@@ -33,7 +35,7 @@ def _stands_out(box: Box, image: Image) -> bool:
     return side_px >= MIN_LABEL_PX and detail.std(axis=(0, 1)).max() >= MIN_LABEL_CONTRAST
 
 
-def _degraded(frame: Frame, brightening: float, rng: np.random.Generator) -> Frame:
+def _degraded(frame: LabelledFrame, brightening: float, rng: np.random.Generator) -> LabelledFrame:
     picture = unevenly_lit(frame.image.astype(np.float32), rng)
     picture = softened(graded(picture, brightening, rng), rng)
     image = np.clip(picture, 0, 255).astype(np.uint8)
@@ -86,7 +88,7 @@ def _stamp(image: Image, rng: np.random.Generator) -> None:
     cv2.putText(image, text, corner, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.35, 0.6), (255,) * 3)
 
 
-def _with_black_bars(frame: Frame, rng: np.random.Generator) -> Frame:
+def _with_black_bars(frame: LabelledFrame, rng: np.random.Generator) -> LabelledFrame:
     width = frame.image.shape[1]
     left = int(width * rng.uniform(0.03, 0.2))
     frame.image[:, :left] = frame.image[:, width - left :] = 0

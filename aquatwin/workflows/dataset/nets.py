@@ -15,7 +15,7 @@ from aquatwin.sim.solids import Solid
 from aquatwin.sim.water import Water
 from aquatwin.workflows.dataset.conditions import (
     AS_IN_SCENARIO,
-    Frame,
+    LabelledFrame,
     half_view_of,
     log_uniform,
     new_seed,
@@ -46,7 +46,7 @@ MAX_BRIGHTENING = 1.4
 
 @dataclass(frozen=True)
 class Nets:
-    """The scenario's choices are the centre of the random ones."""
+    """Net scenes for a data set, randomised about the scenario's settings."""
 
     water: Water
     net: NetSettings
@@ -54,7 +54,7 @@ class Nets:
     standoff_m: float
     classes = ("hole", "plastic", "vegetation")
 
-    def scene(self, rng: np.random.Generator) -> list[Frame]:
+    def scene(self, rng: np.random.Generator) -> list[LabelledFrame]:
         camera, settings = random_camera(self.camera, rng), _random_netting(self.net, rng)
         # A picture cannot tell a fine mesh from a far one, so the stand-off is the range at which
         # this net looks as large as the scenario's does at its own.
@@ -74,7 +74,7 @@ class Nets:
             clutter = _clutter(net, pose, range_m, camera, rng)
             view = random_view(pose, water, 0.2 * range_m, rng)
             image, labels = renderer.render_labelled(Scene(water, net, [*weed, *clutter]), view)
-            frames.append(as_recorded(Frame(image, labels, distance), MAX_BRIGHTENING, rng))
+            frames.append(as_recorded(LabelledFrame(image, labels, distance), MAX_BRIGHTENING, rng))
         return frames
 
 

@@ -18,7 +18,7 @@ from aquatwin.reporting.drawing import RED, draw_box
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Summary
 from aquatwin.reporting.wording import counted
-from aquatwin.workflows.dataset.conditions import Frame, Subject
+from aquatwin.workflows.dataset.conditions import DatasetSubject, LabelledFrame
 from aquatwin.workflows.result import Result, publish
 
 # Of every ten scenes, these are held out. No two splits share a scene.
@@ -28,7 +28,7 @@ SAMPLES_SHOWN = 12
 
 
 def write_dataset(
-    subject: Subject, images: int, seed: int, folder: Path, progress: Progress = silent
+    subject: DatasetSubject, images: int, seed: int, folder: Path, progress: Progress = silent
 ) -> Result[Summary]:
     """With the same seed, a larger set begins with the frames of a smaller one."""
     started_s = time.perf_counter()
@@ -58,7 +58,7 @@ def write_dataset(
     return publish(folder, summary, _page(summary, subject, samples))
 
 
-def _page(summary: Summary, subject: Subject, samples: Sequence[Picture]) -> Page:
+def _page(summary: Summary, subject: DatasetSubject, samples: Sequence[Picture]) -> Page:
     counts = Counter({name: int(count) for name, count in summary.metrics.items()})
     boxes = [(name, counts[f"boxes_{name}"]) for name in subject.classes]
     headline = counted(counts["images"], "labelled image")
@@ -74,14 +74,14 @@ def _page(summary: Summary, subject: Subject, samples: Sequence[Picture]) -> Pag
     return Page("Data set", f"Simulated, with seed {summary.seed}.", banner, blocks)
 
 
-def _sample(frame: Frame, name: str) -> Picture:
+def _sample(frame: LabelledFrame, name: str) -> Picture:
     canvas = frame.image.copy()
     for label in frame.labels:
         draw_box(canvas, label.box, RED, label.label)
     return Picture.of(canvas, name)
 
 
-def _frames(subject: Subject, seed: int) -> Iterator[tuple[Split, str, Frame]]:
+def _frames(subject: DatasetSubject, seed: int) -> Iterator[tuple[Split, str, LabelledFrame]]:
     """Scenes are rendered ahead, one on each core."""
     with ThreadPoolExecutor(ALL_CORES) as threads:
         jobs = (

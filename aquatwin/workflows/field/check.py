@@ -50,8 +50,8 @@ class NetAnswers:
 
 
 @dataclass(frozen=True)
-class Lens:
-    """With neither, the calibration that the robot holds is used."""
+class LensOptions:
+    """A calibration file or a field of view. With neither, the robot's own calibration is used."""
 
     camera_file: Path | None = None
     hfov_deg: float | None = None
@@ -69,7 +69,13 @@ class PreDive:
         self._advice: list[str] = []
 
     def run(
-        self, limits: Site, lens: Lens, net: NetAnswers | None, out: Path | None, *, arm: bool
+        self,
+        limits: Site,
+        lens: LensOptions,
+        net: NetAnswers | None,
+        out: Path | None,
+        *,
+        arm: bool,
     ) -> Result[Summary]:
         started_s = time.perf_counter()
         if arm:
@@ -125,7 +131,9 @@ class PreDive:
         self._expect("limits_broken", int(bool(past)), f"It is past a limit ({past}).", at_most=0)
         return heard
 
-    def _camera(self, calibrated: CameraModel | None, lens: Lens, frame: Image) -> CameraModel:
+    def _camera(
+        self, calibrated: CameraModel | None, lens: LensOptions, frame: Image
+    ) -> CameraModel:
         height, width = frame.shape[:2]
         if calibrated is None and lens.hfov_deg is not None:
             calibrated = CameraModel.from_hfov(width, height, math.radians(lens.hfov_deg))

@@ -29,13 +29,13 @@ class Pulse(NamedTuple):
     axis: str
     push: Command
     undo: Command
-    gauge: str  # the field of Place that should change
+    gauge: str  # the field of Gauges that should change
     goal: float  # by this much, signed: well clear of the gauge's noise
     timeout_s: float = 3.0
 
 
-class Place(NamedTuple):
-    """NaN where it is not known."""
+class Gauges(NamedTuple):
+    """The readings that a test pulse should change. NaN where one is not known."""
 
     time_s: float
     range_m: float
@@ -44,7 +44,7 @@ class Place(NamedTuple):
     heading_rad: float
 
 
-class Response(NamedTuple):
+class PulseResponse(NamedTuple):
     axis: str
     sign: float  # 1: as told; -1: the other way; 0: it did not move; NaN: nothing could tell
     taken_s: float
@@ -75,11 +75,11 @@ class PulseTest:
 
     def __init__(self, robot: SafeRobot, navigator: Navigator | None) -> None:
         self._robot, self._navigator = robot, navigator
-        self._origin: Place | None = None
-        self._last: Place | None = None
+        self._origin: Gauges | None = None
+        self._last: Gauges | None = None
         self._held: dict[str, Pid] = {}
 
-    def response(self, pulse: Pulse) -> Response:
+    def response(self, pulse: Pulse) -> PulseResponse:
         """Movement counts over and above the drift of the second before."""
         first, *_, start = self._hold(made_safe(pulse.push), DRIFT_S)
         drift_per_s = _moved(first, start, pulse.gauge) / (start.time_s - first.time_s)
@@ -93,9 +93,9 @@ class PulseTest:
             pass
         if sign > 0 and pulse.axis in HELD_GAUGES:
             self._held[pulse.axis] = Pid(getattr(NetGains(), pulse.axis))
-        return Response(pulse.axis, sign, taken_s)
+        return PulseResponse(pulse.axis, sign, taken_s)
 
-    def _hold(self, command: Command, duration_s: float) -> Iterator[Place]:
+    def _hold(self, command: Command, duration_s: float) -> Iterator[Gauges]:
         until_s = math.inf
         while True:
             self._robot.act(self._steadied(command))
@@ -117,10 +117,10 @@ class PulseTest:
         }
         return replace(command, **efforts)
 
-    def _place(self, observation: Observation) -> Place:
+    def _place(self, observation: Observation) -> Gauges:
         fix = self._navigator.update(observation) if self._navigator else None
         depth, heading = observation.depth_m, observation.heading_rad
-        return Place(
+        return Gauges(
             observation.time_s,
             fix.range_m if fix else math.nan,
             fix.along_m if fix else math.nan,
@@ -129,6 +129,6 @@ class PulseTest:
         )
 
 
-def _moved(start: Place, end: Place, gauge: str) -> float:
+def _moved(start: Gauges, end: Gauges, gauge: str) -> float:
     change: float = getattr(end, gauge) - getattr(start, gauge)
     return wrap_angle(change) if gauge == "heading_rad" else change

@@ -13,7 +13,7 @@ from aquatwin.sim.rov.vehicle import Vehicle, load_vehicle
 from aquatwin.sim.water import Water
 from aquatwin.workflows.fit.logs import read_log
 from aquatwin.workflows.fit.model import FreeRun, Parameters
-from aquatwin.workflows.fit.report import Comparison, report_fit
+from aquatwin.workflows.fit.report import PredictedLog, report_fit
 from aquatwin.workflows.fit.solver import Fit, fit_parameters, in_its_own_water
 from aquatwin.workflows.result import Result
 
@@ -43,10 +43,10 @@ def fit(
         raise InputError(f"{log}: no mass or drag can be told from this log: {reasons}")
     fitted = result.parameters.applied_to(base, density_kg_m3, f"the vehicle fitted to {log}")
 
-    def compared(each: FreeRun) -> Comparison:
+    def compared(each: FreeRun) -> PredictedLog:
         written = Parameters.of(fitted, density_kg_m3)
         before, after = (each.speeds_m_s(in_its_own_water(each, p)) for p in (start, written))
-        return Comparison(each.motion, before, after)
+        return PredictedLog(each.motion, before, after)
 
     on_log, on_check = compared(run), compared(check_run) if check_run else None
     folder = new_results_folder(out, "fit")

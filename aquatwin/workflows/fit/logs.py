@@ -20,7 +20,7 @@ from aquatwin.hw_adapters.log_files import read_log_table
 from aquatwin.reporting.recording.reader import RECORDING_FILE, Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.sim.rov.vehicle import COMMANDED_AXES, Vehicle
-from aquatwin.workflows.fit.motion import AXES, Motion, Speeds, spaced
+from aquatwin.workflows.fit.motion import AXES, LoggedMotion, Speeds, spaced
 from aquatwin.workflows.run_report import SCENARIO_FILE
 
 MAX_LOG_S = 2 * 3600
@@ -38,7 +38,7 @@ class _Sample(NamedTuple):
     obeyed: bool  # whether that command was all that drove the thrusters
 
 
-def read_log(path: Path, vehicle: Vehicle) -> Motion:
+def read_log(path: Path, vehicle: Vehicle) -> LoggedMotion:
     """A .csv, .mcap, .tlog or .BIN file, or a run's folder."""
     path = path / RECORDING_FILE if path.is_dir() else path
     readers = {".csv": _read_csv, ".mcap": _read_recording}
@@ -62,13 +62,13 @@ def _no_motion(path: Path) -> InputError:
     )
 
 
-def _read_csv(path: Path, vehicle: Vehicle) -> Motion:
+def _read_csv(path: Path, vehicle: Vehicle) -> LoggedMotion:
     text, cut = read_log_table(path)
     read = _read_blueye if _FORCES[0] in text.partition("\n")[0] else _read_sticks
     return replace(read(path, text, vehicle), cut=cut)
 
 
-def _read_blueye(path: Path, text: str, vehicle: Vehicle) -> Motion:
+def _read_blueye(path: Path, text: str, vehicle: Vehicle) -> LoggedMotion:
     """Its forces are those of the drone's own controller, so they hold in its automatic modes."""
     columns = ("time_ms", "depth_mm", "roll_deg", "pitch_deg", "yaw_deg", *_FORCES)
     samples = []
@@ -84,7 +84,7 @@ def _read_blueye(path: Path, text: str, vehicle: Vehicle) -> Motion:
     return _from_samples(path, vehicle, samples, _sightings(()))
 
 
-def _read_sticks(path: Path, text: str, vehicle: Vehicle) -> Motion:
+def _read_sticks(path: Path, text: str, vehicle: Vehicle) -> LoggedMotion:
     rows = read_table(path, ("t_s", *_STICKS, *_VELOCITIES), optional=("cmd_yaw",), text=text)
     if not rows:
         raise _no_motion(path)
@@ -97,7 +97,7 @@ def _read_sticks(path: Path, text: str, vehicle: Vehicle) -> Motion:
     ]
     speeds = [_column(rows, name, MAX_SPEED_M_S, may_be_empty=True) for name in _VELOCITIES]
     commands = Series(time_s, _force_shares(np.nan_to_num(sticks).T, vehicle))
-    return Motion(path, commands, tuple(Speeds.measured(time_s, m_s) for m_s in speeds))
+    return LoggedMotion(path, commands, tuple(Speeds.measured(time_s, m_s) for m_s in speeds))
 
 
 def _column(rows: Sequence[Row], name: str, limit: float, may_be_empty: bool) -> Floats:
@@ -118,7 +118,7 @@ def _force_shares(sticks: Floats, vehicle: Vehicle) -> Floats:
     return np.asarray(force_n / vehicle.full_effort[:3])
 
 
-def _read_ardusub(path: Path, vehicle: Vehicle) -> Motion:
+def _read_ardusub(path: Path, vehicle: Vehicle) -> LoggedMotion:
     with needs_extra("ardusub"):
         from aquatwin.hw_adapters.ardusub.logs import read_ardusub_log
 
@@ -127,7 +127,7 @@ def _read_ardusub(path: Path, vehicle: Vehicle) -> Motion:
     return replace(_from_samples(path, vehicle, samples, _sightings(())), cut=log.cut)
 
 
-def _read_recording(path: Path, vehicle: Vehicle) -> Motion:
+def _read_recording(path: Path, vehicle: Vehicle) -> LoggedMotion:
     ticks, samples = list(Recording(path).ticks(images=False)), []
     for tick in ticks:
         readings, command = tick.observation, tick.step.command
@@ -157,7 +157,7 @@ def _sightings(ticks: Sequence[Tick]) -> Series:
 
 def _from_samples(
     path: Path, vehicle: Vehicle, samples: Sequence[_Sample], sightings: Series
-) -> Motion:
+) -> LoggedMotion:
     first_s = samples[0].readings.time_s
 
     def series(pick: Callable[[Observation], Reading[Any] | None]) -> Series:
@@ -182,7 +182,7 @@ def _from_samples(
 
     afloat = np.interp(time_s, *depth) < vehicle.hull.size_m[2]
     unmodelled_s = time_s[afloat | ~np.array([sample.obeyed for sample in samples])]
-    return Motion(
+    return LoggedMotion(
         path,
         Series(time_s, commands),
         tuple(_clear_of(unmodelled_s, axis) for axis in speeds),

@@ -17,7 +17,7 @@ from aquatwin.sim.physics.hull import GRAVITY_M_S2
 from aquatwin.sim.physics.vectors import add, load, scale, store
 from aquatwin.sim.rov.dynamics import build_models, build_states, drive
 from aquatwin.sim.rov.vehicle import MAX_STEP_S, Autopilot, Vehicle
-from aquatwin.workflows.fit.motion import Motion
+from aquatwin.workflows.fit.motion import LoggedMotion
 
 DEEP_M = 100.0  # clear of the surface, whose stretches of a log are not used
 
@@ -73,7 +73,7 @@ OF_THE_VEHICLE = slice(0, 11)
 class FreeRun:
     """Predicts a log's speeds from nothing but its first ones, its commands and its attitude."""
 
-    def __init__(self, motion: Motion, vehicle: Vehicle) -> None:
+    def __init__(self, motion: LoggedMotion, vehicle: Vehicle) -> None:
         self.motion = motion
         # Behind a fixed mixer, holding the hull level changes the thrust too.
         levelling = motion.attitude_rad and vehicle.autopilot.mixer == "fixed"

@@ -52,8 +52,8 @@ def spaced(series: Series) -> Series:
 
 
 @dataclass(frozen=True)
-class Motion:
-    """Times count from the first command."""
+class LoggedMotion:
+    """A log's commands and measured speeds. Times count from the first command."""
 
     path: Path
     commands: Series  # N x 3 shares of full force, each held until the next

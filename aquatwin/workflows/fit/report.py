@@ -26,7 +26,7 @@ from aquatwin.reporting.page import Page
 from aquatwin.reporting.plots import Line, time_series
 from aquatwin.reporting.summary import Summary
 from aquatwin.workflows.fit.model import OF_THE_VEHICLE, Parameters
-from aquatwin.workflows.fit.motion import AXES, MAX_SPAN_S, Motion
+from aquatwin.workflows.fit.motion import AXES, MAX_SPAN_S, LoggedMotion
 from aquatwin.workflows.fit.solver import Fit
 from aquatwin.workflows.result import Result, publish
 
@@ -38,10 +38,10 @@ NEVER_FITTED = (
 )
 
 
-class Comparison(NamedTuple):
+class PredictedLog(NamedTuple):
     """A log, and its speeds as the starting vehicle and the fitted one predict them."""
 
-    motion: Motion
+    motion: LoggedMotion
     before_m_s: Sequence[Floats]
     after_m_s: Sequence[Floats]
 
@@ -62,8 +62,8 @@ def report_fit(
     folder: Path,
     start: Parameters,
     fit: Fit,
-    on_log: Comparison,
-    on_check: Comparison | None,
+    on_log: PredictedLog,
+    on_check: PredictedLog | None,
     wall_time_s: float,
 ) -> Result[Summary]:
     names = Parameters._fields[OF_THE_VEHICLE]
@@ -89,7 +89,7 @@ def report_fit(
     return publish(folder, summary, Page("Vehicle fit", on_log.motion.path.name, banner, blocks))
 
 
-def _banner(fit: Fit, on_log: Comparison, on_check: Comparison | None) -> Banner:
+def _banner(fit: Fit, on_log: PredictedLog, on_check: PredictedLog | None) -> Banner:
     detail = "The vehicle is in vehicle.toml."
     if fit.unidentified:
         kept, total = len(fit.unidentified), len(Parameters._fields[OF_THE_VEHICLE])
@@ -105,7 +105,7 @@ def _banner(fit: Fit, on_log: Comparison, on_check: Comparison | None) -> Banner
     return Banner("good", "Fitted", detail)
 
 
-def _error_facts(comparison: Comparison) -> Facts:
+def _error_facts(comparison: PredictedLog) -> Facts:
     log = comparison.motion.path.name
     return Facts(
         [
@@ -133,7 +133,7 @@ def _give_or_take(value: float, error: float) -> str:
     return f"{value:z.{decimals}f} ± {error:.{decimals}f}"
 
 
-def _plots(heading: str, comparison: Comparison) -> Iterator[Block]:
+def _plots(heading: str, comparison: PredictedLog) -> Iterator[Block]:
     yield Heading(f"{heading}: {comparison.motion.path.name}")
     yield Aside("Each model is given only the log's commands, and is not put right along the way.")
     for name, (before, after) in comparison.rmse_m_s().items():

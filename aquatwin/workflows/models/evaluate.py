@@ -21,7 +21,7 @@ from aquatwin.reporting.results import new_results_folder
 from aquatwin.reporting.summary import ModelUsed
 from aquatwin.training.complexity import measure_complexity
 from aquatwin.workflows.models import pages
-from aquatwin.workflows.models.judging import Judge, Judgement, read_labels, repair_notes
+from aquatwin.workflows.models.judging import Judge, ModelJudgement, read_labels, repair_notes
 from aquatwin.workflows.models.summary import ModelSummary
 from aquatwin.workflows.result import Result, publish
 
@@ -110,7 +110,7 @@ def _unseen(images: Sequence[LabelledImage], judge: Judge, data: Path) -> list[L
     raise InputError(f"{data}: the model was trained on all of these images; give it others")
 
 
-def _by_distance(judgement: Judgement) -> dict[str, dict[str, float]]:
+def _by_distance(judgement: ModelJudgement) -> dict[str, dict[str, float]]:
     """The ROV paper's table, where images are named, or sorted into folders, by distance."""
     groups = {
         name: [x for x in judgement.outcomes if name in words(PurePath(*x.image.path.parts[-2:]))]
@@ -124,7 +124,7 @@ def _by_distance(judgement: Judgement) -> dict[str, dict[str, float]]:
     }
 
 
-def _median_gradient(judgement: Judgement) -> float:
+def _median_gradient(judgement: ModelJudgement) -> float:
     images = (read_still(outcome.image.path) for outcome in judgement.outcomes)
     return median(special_mean_gradient(image).mean for image in images)
 

@@ -19,7 +19,7 @@ from aquatwin.perception.labels.masks import has_masks, read_masks
 from aquatwin.perception.labels.reading import read_dataset, read_sorted_images
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from aquatwin.training.defect_scores import defect_metrics, scorable
-from aquatwin.training.scores import Outcome, Scores, score
+from aquatwin.training.scores import ImageOutcome, Scores, score
 
 LEAST_RANKED_CONFIDENCE = 0.001  # average precision ranks even the faintest detections
 
@@ -35,8 +35,8 @@ def repair_notes(dataset: Dataset) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class Judgement:
-    outcomes: Sequence[Outcome]
+class ModelJudgement:
+    outcomes: Sequence[ImageOutcome]
     classes: Sequence[str]
     classifies: bool
     min_confidence: float
@@ -50,7 +50,7 @@ class Judgement:
             return scores.classifier_metrics()
         return scores.detector_metrics() | (defect_metrics(self.outcomes) if self.segments else {})
 
-    def of(self, outcomes: Sequence[Outcome]) -> "Judgement":
+    def of(self, outcomes: Sequence[ImageOutcome]) -> "ModelJudgement":
         return replace(self, outcomes=outcomes)
 
 
@@ -73,7 +73,7 @@ class Judge:
             )
         self.classes = self._network.classes
 
-    def judge(self, images: Sequence[LabelledImage], progress: Progress = silent) -> Judgement:
+    def judge(self, images: Sequence[LabelledImage], progress: Progress = silent) -> ModelJudgement:
         outcomes = []
         for done, labelled in enumerate(images):
             progress(done, len(images))
@@ -82,8 +82,8 @@ class Judge:
             found = self._answer(image)
             if self._segments and has_masks(labelled.path):
                 found = scorable(found, labels, read_masks(labelled.path).regions)
-            outcomes.append(Outcome(labelled, labels, found))
-        return Judgement(
+            outcomes.append(ImageOutcome(labelled, labels, found))
+        return ModelJudgement(
             outcomes, self.classes, self.classifies, self._min_confidence, self._segments
         )
 

@@ -26,8 +26,8 @@ from aquatwin.reporting.blocks import (
 )
 from aquatwin.reporting.plots import INK, plot
 from aquatwin.training.defect_scores import reliability, tally
-from aquatwin.training.scores import Outcome, Pair, Scores
-from aquatwin.workflows.models.judging import Judgement
+from aquatwin.training.scores import ImageOutcome, LabelMatch, Scores
+from aquatwin.workflows.models.judging import ModelJudgement
 
 WORST_IMAGES = 12
 PICTURE_SIDE_PX = 640
@@ -83,7 +83,7 @@ def notes_table(notes: Sequence[str]) -> Table:
     return Table(("What was done, and how often",), [(note,) for note in notes], "Labels")
 
 
-def score_blocks(judgement: Judgement, scores: Scores) -> list[Block]:
+def score_blocks(judgement: ModelJudgement, scores: Scores) -> list[Block]:
     blocks = _defect_blocks(judgement) if judgement.segments else []
     blocks += [Heading("By class"), *_class_table(judgement, scores)]
     if len(judgement.classes) <= MAX_MATRIX_CLASSES:
@@ -96,8 +96,8 @@ def score_blocks(judgement: Judgement, scores: Scores) -> list[Block]:
     return blocks
 
 
-def _defect_blocks(judgement: Judgement) -> list[Block]:
-    kinds: dict[str, list[Outcome]] = defaultdict(list)
+def _defect_blocks(judgement: ModelJudgement) -> list[Block]:
+    kinds: dict[str, list[ImageOutcome]] = defaultdict(list)
     for outcome in judgement.outcomes:
         kinds[outcome.image.path.stem.partition("_")[0]].append(outcome)
     groups = {**(kinds if len(kinds) <= MAX_KINDS else {}), "All": judgement.outcomes}
@@ -119,7 +119,7 @@ def _defect_blocks(judgement: Judgement) -> list[Block]:
     ]
 
 
-def _class_table(judgement: Judgement, scores: Scores) -> list[Block]:
+def _class_table(judgement: ModelJudgement, scores: Scores) -> list[Block]:
     rows: list[list[Content]] = [
         [name, x.labels, *(f"{score:.3f}" if np.isfinite(score) else None for score in x[1:])]
         for name, x in scores.classes.items()
@@ -135,7 +135,7 @@ def _class_table(judgement: Judgement, scores: Scores) -> list[Block]:
     ]
 
 
-def _confusion_matrix(judgement: Judgement, scores: Scores) -> Plot:
+def _confusion_matrix(judgement: ModelJudgement, scores: Scores) -> Plot:
     names = [*judgement.classes] if judgement.classifies else [*judgement.classes, None]
     counts = np.array([[scores.confusion[label, found] for found in names] for label in names])
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
@@ -155,7 +155,7 @@ def _confusion_matrix(judgement: Judgement, scores: Scores) -> Plot:
     return plot("Confusion matrix", draw, height_in=1.6 + 0.3 * len(names))
 
 
-def _worst_pictures(judgement: Judgement) -> list[Picture]:
+def _worst_pictures(judgement: ModelJudgement) -> list[Picture]:
     paired = [(each, list(each.pairs(judgement.min_confidence))) for each in judgement.outcomes]
     paired.sort(key=lambda item: -_blame(item[1]))
     return [
@@ -169,11 +169,11 @@ def _worst_pictures(judgement: Judgement) -> list[Picture]:
     ]
 
 
-def _blame(pairs: Sequence[Pair]) -> float:
+def _blame(pairs: Sequence[LabelMatch]) -> float:
     return sum(pair.found.confidence if pair.found else 1.0 for pair in pairs if not pair.right)
 
 
-def _mistakes(pairs: Sequence[Pair]) -> str:
+def _mistakes(pairs: Sequence[LabelMatch]) -> str:
     def describe(label: str | None, found: str | None) -> str:
         if label and found:
             return f"{label} taken for {found}"
@@ -183,7 +183,7 @@ def _mistakes(pairs: Sequence[Pair]) -> str:
     return ", ".join(f"{mistake} ({count})" for mistake, count in counts.most_common())
 
 
-def _marked(outcome: Outcome, pairs: Sequence[Pair]) -> Image:
+def _marked(outcome: ImageOutcome, pairs: Sequence[LabelMatch]) -> Image:
     image = read_still(outcome.image.path)
     canvas = shrunk(image, PICTURE_SIDE_PX).copy()
     scale = canvas.shape[1] / image.shape[1]

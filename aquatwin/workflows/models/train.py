@@ -25,11 +25,11 @@ from aquatwin.training.export import ModelWriter, load_matching, read_weights
 from aquatwin.training.networks import imagenet
 from aquatwin.training.segmentation import SegmenterTask
 from aquatwin.training.tasks import ClassifierTask, DetectorTask
-from aquatwin.training.trainer import Task, Trainer
+from aquatwin.training.trainer import Trainer, TrainingTask
 from aquatwin.workflows.models import pages
 from aquatwin.workflows.models.history import History
 from aquatwin.workflows.models.job import TrainingJob
-from aquatwin.workflows.models.judging import Judge, Judgement, read_labels, repair_notes
+from aquatwin.workflows.models.judging import Judge, ModelJudgement, read_labels, repair_notes
 from aquatwin.workflows.models.summary import ModelSummary
 from aquatwin.workflows.result import Result, publish
 
@@ -56,7 +56,7 @@ def resume(folder: Path, progress: Progress = silent) -> Result[ModelSummary]:
 
 
 class Training:
-    """Making one checks every input, so that hours of work do not end in a bad file."""
+    """A training run. Its inputs are checked first, so hours of work do not end in a bad file."""
 
     def __init__(self, job: TrainingJob) -> None:
         self._job = job
@@ -114,7 +114,7 @@ class Training:
                 return None
         return {f"{name}_loss": loss for name, loss in losses.items()}
 
-    def _validate(self, folder: Path) -> Judgement:
+    def _validate(self, folder: Path) -> ModelJudgement:
         """Scores are always those of the exported file, as users will run it."""
         self._writer.write(folder / MODEL_FILE)
         return Judge(folder / MODEL_FILE).judge(self._dataset.splits["valid"])
@@ -174,10 +174,10 @@ def _read_data(job: TrainingJob) -> Dataset:
     return dataset
 
 
-def _task(job: TrainingJob, dataset: Dataset, start: Path | None) -> Task:
+def _task(job: TrainingJob, dataset: Dataset, start: Path | None) -> TrainingTask:
     """With the weights of `start`. If that has the ImageNet branch, it is kept."""
     weights = read_weights(start) if start else {}
-    task: Task
+    task: TrainingTask
     if job.segmenter:
         task = SegmenterTask(dataset, job.recipe, pretrained=not start)
     elif job.architecture is None:

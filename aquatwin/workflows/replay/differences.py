@@ -45,7 +45,7 @@ class Channel(NamedTuple):
         return float(self.time_s[np.argmax(self.difference > COMMAND_TOLERANCE)])
 
 
-class Change(NamedTuple):
+class ReplayChange(NamedTuple):
     what: str
     before: str
     after: str
@@ -61,7 +61,7 @@ class Differences:
         return _command_channels(self.before, self.after)
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[ReplayChange]:
         return changed_findings(self.before, self.after)
 
 
@@ -72,7 +72,7 @@ def _command_channels(before: RecordedRun, after: RecordedRun) -> list[Channel]:
     return [Channel(name, time_s, old.get(name, unset), new.get(name, unset)) for name in old | new]
 
 
-def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
+def changed_findings(before: RecordedRun, after: RecordedRun) -> list[ReplayChange]:
     """Defects that only one run has, other findings whose number differs, and an earlier end."""
     gone, new = standing_defects(before.findings), []
     for defect in standing_defects(after.findings):
@@ -82,10 +82,10 @@ def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
             new.append(defect)
     old_counts, new_counts = _counts(before), _counts(after)
     return [
-        *(Change(_title(defect), "found", "not found") for defect in gone),
-        *(Change(_title(defect), "not found", "found") for defect in new),
+        *(ReplayChange(_title(defect), "found", "not found") for defect in gone),
+        *(ReplayChange(_title(defect), "not found", "found") for defect in new),
         *(
-            Change(kind, str(old_counts[kind]), str(new_counts[kind]))
+            ReplayChange(kind, str(old_counts[kind]), str(new_counts[kind]))
             for kind in old_counts | new_counts
             if old_counts[kind] != new_counts[kind]
         ),
@@ -93,10 +93,12 @@ def changed_findings(before: RecordedRun, after: RecordedRun) -> list[Change]:
     ]
 
 
-def _earlier_end(before: RecordedRun, after: RecordedRun) -> Iterator[Change]:
+def _earlier_end(before: RecordedRun, after: RecordedRun) -> Iterator[ReplayChange]:
     old_s, new_s = (run.time_s.max(initial=0.0) for run in (before, after))
     if old_s - new_s > SAME_TIME_S:
-        yield Change("End of the run", f"{old_s:.1f} s", f"{new_s:.1f} s: {after.ending.reason}")
+        yield ReplayChange(
+            "End of the run", f"{old_s:.1f} s", f"{new_s:.1f} s: {after.ending.reason}"
+        )
 
 
 def _columns(commands: Sequence[Command]) -> dict[str, Floats]:

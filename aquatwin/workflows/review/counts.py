@@ -10,12 +10,19 @@ from aquatwin.missions.fishway.judging import MIN_CONFIDENCE
 from aquatwin.perception.tracking.framing import WHOLE
 from aquatwin.reporting.corrections import STRUCK_OUT
 from aquatwin.reporting.fishway.corrections import COLUMNS, with_corrections
-from aquatwin.reporting.fishway.count import Entry, Tally
+from aquatwin.reporting.fishway.count import CountRow, Tally
 from aquatwin.reporting.fishway.findings import moment
 from aquatwin.reporting.fishway.pictures import picture_of
 from aquatwin.workflows.count.excerpts import excerpt_path
 from aquatwin.workflows.count.store import ClipRecord, Store
-from aquatwin.workflows.review.subject import Added, Cells, Decision, Item, Outcome, Scene
+from aquatwin.workflows.review.subject import (
+    Added,
+    Cells,
+    Decision,
+    Item,
+    MarkedMoment,
+    ReviewOutcome,
+)
 
 # How sure a decision is, for each unit by which its confidence clears the threshold.
 CERTAINTY = {None: 1.0, "not a fish": 1.0, "turned back": 0.5, "partly seen": 0.0}
@@ -39,7 +46,7 @@ class CountReview:
         self.sources: Sequence[str] = [clip.name for clip in self._clips]
         self.items = {number: self._item(number, x) for number, x in self._entries.items()}
 
-    def scene(self, number: int) -> Scene:
+    def scene(self, number: int) -> MarkedMoment:
         entry = self._entries[number]
         with Store(self._folder) as store:
             evidence = store.evidence(number)
@@ -49,10 +56,10 @@ class CountReview:
             scene = self._scene_in(clip, evidence.time_s)
         else:
             path, origin_s = excerpt_path(self._folder, number), entry.time_s - evidence.time_s
-            scene = Scene(entry.source, _if_there(path), evidence.time_s, origin_s=origin_s)
+            scene = MarkedMoment(entry.source, _if_there(path), evidence.time_s, origin_s=origin_s)
         return scene._replace(crop=evidence.crop, boxes=evidence.path)
 
-    def footage(self, source: int, time_s: float) -> Scene:
+    def footage(self, source: int, time_s: float) -> MarkedMoment:
         return self._scene_in(self._clips[source], time_s)
 
     def picture(self, number: int) -> Path | None:
@@ -66,13 +73,13 @@ class CountReview:
     def added_cells(self, decision: Decision) -> Cells:
         return {"species": decision.label, "direction": decision.direction or ""}
 
-    def moment_cells(self, scene: Scene) -> Cells:
+    def moment_cells(self, scene: MarkedMoment) -> Cells:
         """Its place in its clip where that is plain, as the clip may yet be given another time."""
         if len(self._count.clips_by_name.get(scene.source, ())) == 1:
             return {"source": scene.source, "clip_time_s": f"{scene.time_s:.2f}"}
         return {"time": self._count.clock.exact(scene.origin_s + scene.time_s)}
 
-    def apply(self, rows: Sequence[Row]) -> Outcome:
+    def apply(self, rows: Sequence[Row]) -> ReviewOutcome:
         count = with_corrections(self._count, rows)
         decisions = {
             entry.id: _decision(entry, kept)
@@ -82,33 +89,35 @@ class CountReview:
         }
         alone = replace(self._count, entries=(), tracks=())
         added = (with_corrections(alone, [row]).entries[0] for row in rows if not row.text("id"))
-        return Outcome(
+        return ReviewOutcome(
             str(Tally.of(count.entries)),
             decisions,
             [Added(_decision(x, True), moment(x, count), self._scene_of(x)) for x in added],
         )
 
-    def _item(self, number: int, entry: Entry) -> Item:
+    def _item(self, number: int, entry: CountRow) -> Item:
         found, when = _decision(entry, entry.reason is None), moment(entry, self._count)
         return Item(number, found, entry.confidence or 0.0, entry.reason or "", when)
 
-    def _scene_of(self, entry: Entry) -> Scene:
+    def _scene_of(self, entry: CountRow) -> MarkedMoment:
         for name, start_s, end_s in self._count.clips_by_name.get(entry.source, self._count.clips):
             if start_s <= entry.time_s <= end_s:
                 return self._scene_in(self._by_start[name, start_s], entry.time_s - start_s)
-        return Scene(entry.source, None, 0.0, origin_s=entry.time_s)
+        return MarkedMoment(entry.source, None, 0.0, origin_s=entry.time_s)
 
-    def _scene_in(self, clip: ClipRecord, time_s: float) -> Scene:
+    def _scene_in(self, clip: ClipRecord, time_s: float) -> MarkedMoment:
         path = _if_there(clip.path) if clip.location else None
         crop = self._site.region or WHOLE
-        return Scene(clip.name, path, time_s, True, crop, self._site.vertical, (), clip.start_s)
+        return MarkedMoment(
+            clip.name, path, time_s, True, crop, self._site.vertical, (), clip.start_s
+        )
 
 
-def _decision(entry: Entry, kept: bool) -> Decision:
+def _decision(entry: CountRow, kept: bool) -> Decision:
     return Decision.model_construct(kept=kept, label=entry.species, direction=entry.direction)
 
 
-def _certainty(entry: Entry) -> tuple[float, float]:
+def _certainty(entry: CountRow) -> tuple[float, float]:
     return CERTAINTY[entry.reason] * abs((entry.confidence or 0) - MIN_CONFIDENCE), entry.time_s
 
 

@@ -13,7 +13,14 @@ from aquatwin.reporting.net.footage.evidence import close_up_path
 from aquatwin.reporting.wording import clock, counted
 from aquatwin.workflows.inspect.journal import Journal
 from aquatwin.workflows.inspect.report import survey_of
-from aquatwin.workflows.review.subject import Added, Cells, Decision, Item, Outcome, Scene
+from aquatwin.workflows.review.subject import (
+    Added,
+    Cells,
+    Decision,
+    Item,
+    MarkedMoment,
+    ReviewOutcome,
+)
 
 
 class InspectionReview:
@@ -33,10 +40,10 @@ class InspectionReview:
         self.sources: Sequence[str] = list(self._footage)
         self.items = {number: self._item(entry) for number, entry in self._entries.items()}
 
-    def scene(self, number: int) -> Scene:
+    def scene(self, number: int) -> MarkedMoment:
         return self._scene_of(self._entries[number])
 
-    def footage(self, source: int, time_s: float) -> Scene:
+    def footage(self, source: int, time_s: float) -> MarkedMoment:
         return self._scene_in(self.sources[source], time_s)
 
     def picture(self, number: int) -> Path | None:
@@ -49,16 +56,16 @@ class InspectionReview:
     def added_cells(self, decision: Decision) -> Cells:
         return {"kind": decision.label}
 
-    def moment_cells(self, scene: Scene) -> Cells:
+    def moment_cells(self, scene: MarkedMoment) -> Cells:
         # The last frame that was analysed may come a little before the end of its video.
         time_s = min(scene.time_s, self._scope.lengths_s.get(scene.source, 0.0))
         return {"source": scene.source, "time_s": f"{time_s:.2f}"}
 
-    def apply(self, rows: Sequence[Row]) -> Outcome:
+    def apply(self, rows: Sequence[Row]) -> ReviewOutcome:
         entries = with_corrections(self._entries.values(), self._scope, rows)
         holes = sum(x.kind == "hole" and x.counts for x in entries)
         plastic = sum(x.counts for x in entries) - holes
-        return Outcome(
+        return ReviewOutcome(
             f"{counted(holes, 'hole')}, {counted(plastic, 'plastic item')}",
             {x.id: _decision(x) for x in entries if x.reviewed and not x.added},
             [Added(_decision(x), self._moment(x), self._scene_of(x)) for x in entries if x.added],
@@ -76,16 +83,16 @@ class InspectionReview:
             return f"{clock(entry.time_s or 0)} in {file.name}"
         return entry.source or ""
 
-    def _scene_of(self, entry: Entry) -> Scene:
+    def _scene_of(self, entry: Entry) -> MarkedMoment:
         scene = self._scene_in(entry.source or "", entry.time_s or 0.0)
         boxes = [Glimpse(scene.time_s, entry.box)] if entry.box else []
         return scene._replace(boxes=boxes, in_pixels=True)
 
-    def _scene_in(self, source: str, time_s: float) -> Scene:
+    def _scene_in(self, source: str, time_s: float) -> MarkedMoment:
         if (file := self._footage.get(source)) is None:
-            return Scene(source, None, time_s)
+            return MarkedMoment(source, None, time_s)
         path = file.path if file.unchanged else None
-        return Scene(source, path, time_s, file.is_video, origin_s=self._origins_s[source])
+        return MarkedMoment(source, path, time_s, file.is_video, origin_s=self._origins_s[source])
 
 
 def _decision(entry: Entry) -> Decision:

@@ -14,7 +14,13 @@ from aquatwin.core.errors import InputError
 from aquatwin.perception.labels.dataset import Split
 from aquatwin.perception.labels.yolo import YoloWriter
 from aquatwin.workflows.review.playback import BOX_S, Playback
-from aquatwin.workflows.review.subject import Decision, Item, Outcome, Scene, Subject
+from aquatwin.workflows.review.subject import (
+    Decision,
+    Item,
+    MarkedMoment,
+    ReviewOutcome,
+    ReviewSubject,
+)
 
 FRAMES_EACH = 5
 SIDE_PX = 1280
@@ -27,13 +33,13 @@ SURELY_FISH = ("turned back", "partly seen")
 
 
 class _Thing(NamedTuple):
-    scene: Scene
+    scene: MarkedMoment
     label: str | None  # None: it is not known. Empty: it is background
     start_s: float  # on the one clock of all its footage
     end_s: float
 
 
-def export_labels(subject: Subject, outcome: Outcome, folder: Path) -> int:
+def export_labels(subject: ReviewSubject, outcome: ReviewOutcome, folder: Path) -> int:
     """Returns the number of frames. Those that show anything undecided are left out."""
     if folder.exists():  # it may hold labels that a person has corrected
         raise InputError(f"{folder}: already exists; give --export a new folder")
@@ -61,7 +67,7 @@ def _label(item: Item, decision: Decision | None) -> str | None:
     return decision.label if decision.kept or item.reason in SURELY_FISH else ""
 
 
-def _thing(scene: Scene, label: str | None, reach_s: float) -> _Thing:
+def _thing(scene: MarkedMoment, label: str | None, reach_s: float) -> _Thing:
     times_s = [x.time_s for x in scene.boxes] or [scene.time_s]
     usable = scene.path is not None and bool(scene.boxes)
     span_s = scene.origin_s + times_s[0] - reach_s, scene.origin_s + times_s[-1] + reach_s

@@ -8,50 +8,52 @@ from typing import NamedTuple
 from aquatwin.core.errors import InputError
 from aquatwin.core.storage.tables import Row, write_table
 from aquatwin.reporting.corrections import CORRECTIONS_FILE, read_corrections
-from aquatwin.workflows.review.subject import Cells, Outcome, Subject
+from aquatwin.workflows.review.subject import Cells, ReviewOutcome, ReviewSubject
 
 
-class Change(NamedTuple):
+class RowEdit(NamedTuple):
     before: Cells | None  # None: there was no such row
     after: Cells | None
 
 
 class Ledger:
-    """The file is read again for each change, so that a person may also edit it meanwhile."""
+    """The corrections file, read again for each change so that a person may also edit it."""
 
-    def __init__(self, folder: Path, subject: Subject) -> None:
+    def __init__(self, folder: Path, subject: ReviewSubject) -> None:
         self._folder, self._subject = folder, subject
-        self._history: list[Change] = []
+        self._history: list[RowEdit] = []
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> ReviewOutcome:
         return self._subject.apply(self._rows())
 
-    def set(self, number: int, cells: Cells | None) -> Outcome:
+    def set(self, number: int, cells: Cells | None) -> ReviewOutcome:
         """The row of one finding, whose other cells stay. None deletes it."""
         mine = (row for row in self._rows() if row.text("id") and row.integer("id") == number)
         before = next(map(_cells, mine), None)
         after = None if cells is None else {**(before or {}), "id": str(number), **cells}
-        return self._record(Change(before, after))
+        return self._record(RowEdit(before, after))
 
-    def set_added(self, position: int | None, edit: Callable[[Cells], Cells | None]) -> Outcome:
+    def set_added(
+        self, position: int | None, edit: Callable[[Cells], Cells | None]
+    ) -> ReviewOutcome:
         """The row at this position among those with no id, or with None a new one."""
         added = [_cells(row) for row in self._rows() if not row.text("id")]
         before = None if position is None else added[position]
-        return self._record(Change(before, edit(before or {})))
+        return self._record(RowEdit(before, edit(before or {})))
 
-    def undo(self) -> tuple[Change, Outcome]:
+    def undo(self) -> tuple[RowEdit, ReviewOutcome]:
         if not self._history:
             raise InputError("There is nothing to undo. Backspace takes back any one decision.")
         change = self._history.pop()
-        return change, self._make(Change(change.after, change.before))
+        return change, self._make(RowEdit(change.after, change.before))
 
-    def _record(self, change: Change) -> Outcome:
-        change = Change(*(x and {k: v.strip() for k, v in x.items() if v.strip()} for x in change))
+    def _record(self, change: RowEdit) -> ReviewOutcome:
+        change = RowEdit(*(x and {k: v.strip() for k, v in x.items() if v.strip()} for x in change))
         outcome = self._make(change)
         self._history.append(change)
         return outcome
 
-    def _make(self, change: Change) -> Outcome:
+    def _make(self, change: RowEdit) -> ReviewOutcome:
         rows = self._rows()
         table = [_cells(row) for row in rows]
         if change.before and change.before not in table:

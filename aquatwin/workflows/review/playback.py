@@ -15,7 +15,7 @@ from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.hw_adapters.video.writer import VideoWriter, at_even_rate
 from aquatwin.perception.tracking.framing import framed, region_shares
 from aquatwin.reporting.drawing import AMBER, draw_box
-from aquatwin.workflows.review.subject import Scene
+from aquatwin.workflows.review.subject import MarkedMoment
 
 SIDE_PX, FPS = 800, 15
 LEAD_S = 1.0  # before a finding comes into view, and after it has gone
@@ -24,7 +24,7 @@ BOX_S = 0.3  # for which a box shows before its first sighting, and after its la
 
 
 class Playback:
-    def __init__(self, scene: Scene, side_px: int = SIDE_PX) -> None:
+    def __init__(self, scene: MarkedMoment, side_px: int = SIDE_PX) -> None:
         if scene.path is None:
             raise InputError(f"{scene.source} has been moved or changed, so it cannot be played.")
         self._scene, self._path, self._side_px = scene, scene.path, side_px

@@ -12,12 +12,18 @@ from aquatwin.core.errors import InputError, os_error_message
 from aquatwin.reporting.loopback import LoopbackPage, Reply
 from aquatwin.workflows.review.ledger import Ledger
 from aquatwin.workflows.review.playback import Playback
-from aquatwin.workflows.review.subject import Cells, Decision, Outcome, Scene, Subject
+from aquatwin.workflows.review.subject import (
+    Cells,
+    Decision,
+    MarkedMoment,
+    ReviewOutcome,
+    ReviewSubject,
+)
 
 _ASSETS = {"": "review/page.html", "page.js": "review/page.js", "review.css": "review/page.css"}
 
 
-class Place(BaseModel, frozen=True):
+class Selection(BaseModel, frozen=True):
     """A finding by its id; one that was added, from -1 down; or else a time in a source."""
 
     id: int | None = None
@@ -25,14 +31,14 @@ class Place(BaseModel, frozen=True):
     time_s: float | None = Field(None, ge=0, lt=1e7)
 
 
-class Request(Place, frozen=True):
+class Request(Selection, frozen=True):
     decision: Decision | None = None  # None takes one back
 
 
 class ReviewPage(LoopbackPage):
     """`changed` is called after each decision has been saved."""
 
-    def __init__(self, folder: Path, subject: Subject, changed: Callable[[], None]) -> None:
+    def __init__(self, folder: Path, subject: ReviewSubject, changed: Callable[[], None]) -> None:
         self._subject, self._ledger, self._changed = subject, Ledger(folder, subject), changed
         self._outcome = self._ledger.outcome()
         self._deciding = threading.Lock()
@@ -43,7 +49,7 @@ class ReviewPage(LoopbackPage):
         answers = {"findings": self._findings, "video": self._play, "picture": self._picture}
         if name not in answers:
             return None
-        return _explaining(lambda: answers[name](Place.model_validate(query)))
+        return _explaining(lambda: answers[name](Selection.model_validate(query)))
 
     def post(self, name: str, body: bytes) -> Reply | None:
         actions = {"decide": self._decide, "add": self._add, "undo": self._undo}
@@ -54,7 +60,7 @@ class ReviewPage(LoopbackPage):
         self._changed()
         return reply
 
-    def _findings(self, _: Place) -> Reply:
+    def _findings(self, _: Selection) -> Reply:
         subject = self._subject
         items = [
             (x.id, x.found.kept, x.found.label, x.found.direction, x.confidence, x.reason, x.moment)
@@ -65,12 +71,12 @@ class ReviewPage(LoopbackPage):
             outcome = self._ledger.outcome()
             return self._standing(outcome, items=items, directed=subject.directed, **about)
 
-    def _play(self, place: Place) -> Reply:
+    def _play(self, place: Selection) -> Reply:
         scene = self._scene(place)
         start_s, video = self._video(scene._replace(boxes=tuple(scene.boxes)))
         return Reply(video, f"video/mp4; start={start_s:.3f}")
 
-    def _picture(self, place: Place) -> Reply:
+    def _picture(self, place: Selection) -> Reply:
         if (path := self._subject.picture(place.id or 0)) is None:
             return Reply(status=HTTPStatus.NO_CONTENT)
         return Reply(path.read_bytes(), "image/jpeg")
@@ -101,14 +107,14 @@ class ReviewPage(LoopbackPage):
         change, outcome = self._ledger.undo()
         return self._standing(outcome, undone=(change.before or change.after or {}).get("id"))
 
-    def _scene(self, place: Place) -> Scene:
+    def _scene(self, place: Selection) -> MarkedMoment:
         if place.id is None:
             return self._subject.footage(place.source, place.time_s or 0.0)
         if place.id < 0:
             return self._outcome.added[-place.id - 1].scene
         return self._subject.scene(place.id)
 
-    def _standing(self, outcome: Outcome, **more: object) -> Reply:
+    def _standing(self, outcome: ReviewOutcome, **more: object) -> Reply:
         self._outcome = outcome
         decisions = [(n, x.kept, x.label, x.direction) for n, x in outcome.decisions.items()]
         added = [(x.label, x.direction, moment) for x, moment, _ in outcome.added]

@@ -12,13 +12,13 @@ from aquatwin.workflows.inspect.journal import is_inspection
 from aquatwin.workflows.review.labels import export_labels
 from aquatwin.workflows.review.ledger import Ledger
 from aquatwin.workflows.review.server import ReviewPage
-from aquatwin.workflows.review.subject import Subject
+from aquatwin.workflows.review.subject import ReviewSubject
 
 QUIET_S = 2.0  # after a decision, before the report is made again: more may follow
 POLL_S = 0.5  # on Windows, Ctrl-C does not end a wait
 
 
-def subject_in(folder: Path) -> Subject:
+def subject_in(folder: Path) -> ReviewSubject:
     if is_count(folder):
         from aquatwin.workflows.review.counts import CountReview
 

@@ -32,7 +32,7 @@ class Item(NamedTuple):
     moment: str  # in words
 
 
-class Scene(NamedTuple):
+class MarkedMoment(NamedTuple):
     """A moment in a file, and what to mark about it."""
 
     source: str
@@ -46,7 +46,7 @@ class Scene(NamedTuple):
     in_pixels: bool = False  # the boxes are not in shares, but in the file's own pixels
 
 
-class Subject(Protocol):
+class ReviewSubject(Protocol):
     """A count, or an inspection."""
 
     title: str
@@ -56,9 +56,9 @@ class Subject(Protocol):
     items: dict[int, Item]  # the least certain first
     sources: Sequence[str]
 
-    def scene(self, number: int) -> Scene: ...
+    def scene(self, number: int) -> MarkedMoment: ...
 
-    def footage(self, source: int, time_s: float) -> Scene:
+    def footage(self, source: int, time_s: float) -> MarkedMoment:
         """Of one of `sources`, in which a person looks for what was missed."""
 
     def picture(self, number: int) -> Path | None: ...
@@ -67,20 +67,20 @@ class Subject(Protocol):
 
     def added_cells(self, decision: Decision) -> Cells: ...
 
-    def moment_cells(self, scene: Scene) -> Cells:
+    def moment_cells(self, scene: MarkedMoment) -> Cells:
         """Those that say where an added finding is."""
 
-    def apply(self, rows: Sequence[Row]) -> "Outcome":
+    def apply(self, rows: Sequence[Row]) -> "ReviewOutcome":
         """Raises InputError for a row that is wrong."""
 
 
 class Added(NamedTuple):
     decision: Decision
     moment: str
-    scene: Scene
+    scene: MarkedMoment
 
 
-class Outcome(NamedTuple):
+class ReviewOutcome(NamedTuple):
     totals: str
     decisions: Mapping[int, Decision]
     added: Sequence[Added]  # one for each row with no id, in their order

@@ -19,7 +19,7 @@ _PROGRAM = (
 )
 
 
-class Outcome(BaseModel):
+class CaseOutcome(BaseModel):
     """A case's summary, or else why it has none."""
 
     summary: Summary | None = None
@@ -34,7 +34,7 @@ class Outcome(BaseModel):
         return self.summary is not None and self.summary.passed
 
 
-def run_case(files: Files) -> Outcome:
+def run_case(files: Files) -> CaseOutcome:
     """Just what `aquatwin run` does. Only the summary is kept."""
     with tempfile.TemporaryDirectory(prefix="aquatwin-sweep-") as scratch:
         folder = Path(scratch)
@@ -50,6 +50,6 @@ def run_case(files: Files) -> Outcome:
             errors="replace",
         )
         if process.returncode == 0 and (folder / _RESULTS / SUMMARY_FILE).exists():
-            return Outcome(summary=read_summary(folder / _RESULTS, Summary))
+            return CaseOutcome(summary=read_summary(folder / _RESULTS, Summary))
     last_words = process.stderr.strip().splitlines()[-1:]
-    return Outcome(crash=": ".join([f"exit status {process.returncode}", *last_words]))
+    return CaseOutcome(crash=": ".join([f"exit status {process.returncode}", *last_words]))

@@ -11,8 +11,8 @@ from aquatwin.core.storage.files import write_text
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
 from aquatwin.reporting.summary import SUMMARY_FILE, Summary, read_summary
 from aquatwin.workflows.result import Result
-from aquatwin.workflows.sweep.case import Outcome
-from aquatwin.workflows.sweep.plan import Plan
+from aquatwin.workflows.sweep.case import CaseOutcome
+from aquatwin.workflows.sweep.plan import SweepPlan
 from aquatwin.workflows.sweep.report import report_sweep
 from aquatwin.workflows.sweep.workers import open_workers, outcomes
 
@@ -20,7 +20,7 @@ FOLDER_NAME = "sweep"
 
 
 def sweep(
-    plan: Plan,
+    plan: SweepPlan,
     out: Path | None = None,
     *,
     workers: int = 1,
@@ -43,7 +43,7 @@ def sweep(
         return report_sweep(saved.parent, plan, results, time.perf_counter() - started_s)
 
 
-def _saved_cases(plan: Plan, out: Path | None) -> Path:
+def _saved_cases(plan: SweepPlan, out: Path | None) -> Path:
     """The folder of this plan's finished cases: that of an unfinished sweep, or a new one."""
     name = f"cases-{plan.fingerprint[:16]}"
     for folder in [out] if out else sorted(DEFAULT_PARENT.glob(f"{FOLDER_NAME}-*"), reverse=True):
@@ -63,10 +63,10 @@ def _is_complete(folder: Path) -> bool:
     return (folder / SUMMARY_FILE).exists() and read_summary(folder, Summary).aborted is None
 
 
-def _read_outcomes(saved: Path) -> dict[int, Outcome]:
+def _read_outcomes(saved: Path) -> dict[int, CaseOutcome]:
     """By case. One that a power cut left half written is left out, and so runs again."""
     results = {}
     for file in saved.glob("[0-9]*.json"):
         with suppress(ValueError):
-            results[int(file.stem)] = Outcome.model_validate_json(file.read_bytes())
+            results[int(file.stem)] = CaseOutcome.model_validate_json(file.read_bytes())
     return results

@@ -32,7 +32,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     name: str
     varied: Mapping[str, Sequence[Any]]
     cases: Sequence[Case]
@@ -71,7 +71,7 @@ def plan_sweep(
     first_seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     gains: Path | None = None,
-) -> Plan:
+) -> SweepPlan:
     """Every setting is checked here, before anything runs."""
     if (count := seeds * math.prod(map(len, varied.values()))) > MAX_CASES:
         raise InputError(f"--vary and --seeds make {count} cases, over the limit of {MAX_CASES}")
@@ -86,7 +86,7 @@ def plan_sweep(
         for seed in range(scenario.seed, scenario.seed + seeds):
             text = tomli_w.dumps(table | {"seed": seed})
             cases.append(Case(values, seed, {SCENARIO_FILE: text.encode(), **files}))
-    return Plan(scenario.name, varied, cases)
+    return SweepPlan(scenario.name, varied, cases)
 
 
 def _portable(scenario: Scenario) -> tuple[dict[str, Any], dict[str, Path]]:

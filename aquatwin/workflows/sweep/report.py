@@ -13,9 +13,9 @@ from aquatwin.reporting.glossary import term
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.summary import Expectation, Summary, summary_banner
 from aquatwin.workflows.result import Result, publish
-from aquatwin.workflows.sweep.case import Outcome
+from aquatwin.workflows.sweep.case import CaseOutcome
 from aquatwin.workflows.sweep.margins import margins_plot
-from aquatwin.workflows.sweep.plan import Case, Plan
+from aquatwin.workflows.sweep.plan import Case, SweepPlan
 
 TABLE_FILE = "sweep.csv"
 MAX_LIMITS_IN_BANNER = 4
@@ -41,7 +41,7 @@ _Grid = Mapping[tuple[str, ...], Sequence[_Row]]  # the seeds' rows, by the vari
 
 
 def report_sweep(
-    folder: Path, plan: Plan, outcomes: Mapping[int, Outcome], wall_time_s: float
+    folder: Path, plan: SweepPlan, outcomes: Mapping[int, CaseOutcome], wall_time_s: float
 ) -> Result[Summary]:
     rows = [_row(case, outcomes.get(number)) for number, case in enumerate(plan.cases)]
     grid: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
@@ -72,7 +72,7 @@ def report_sweep(
     return publish(folder, summary, page)
 
 
-def _row(case: Case, outcome: Outcome | None) -> _Row:
+def _row(case: Case, outcome: CaseOutcome | None) -> _Row:
     if outcome is None:
         return _Row(case, "not run", "")
     if (summary := outcome.summary) is None:
@@ -88,7 +88,7 @@ def _label(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
-def _write_cases(path: Path, plan: Plan, rows: Sequence[_Row]) -> None:
+def _write_cases(path: Path, plan: SweepPlan, rows: Sequence[_Row]) -> None:
     metrics = list(dict.fromkeys(name for row in rows for name in row.metrics))
     cells = (
         [
@@ -108,20 +108,20 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _numeric_key(plan: Plan) -> str | None:
+def _numeric_key(plan: SweepPlan) -> str | None:
     """The first key, if its values lie along a line."""
     key = next(iter(plan.varied), None)
     return key if key is not None and all(map(_is_number, plan.varied[key])) else None
 
 
-def _others(plan: Plan, first: int) -> Iterator[tuple[tuple[str, ...], str]]:
+def _others(plan: SweepPlan, first: int) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each combination of the keys from the `first` on: its labels, and the same in words."""
     keys = list(plan.varied)[first:]
     for labels in itertools.product(*(map(_label, plan.varied[key]) for key in keys)):
         yield labels, ", ".join(f"{key} = {x}" for key, x in zip(keys, labels, strict=True))
 
 
-def _limits(plan: Plan, grid: _Grid) -> Iterator[str]:
+def _limits(plan: SweepPlan, grid: _Grid) -> Iterator[str]:
     """Where every seed passes along the first key, for each setting of the others."""
     if (key := _numeric_key(plan)) is None:
         return
@@ -141,7 +141,7 @@ def _span(labels: Sequence[str]) -> str:
     return f"at {labels[0]}" if len(labels) == 1 else f"from {labels[0]} to {labels[-1]}"
 
 
-def _maps(plan: Plan, grid: _Grid) -> Iterator[Block]:
+def _maps(plan: SweepPlan, grid: _Grid) -> Iterator[Block]:
     """The first key runs across and the second down. Further keys each make further maps."""
     keys = list(plan.varied)
     if not keys:
@@ -165,7 +165,7 @@ def _cell(rows: Sequence[_Row]) -> Badge:
     return Badge(f"{passed} of {len(rows)}{untested}", tone)
 
 
-def _margins(plan: Plan, rows: Sequence[_Row]) -> list[Block]:
+def _margins(plan: SweepPlan, rows: Sequence[_Row]) -> list[Block]:
     """How near each expectation comes to its bound along the first key, if that is a number."""
     if (key := _numeric_key(plan)) is None:
         return []
@@ -186,7 +186,7 @@ def _why(row: _Row) -> str:
     )
 
 
-def _failures(plan: Plan, rows: Sequence[_Row]) -> Table:
+def _failures(plan: SweepPlan, rows: Sequence[_Row]) -> Table:
     cells: list[list[str | int | Badge]] = [
         [*map(_label, row.case.values), row.case.seed, Badge(row.result, "bad"), _why(row)]
         for row in rows

@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wa
 from contextlib import contextmanager
 
 from aquatwin.core.errors import InputError, needs_extra
-from aquatwin.workflows.sweep.case import Outcome, run_case
+from aquatwin.workflows.sweep.case import CaseOutcome, run_case
 from aquatwin.workflows.sweep.plan import Files
 
 CONNECT_S = 10.0
@@ -35,7 +35,7 @@ def open_workers(count: int, scheduler: str | None) -> Iterator[Executor]:
 
 def outcomes(
     workers: Executor, cases: Mapping[int, Files], stop: threading.Event
-) -> Iterator[tuple[int, Outcome]]:
+) -> Iterator[tuple[int, CaseOutcome]]:
     """Each case's number and outcome, as they come. Dask itself reruns a lost worker's cases."""
     waiting = {workers.submit(run_case, files): number for number, files in cases.items()}
     try:
@@ -43,7 +43,10 @@ def outcomes(
             done, _ = wait(waiting, POLL_S, FIRST_COMPLETED)
             for future in done:
                 error = "the cluster dropped it" if future.cancelled() else future.exception()
-                yield waiting.pop(future), Outcome(crash=str(error)) if error else future.result()
+                yield (
+                    waiting.pop(future),
+                    CaseOutcome(crash=str(error)) if error else future.result(),
+                )
             if stop.is_set():
                 return
     finally:

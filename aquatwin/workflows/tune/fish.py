@@ -16,7 +16,7 @@ from aquatwin.envs.fish.swim import FishSwim
 from aquatwin.missions.fish.pilot import FishGains
 from aquatwin.scenarios.fish.schema import FishScenario
 from aquatwin.workflows.tune import trial
-from aquatwin.workflows.tune.trial import Costs, Knob, Loop, Response, Trial
+from aquatwin.workflows.tune.trial import Costs, Knob, Loop, LoopResponse, Trial
 
 DEPTH_SETTLING_S, TURNING_S = 45.0, 20.0
 # What costs 1.
@@ -59,7 +59,7 @@ class DepthTrial(Trial):
         self._controller = "pid" if scenario.mission.controller == "pid" else "cascade"
         self.loops = [Loop("depth", "m", _PLAIN if self._controller == "pid" else _CASCADE)]
 
-    def run(self, gains: Sequence[FishGains], rng: BatchRng) -> list[Response]:
+    def run(self, gains: Sequence[FishGains], rng: BatchRng) -> list[LoopResponse]:
         task, own = FishDepth(self._scenario, len(gains)), [each.depth for each in gains]
         loop = DepthLoop(own, DEPTH_CONTROLLERS[self._controller](own))
 
@@ -75,7 +75,7 @@ class DepthTrial(Trial):
             effort=trial.rms(drive) / DRIVE_RMS,
             chatter=reversals_per_min / REVERSALS_PER_MIN,
         )
-        return [Response(time_s, errors_m, drive, costs)]
+        return [LoopResponse(time_s, errors_m, drive, costs)]
 
 
 def _reversals(drive: Floats) -> Floats:
@@ -95,7 +95,7 @@ class SwimTrial(Trial):
         if scenario.sensors.flow.enabled:
             self.loops += [Loop("speed", "m/s", _SPEED)]
 
-    def run(self, gains: Sequence[FishGains], rng: BatchRng) -> list[Response]:
+    def run(self, gains: Sequence[FishGains], rng: BatchRng) -> list[LoopResponse]:
         task = FishSwim(self._scenario, len(gains))
         heading = HeadingLoop([each.heading for each in gains], (task.count,))
         speed = SpeedLoop([each.speed for each in gains], self._scenario.mission.stroke)
@@ -116,7 +116,7 @@ class SwimTrial(Trial):
                 effort=trial.rms(command) / ACTION_RMS,
                 chatter=trial.travel_per_s(time_s, command) / CHATTER_PER_S,
             )
-            responses.append(Response(time_s, errors[axis], command, costs))
+            responses.append(LoopResponse(time_s, errors[axis], command, costs))
         return responses
 
 

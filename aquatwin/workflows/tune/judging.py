@@ -8,7 +8,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.settings import Settings
 from aquatwin.workflows.tune.search import compare, costs_of
-from aquatwin.workflows.tune.trial import Loop, Response, Trial, pooled
+from aquatwin.workflows.tune.trial import Loop, LoopResponse, Trial, pooled
 
 UNSEEN_CONDITIONS = 128
 STANDARD_ERRORS = 2.0  # by which the gain must exceed what luck could give
@@ -18,7 +18,7 @@ RESAMPLINGS = 200
 @dataclass(frozen=True)
 class LoopResult:
     loop: Loop
-    response: Response  # on the first vehicle: every condition before, then every one after
+    response: LoopResponse  # on the first vehicle: every condition before, then every one after
     costs: Floats  # terms x (before, after) x conditions, over all the vehicles
 
     @property
@@ -28,7 +28,7 @@ class LoopResult:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class GainsJudgement:
     start: Settings
     found: Settings
     loops: Sequence[LoopResult]
@@ -51,14 +51,14 @@ class Judgement:
 
 def judge(
     stages: Sequence[Sequence[Trial]], start: Settings, found: Settings, rng: np.random.Generator
-) -> Judgement:
+) -> GainsJudgement:
     results: list[LoopResult] = []
     for trials in stages:
         responses = [compare(trial, [start, found], UNSEEN_CONDITIONS, rng) for trial in trials]
         costs = costs_of(responses, candidates=2)
         results += map(LoopResult, trials[0].loops, responses[0], costs)
     standard_error = standard_error_of_fall([result.costs for result in results], rng)
-    return Judgement(start, found, results, standard_error)
+    return GainsJudgement(start, found, results, standard_error)
 
 
 def standard_error_of_fall(loops: Sequence[Floats], rng: np.random.Generator) -> float:

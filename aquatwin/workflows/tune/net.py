@@ -12,7 +12,7 @@ from aquatwin.envs.net.following import NetFollow
 from aquatwin.envs.net.sight import Sight
 from aquatwin.scenarios.net.schema import NetScenario
 from aquatwin.workflows.tune import trial
-from aquatwin.workflows.tune.trial import Costs, Knob, Loop, Response, Trial
+from aquatwin.workflows.tune.trial import Costs, Knob, Loop, LoopResponse, Trial
 
 SETTLING_S, SETTLED_M = 10.0, 0.05
 RESTING_S = 5.0  # the last errors count again, as a route goes on only once the vehicle arrives
@@ -51,13 +51,15 @@ class NetTrial(Trial):
         self._scenario = scenario
         Sight(scenario)  # refuses a net that cannot be seen, before any work is done
 
-    def run(self, gains: Sequence[NetGains], rng: BatchRng) -> list[Response]:
+    def run(self, gains: Sequence[NetGains], rng: BatchRng) -> list[LoopResponse]:
         task, follower = NetFollow(self._scenario, len(gains)), NetFollower(gains)
         time_s, errors, commands = trial.play(
             task, lambda: follower.update(task.errors, task.period_s), rng
         )
         return [
-            Response(time_s, errors[axis], commands[axis], _costs(axis, time_s, errors, commands))
+            LoopResponse(
+                time_s, errors[axis], commands[axis], _costs(axis, time_s, errors, commands)
+            )
             for axis in range(len(self.loops))
         ]
 

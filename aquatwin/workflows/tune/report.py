@@ -15,7 +15,7 @@ from aquatwin.reporting.wording import length, readable
 from aquatwin.scenarios.loop import INTERRUPTED
 from aquatwin.scenarios.schema import Scenario
 from aquatwin.workflows.result import Result, publish
-from aquatwin.workflows.tune.judging import Judgement, LoopResult
+from aquatwin.workflows.tune.judging import GainsJudgement, LoopResult
 from aquatwin.workflows.tune.search import value_of
 from aquatwin.workflows.tune.trial import Costs
 
@@ -26,7 +26,7 @@ PLOTTED_TICKS = 400
 @dataclass(frozen=True)
 class Tuning:
     scenario: Scenario
-    judged: Judgement
+    judged: GainsJudgement
     runs: Sequence[Result[Summary]]  # the confirmations
     search_s: float
     interrupted: bool

@@ -10,7 +10,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.settings import Settings
 from aquatwin.envs.conditions import BatchRng
-from aquatwin.workflows.tune.trial import Knob, Loop, Response, Trial, pooled
+from aquatwin.workflows.tune.trial import Knob, Loop, LoopResponse, Trial, pooled
 
 POPULATION = 16
 FIRST_SPREAD = 0.2  # of each knob's range: wide, as the starting gains may be far out
@@ -83,13 +83,13 @@ def search(
 
 def compare(
     trial: Trial, candidates: Sequence[Settings], conditions: int, rng: np.random.Generator
-) -> list[Response]:
+) -> list[LoopResponse]:
     """Put every candidate through the same newly drawn conditions."""
     each_vehicle = [gains for gains in candidates for _ in range(conditions)]
     return trial.run(each_vehicle, BatchRng(rng, copies=len(candidates)))
 
 
-def costs_of(responses: Sequence[Sequence[Response]], candidates: int) -> Floats:
+def costs_of(responses: Sequence[Sequence[LoopResponse]], candidates: int) -> Floats:
     """Loops x terms x candidates x conditions, from the responses of each trial."""
     costs = np.stack([[response.costs for response in loops] for loops in responses], axis=-1)
     return costs.reshape(*costs.shape[:2], candidates, -1)

@@ -29,7 +29,7 @@ class Loop(NamedTuple):
 
 
 class Costs(NamedTuple):
-    """For each vehicle. They add up, and about 1 of each is what a user would just accept."""
+    """Each vehicle's cost terms. They add up, and about 1 of each is just acceptable."""
 
     error: Floats
     overshoot: Floats
@@ -37,7 +37,7 @@ class Costs(NamedTuple):
     chatter: Floats
 
 
-class Response(NamedTuple):
+class LoopResponse(NamedTuple):
     """How one loop fared. The columns are the vehicles: each candidate's conditions in turn."""
 
     time_s: Floats
@@ -55,7 +55,7 @@ class Trial(ABC):
     loops: Sequence[Loop]
 
     @abstractmethod
-    def run(self, gains: Sequence[Any], rng: BatchRng) -> list[Response]:
+    def run(self, gains: Sequence[Any], rng: BatchRng) -> list[LoopResponse]:
         """One episode for a vehicle with each `mission.gains`; a response for each loop."""
 
 

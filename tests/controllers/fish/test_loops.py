@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from aquatwin.controllers.fish.depth import DepthGains, DepthLoop, PlainDepthPid, VerticalEstimator
-from aquatwin.controllers.fish.swimming import HeadingLoop, SpeedLoop, Stroke
+from aquatwin.controllers.fish.swimming import HeadingLoop, SpeedLoop, StrokeSettings
 from aquatwin.controllers.pid import Gains
 
 
@@ -57,7 +57,7 @@ def test_the_fish_turns_the_short_way_round():
 
 
 def test_the_speed_loop_reads_its_table_and_softens_the_beat_below_it():
-    loop = SpeedLoop(Gains(ki=1), Stroke(speeds=((1.0, 0.1), (2.0, 0.3))))
+    loop = SpeedLoop(Gains(ki=1), StrokeSettings(speeds=((1.0, 0.1), (2.0, 0.3))))
     beat = loop.update(np.array([0.2, 0.025]), math.nan, 0.1)
     assert beat.frequency_hz == pytest.approx([1.5, 1.0])
     assert beat.vigour == pytest.approx([1.0, 0.5])

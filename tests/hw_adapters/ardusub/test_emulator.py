@@ -4,7 +4,7 @@ import pytest
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from aquatwin.hw_adapters.ardusub.firmware import frame
-from aquatwin.hw_adapters.ardusub.firmware.autopilot import Autopilot
+from aquatwin.hw_adapters.ardusub.firmware.autopilot import EmulatedAutopilot
 from aquatwin.hw_adapters.ardusub.firmware.streams import Streams
 from aquatwin.sim.rov.vehicle import load_vehicle
 from tests.hw_adapters.ardusub.rig import BRIGHTER
@@ -22,7 +22,7 @@ def joystick(autopilot, x=0, y=0, r=0, buttons=0, system=255):
 
 @pytest.fixture
 def autopilot():
-    joystick(autopilot := Autopilot(), buttons=ARM)
+    joystick(autopilot := EmulatedAutopilot(), buttons=ARM)
     return autopilot
 
 

@@ -12,13 +12,13 @@ from aquatwin.core.commands import RovCommand
 from aquatwin.hw_adapters.address import Address
 from aquatwin.hw_adapters.blueye.drone import DroneModel
 from aquatwin.hw_adapters.blueye.emulator import BlueyeEmulator
-from aquatwin.hw_adapters.blueye.telemetry import Telemetry
+from aquatwin.hw_adapters.blueye.telemetry import BlueyeTelemetry
 from aquatwin.hw_adapters.schemes import make_link
 from tests.hw_adapters.bench import Bench, wait_until
 
 
 def heard(*messages):
-    telemetry = Telemetry()
+    telemetry = BlueyeTelemetry()
     for message in messages:
         telemetry.take(type(message).__name__, type(message).serialize(message))
     return telemetry

@@ -9,7 +9,7 @@ import numpy as np
 
 from aquatwin.core.fish import ArmJoints, Syringes
 from aquatwin.core.observation import BodyVector, Observation, Tds
-from aquatwin.hw_adapters.emulation import News
+from aquatwin.hw_adapters.emulation import FreshReadings
 from aquatwin.hw_adapters.fish.framing import Deframer, framed
 from aquatwin.hw_adapters.fish.messages import decode_report, encode_command
 
@@ -45,7 +45,7 @@ class Board:
     """With no gains it has those that the firmware is shipped with."""
 
     def __init__(self, firmware, gains=None, max_depth_m=3.5):
-        self._firmware, self._news = firmware, News()
+        self._firmware, self._news = firmware, FreshReadings()
         firmware.board_reset(gains and _gains_struct(gains), ctypes.c_float(max_depth_m))
         self.update(Observation(0.0))
 

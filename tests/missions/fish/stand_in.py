@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from aquatwin.controllers.fish.swimming import Stroke
+from aquatwin.controllers.fish.swimming import StrokeSettings
 from aquatwin.core.observation import Observation, Reading, Tds
 from aquatwin.missions.fish.pilot import FishGains, Pilot
 
@@ -13,7 +13,7 @@ FRESH = Tds(300.0)
 
 
 def pilot():
-    return Pilot(FishGains(), Stroke(), depth_controller=None)
+    return Pilot(FishGains(), StrokeSettings(), depth_controller=None)
 
 
 def fly(mission, script=lambda time_s: {}, water_c=24.0, tds=FRESH):

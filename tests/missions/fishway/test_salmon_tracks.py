@@ -11,7 +11,7 @@ import pytest
 from aquatwin.core.detection import Box
 from aquatwin.core.passages import Passage
 from aquatwin.missions.fishway.judging import judge, side_of
-from aquatwin.perception.tracking.sightings import Shot, Sighting
+from aquatwin.perception.tracking.sightings import FrameStamp, Sighting
 from aquatwin.perception.tracking.tracker import FishTracker
 
 FPS = 20  # the file states none
@@ -66,7 +66,9 @@ def counts(clip, rng, fps=FPS):
             edges = box + rng.normal(0, JITTER, 4) * ([box.width, box.height] * 2)
             if rng.random() > DROPPED:
                 sightings.append(
-                    Sighting(Shot(frame / fps, frame / fps), Box(*edges.tolist()), "fish", 1.0)
+                    Sighting(
+                        FrameStamp(frame / fps, frame / fps), Box(*edges.tolist()), "fish", 1.0
+                    )
                 )
         tracks += tracker.update(sightings, frame / fps)
     judged = [judge(track, upstream="left") for track in tracks + tracker.finish()]

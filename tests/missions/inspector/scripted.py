@@ -7,7 +7,7 @@ from aquatwin.core.detection import Box
 from aquatwin.core.net import NetPose, standing_defects
 from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.inspector.defects.defect_map import DefectMap
-from aquatwin.missions.inspector.defects.sighting import Frame
+from aquatwin.missions.inspector.defects.sighting import DefectFrame
 from aquatwin.perception.mesh.motion import ImageMotion
 from aquatwin.perception.segmentation.condition import NetCondition
 
@@ -31,7 +31,7 @@ class Script:
         """One frame with a hole at each x. The net has moved by `shift_px`, if that is known."""
         self.time_s += self._step_s
         viewpoint = Viewpoint(NetPose(1.0, 0.0), place)
-        self.frame = Frame(self.time_s, (640, 360), CAMERA, viewpoint, elsewhere)
+        self.frame = DefectFrame(self.time_s, (640, 360), CAMERA, viewpoint, elsewhere)
         known = shift_px is not None and place is None
         motion = ImageMotion(np.array([[1.0, 0, shift_px], [0, 1, 0]])) if known else None
         boxes = (Box(*np.add((x, 180) * 2, side_px / 2 * np.array([-1, -1, 1, 1]))) for x in xs)

@@ -6,7 +6,7 @@ import numpy as np
 
 from aquatwin.core.detection import Box
 from aquatwin.missions.fishway.judging import side_of
-from aquatwin.perception.tracking.sightings import Shot, Sighting
+from aquatwin.perception.tracking.sightings import FrameStamp, Sighting
 from aquatwin.perception.tracking.tracker import FishTracker
 
 
@@ -20,7 +20,7 @@ def ways(*fish):
     """Where each track began and ended. A fish is its box in each frame, or None."""
     tracker, tracks = FishTracker(), []
     for number, boxes in enumerate(zip_longest(*fish)):
-        shot = Shot(number / 10, number / 10)
+        shot = FrameStamp(number / 10, number / 10)
         tracks += tracker.update([Sighting(shot, x, "fish", 0.9) for x in boxes if x], number / 10)
     return [
         (side_of(track.origin), side_of(track.destination)) for track in tracks + tracker.finish()
@@ -58,6 +58,6 @@ def test_two_fish_that_meet_and_are_boxed_as_one_both_go_on():
 def test_weed_that_waves_for_ever_does_not_hold_its_first_clip_back():
     tracker = FishTracker()
     for number in range(160):
-        shot = Shot(number / 2, number / 2, source=f"clip {number // 20}")
+        shot = FrameStamp(number / 2, number / 2, source=f"clip {number // 20}")
         tracker.update([Sighting(shot, Box(0.4, 0.8, 0.5, 0.9))], shot.footage_s)
     assert "clip 0" not in tracker.sources

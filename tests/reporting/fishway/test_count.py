@@ -5,7 +5,7 @@ import pytest
 
 from aquatwin.core.passages import Interval
 from aquatwin.reporting.fishway.clock import Clock
-from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.count import Count, CountRow
 from aquatwin.reporting.fishway.matching import Crossing, match, scores
 
 OSLO = Clock(ZoneInfo("Europe/Oslo"))
@@ -24,7 +24,7 @@ def test_the_days_on_which_clocks_change_have_23_and_25_hours():
 def test_a_day_begins_at_the_sites_midnight_where_the_offset_is_not_whole_hours():
     clock = Clock(ZoneInfo("Asia/Kathmandu"))
     times_s = [clock.parse("2025-05-01 23:59:59"), clock.parse("2025-05-02 00:00:01")]
-    entries = [Entry(1, "", time_s, "fish", "upstream", 1.0) for time_s in times_s]
+    entries = [CountRow(1, "", time_s, "fish", "upstream", 1.0) for time_s in times_s]
     count = Count(entries, [interval("2025-05-01 23:00", "2025-05-02 02:00", clock=clock)], clock)
     assert [(day.tally.upstream, day.observed_s) for day in count.days] == [(1, 3600), (1, 7200)]
 

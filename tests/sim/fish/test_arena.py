@@ -6,7 +6,7 @@ import pytest
 
 from aquatwin.controllers.fish.arm import CLOSED, OPEN, STOWED, elbow_and_jaws, reach
 from aquatwin.controllers.fish.gait import TailWave, gait_numbers
-from aquatwin.controllers.fish.swimming import Stroke
+from aquatwin.controllers.fish.swimming import StrokeSettings
 from aquatwin.sim.fish.arena import Arena
 from aquatwin.sim.fish.dynamics import STEP_S, accelerate_fish, advance_shoal, at_steps
 from aquatwin.sim.fish.pond import PondSettings, SampleObject
@@ -30,7 +30,7 @@ def move_arm(arena, fish, joints, duration_s):
 def test_pybullet_and_the_direct_integrator_agree_within_a_centimetre_over_ten_seconds():
     direct, fish = hovering(), hovering()[0]
     direct["drive"] = fish["drive"] = (0.5, 0.3)
-    gait = gait_numbers(Stroke().gait(1.5, bias_rad=0.2))
+    gait = gait_numbers(StrokeSettings().gait(1.5, bias_rad=0.2))
     targets_rad = at_steps(TailWave().advance(gait, 2000))
     advance_shoal(direct, targets_rad[None], STEP_S)
     with closing(Arena(fish, PondSettings())) as arena:

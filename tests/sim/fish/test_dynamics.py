@@ -3,16 +3,16 @@ import math
 import numpy as np
 import pytest
 
-from aquatwin.controllers.fish.swimming import Stroke
+from aquatwin.controllers.fish.swimming import StrokeSettings
 from aquatwin.core.fish import Gait
 from aquatwin.core.frames import euler_from_rotation
 from aquatwin.sim.fish.dynamics import STEP_S, build_fish
 from aquatwin.sim.fish.tail import flow_load
-from aquatwin.sim.fish.vehicle import FishVehicle, Hull, Tail
+from aquatwin.sim.fish.vehicle import FishHull, FishVehicle, Tail
 from aquatwin.sim.physics.body import pose_of
 from tests.sim.fish.tank import FRESH_KG_M3, PAPER_FISH, SAMPLE_S, hovering, idle, swim
 
-PAPER = Stroke()
+PAPER = StrokeSettings()
 N_PER_ML = FRESH_KG_M3 * 9.81e-6
 
 
@@ -30,7 +30,7 @@ def test_the_speed_table_describes_the_twin():
 
 @pytest.mark.parametrize("wave", ["triangle", "sine"])
 def test_halving_the_time_step_changes_speed_by_under_two_percent(wave):
-    gaits = [Stroke(wave=wave).gait(hz) for hz in (0.9, 1.2, 1.5)]
+    gaits = [StrokeSettings(wave=wave).gait(hz) for hz in (0.9, 1.2, 1.5)]
     assert swim(gaits).speed_m_s == pytest.approx(swim(gaits, dt_s=STEP_S / 2).speed_m_s, rel=0.02)
 
 
@@ -73,7 +73,7 @@ def test_a_swinging_tip_thrusts_with_half_its_added_mass_times_its_speed_squared
 def test_a_fish_with_no_fin_and_no_drag_cannot_swim_by_wagging():
     """The scallop theorem of an ideal fluid: a stroke that retraces itself gets nowhere."""
     ideal = FishVehicle(
-        hull=Hull(linear_drag=(0,) * 6, quadratic_drag=(0,) * 6),
+        hull=FishHull(linear_drag=(0,) * 6, quadratic_drag=(0,) * 6),
         tail=Tail(drag_coefficient=0, linear_drag_n_s_m3=0, servo_torque_n_m=50),
     )
     shoal = hovering(ideal)

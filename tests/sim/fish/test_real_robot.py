@@ -12,7 +12,7 @@ from scipy.optimize import brentq, least_squares
 
 from aquatwin.core.fish import Gait
 from aquatwin.sim.fish.tail import SERVO_LAG_S
-from aquatwin.sim.fish.vehicle import FishVehicle, Hull, Tail, TailLink
+from aquatwin.sim.fish.vehicle import FishHull, FishVehicle, Tail, TailLink
 from tests.sim.fish.tank import swim
 
 LINK_M = 0.1
@@ -28,11 +28,11 @@ TAIL = Tail(
 
 def robot(linear_drag, quadratic_drag):
     """Its head is an upright plate of 0.36 by 0.1 m."""
-    hull = Hull(
+    hull = FishHull(
         volume_l=1.5,
         inertia_kg_m2=(0.003, 0.017, 0.017),
         added_mass=(0.1, 2.8, 0.2, 0.002, 0.002, 0.03),
-        linear_drag=(linear_drag, *Hull().linear_drag[1:]),
+        linear_drag=(linear_drag, *FishHull().linear_drag[1:]),
         quadratic_drag=(quadratic_drag, 32, 10, 0.002, 0.1, 0.1),
     )
     return FishVehicle(hull=hull, tail=TAIL)

@@ -3,8 +3,8 @@ import pytest
 
 from aquatwin.sim.fish.pond import Plume, Pond, PondSettings
 from aquatwin.sim.fish.sensors import (
+    FishInstruments,
     FishSensors,
-    Instruments,
     PressureGauge,
     PressureSensor,
     Thermometer,
@@ -16,7 +16,7 @@ FRESH = Water(density_kg_m3=FRESH_KG_M3)
 
 
 def listen(pond, sensors=None, water=FRESH, ticks=100):
-    instruments = Instruments(sensors or FishSensors(), hovering()[0], Pond(pond, water, 0), 0)
+    instruments = FishInstruments(sensors or FishSensors(), hovering()[0], Pond(pond, water, 0), 0)
     return [instruments.read(tick / 10) for tick in range(ticks)]
 
 
@@ -51,7 +51,7 @@ def test_the_thermometer_steps_by_a_sixteenth_and_is_a_conversion_behind():
 
 def test_error_values_reach_neither_the_temperature_nor_the_tds():
     flaky = FishSensors(thermometer=Thermometer(errors=0.5))
-    raw = Instruments(flaky, hovering()[0], Pond(mixed(20), FRESH, 0), 0)
+    raw = FishInstruments(flaky, hovering()[0], Pond(mixed(20), FRESH, 0), 0)
     raw.read(1.0)
     rng = np.random.default_rng(0)
     assert {85.0, -127.0} < {raw.raw_c(rng) for _ in range(50)}

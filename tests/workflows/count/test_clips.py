@@ -7,7 +7,7 @@ import pytest
 from aquatwin.core.passages import Interval
 from aquatwin.perception.labels.yolo import read_described
 from aquatwin.reporting.fishway.clock import Clock
-from aquatwin.reporting.fishway.count import Count, Entry
+from aquatwin.reporting.fishway.count import Count, CountRow
 from aquatwin.reporting.fishway.manual import read_manual, score_against
 from aquatwin.workflows.count.start import CountOptions, count_clips
 from tests.missions.fishway.staging import (
@@ -101,7 +101,7 @@ def test_a_wrong_species_is_a_disagreement_unless_the_model_names_none(
     tmp_path, species, right, errors
 ):
     (tmp_path / "manual.csv").write_text("time,direction,species\n00:00:05,up,Carp")
-    counted = Count([Entry(1, "a.mp4", 5, species, "upstream", 1)], [Interval(0, 9, "watching")])
+    counted = Count([CountRow(1, "a.mp4", 5, species, "upstream", 1)], [Interval(0, 9, "watching")])
     scored = score_against(read_manual(tmp_path / "manual.csv"), counted, "left")
     assert scored.metrics.get("species_right") == right
     assert [row[-1].text for row in scored.table.rows] == [f"taken for {x}" for x in errors]

@@ -15,8 +15,8 @@ from aquatwin.hw_adapters.emulation import LOOPBACK, free_port
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.streaming import RtspStream
 from aquatwin.workflows.count import live
-from aquatwin.workflows.count.store import Site, Store, create_store, is_count
-from aquatwin.workflows.count.watch import Watch
+from aquatwin.workflows.count.store import CountSite, Store, create_store, is_count
+from aquatwin.workflows.count.watch import CountSession
 from tests.missions.fishway.staging import (
     FPS,
     RedDetector,
@@ -68,9 +68,9 @@ def count_played(tmp_path, monkeypatch):
         monkeypatch.setattr(live, "time", clock)
         monkeypatch.setattr(live, "Pacer", lambda: SimpleNamespace(wait=lambda _: None))
         monkeypatch.setattr(live, "write_report", lambda _: None)
-        create_store(tmp_path, Site(upstream="left", zone=None))
+        create_store(tmp_path, CountSite(upstream="left", zone=None))
         with Store(tmp_path) as store:
-            watch = Watch(store, RedDetector(), export=None)
+            watch = CountSession(store, RedDetector(), export=None)
             with pytest.raises(KeyboardInterrupt):
                 live.LiveCounting(watch, camera, "camera", news.append).run()
             return store.count(), " ".join(news)

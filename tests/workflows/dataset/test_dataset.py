@@ -10,7 +10,7 @@ from aquatwin.sim.net import NetSettings
 from aquatwin.sim.solids import Skin, Solid, ball
 from aquatwin.sim.water import Water
 from aquatwin.sim.wildlife import SPECIES
-from aquatwin.workflows.dataset.conditions import Frame
+from aquatwin.workflows.dataset.conditions import LabelledFrame
 from aquatwin.workflows.dataset.fish import Fishes, apart
 from aquatwin.workflows.dataset.footage import as_recorded
 from aquatwin.workflows.dataset.nets import Nets
@@ -83,7 +83,9 @@ def test_what_cannot_be_seen_is_not_labelled():
     kept = [
         label.label
         for seed in range(20)
-        for label in as_recorded(Frame(image.copy(), labels, ""), 1, np.random.default_rng(seed))[1]
+        for label in as_recorded(
+            LabelledFrame(image.copy(), labels, ""), 1, np.random.default_rng(seed)
+        )[1]
     ]
     assert kept.count("dark") == 20
     assert kept.count("blank") < 5  # a band of shade or a lamp's glare can cross it

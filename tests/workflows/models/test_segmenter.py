@@ -13,7 +13,7 @@ from aquatwin.core.segmentation import Measure, Region
 from aquatwin.perception.labels.masks import read_masks
 from aquatwin.perception.labels.reading import read_dataset
 from aquatwin.training.defect_scores import fit_calibration
-from aquatwin.training.scores import Outcome
+from aquatwin.training.scores import ImageOutcome
 
 SMALL = "--set", "sensors.camera.width=320", "--set", "sensors.camera.height=180"
 
@@ -57,7 +57,7 @@ def test_calibration_recovers_the_true_odds_of_an_overconfident_model():
     claims = rng.uniform(0.02, 0.98, 4000)
     real = rng.random(len(claims)) < expit(0.5 * logit(claims) - 1)
     outcomes = [
-        Outcome(None, [Detection("hole", box)] * int(is_real), [Detection("hole", box, claim)])
+        ImageOutcome(None, [Detection("hole", box)] * int(is_real), [Detection("hole", box, claim)])
         for claim, is_real in zip(claims, real, strict=True)
     ]
     assert fit_calibration(outcomes)["hole"] == pytest.approx((0.5, -1), abs=0.1)

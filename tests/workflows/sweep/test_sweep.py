@@ -10,7 +10,7 @@ from aquatwin.core.errors import InputError
 from aquatwin.reporting.summary import Expectation, Summary
 from aquatwin.workflows.run import run_scenario
 from aquatwin.workflows.sweep import workers
-from aquatwin.workflows.sweep.case import Outcome
+from aquatwin.workflows.sweep.case import CaseOutcome
 from aquatwin.workflows.sweep.job import sweep
 from aquatwin.workflows.sweep.plan import parse_varied, plan_sweep
 
@@ -56,7 +56,7 @@ def runs(monkeypatch):
         expectation = Expectation.check("load", metrics, at_most=0.45)
         summary = Summary(command="run", metrics=metrics, expectations=[expectation], wall_time_s=0)
         time.sleep(0.02)
-        return Outcome(summary=summary)
+        return CaseOutcome(summary=summary)
 
     monkeypatch.setattr(workers, "run_case", stand_in)
     return asked

@@ -38,8 +38,8 @@ PARAMETERS = {
 }
 
 
-class Autopilot:
-    """It starts disarmed and in STABILIZE. Whatever mode it is put in, it flies the same."""
+class EmulatedAutopilot:
+    """A stand-in for ArduSub. It starts disarmed in STABILIZE, and flies alike in every mode."""
 
     def __init__(self) -> None:
         self.parameters = PARAMETERS.copy()

@@ -12,7 +12,7 @@ GAIN_STEP, LIGHTS_STEP = 0.25, 0.125
 
 
 class Button(IntEnum):
-    """As shipped. The emulator ignores the others."""
+    """ArduSub's default joystick buttons. The emulator ignores the others."""
 
     MANUAL = 1
     DEPTH_HOLD = 2

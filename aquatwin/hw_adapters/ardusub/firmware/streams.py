@@ -7,7 +7,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from aquatwin.core.frames import wrap_angle
 from aquatwin.core.observation import BodyVector, Observation
-from aquatwin.hw_adapters.ardusub.firmware.autopilot import Autopilot
+from aquatwin.hw_adapters.ardusub.firmware.autopilot import EmulatedAutopilot
 from aquatwin.hw_adapters.ardusub.port import Message
 
 BATTERY_MV = 16000
@@ -26,7 +26,7 @@ _DEPTH_SENSOR = mavlink.MAV_SYS_STATUS_SENSOR_ABSOLUTE_PRESSURE
 
 
 class Streams:
-    def __init__(self, autopilot: Autopilot) -> None:
+    def __init__(self, autopilot: EmulatedAutopilot) -> None:
         self.rates_hz: dict[str, float] = {"HEARTBEAT": 1.0}
         self.rates_hz |= {name: rate_hz for rate_hz, names in STREAMS.values() for name in names}
         self._autopilot = autopilot

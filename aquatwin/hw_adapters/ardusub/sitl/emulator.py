@@ -25,7 +25,7 @@ from aquatwin.hw_adapters.ardusub.firmware.streams import depth_has_failed
 from aquatwin.hw_adapters.ardusub.port import Endpoint, MavlinkPort, Message, command_long
 from aquatwin.hw_adapters.ardusub.sitl import launch
 from aquatwin.hw_adapters.ardusub.sitl.backend import JsonBackend
-from aquatwin.hw_adapters.ardusub.telemetry import STABILIZE, Telemetry
+from aquatwin.hw_adapters.ardusub.telemetry import STABILIZE, ArduSubTelemetry
 from aquatwin.hw_adapters.emulation import LOOPBACK, free_port
 from aquatwin.hw_adapters.pacing import Pacer
 from aquatwin.hw_adapters.video.streaming import RtpStream
@@ -37,7 +37,10 @@ CARRY_M_S, LEAST_CARRY_S, SETTLE_S = 0.5, 4.0, 3.0
 
 
 class SitlEmulator:
-    """Without a `program`, the user starts SITL. A station can be sent MAVLink and video too."""
+    """The twin as the physics behind ArduSub's SITL.
+
+    Without a `program`, the user starts SITL. A station can be sent MAVLink and video too.
+    """
 
     takes = RovCommand
     rate_hz = 400.0
@@ -55,7 +58,7 @@ class SitlEmulator:
             self._videos.append(RtpStream(station_video_port))
         self._client_port = free_port(socket.SOCK_DGRAM)
         self.url = f"ardusub://{LOOPBACK}:{self._client_port},video={self._videos[0].url}"
-        self._telemetry = Telemetry()
+        self._telemetry = ArduSubTelemetry()
         self._hull: HullState | None = None  # as SITL last knew it
         self._depth_failed = False
         self._pacer = Pacer()

@@ -17,7 +17,7 @@ from aquatwin.missions.inspector.defects.landmark import (
     MISS_LOG_ODDS,
     Landmark,
 )
-from aquatwin.missions.inspector.defects.sighting import Frame, Sighting
+from aquatwin.missions.inspector.defects.sighting import DefectFrame, DefectSighting
 from aquatwin.perception.mesh.motion import ImageMotion
 from aquatwin.perception.tracking.pairing import pair
 
@@ -29,12 +29,12 @@ MEMORY_S = 60.0  # likewise any other that has no place on the net
 
 
 class PastFrame(NamedTuple):
-    frame: Frame
+    frame: DefectFrame
     motion: ImageMotion | None  # from the frame before to this one
     weight: float  # of its evidence
 
 
-class News(NamedTuple):
+class MapUpdate(NamedTuple):
     """What one frame changed. A candidate keeps its id when it is confirmed."""
 
     defects: list[Defect]  # confirmed, or seen better than before
@@ -49,7 +49,7 @@ class DefectMap:
         self.past: deque[PastFrame] = deque(maxlen=KEPT_FRAMES)  # the newest is last
         self._pen = pen
 
-    def predict(self, frame: Frame, motion: ImageMotion | None) -> None:
+    def predict(self, frame: DefectFrame, motion: ImageMotion | None) -> None:
         """Move on to the next frame."""
         elapsed_s = frame.time_s - self.past[-1].frame.time_s if self.past else FIRST_FRAME_S
         self.past.append(PastFrame(frame, motion, min(elapsed_s / INDEPENDENT_S, 1.0)))
@@ -57,7 +57,9 @@ class DefectMap:
         for landmark in self.landmarks:
             landmark.predict(frame, motion, elapsed_s)
 
-    def update(self, sightings: Sequence[Sighting], sparse: Collection[DefectKind] = ()) -> News:
+    def update(
+        self, sightings: Sequence[DefectSighting], sparse: Collection[DefectKind] = ()
+    ) -> MapUpdate:
         """The newest frame's sightings. `sparse` kinds are sought in few frames, each apart."""
         frame, _, weight = self.past[-1]
         matches = self._associate(sightings)
@@ -75,13 +77,13 @@ class DefectMap:
         """Whatever shows in its place from now on must be confirmed afresh."""
         landmark.confirmed, landmark.log_odds = False, LEAST_LOG_ODDS
 
-    def _associate(self, sightings: Sequence[Sighting]) -> dict[Landmark, Sighting]:
+    def _associate(self, sightings: Sequence[DefectSighting]) -> dict[Landmark, DefectSighting]:
         """Confirmed landmarks choose first, or a stray one could take a known defect over."""
 
-        def cost(landmark: Landmark, sighting: Sighting) -> float:
+        def cost(landmark: Landmark, sighting: DefectSighting) -> float:
             return landmark.distance(sighting, self._pen) / GATE
 
-        matches: dict[Landmark, Sighting] = {}
+        matches: dict[Landmark, DefectSighting] = {}
         free = sorted(sightings, key=lambda sighting: -sighting.quality)
         for confirmed in (True, False):
             choosing = [each for each in self.landmarks if each.confirmed == confirmed]
@@ -95,7 +97,7 @@ class DefectMap:
                 matches[self.landmarks[-1]] = sighting
         return matches
 
-    def _note_absence(self, landmark: Landmark, matches: dict[Landmark, Sighting]) -> None:
+    def _note_absence(self, landmark: Landmark, matches: dict[Landmark, DefectSighting]) -> None:
         """Whole mesh in its place counts against it. A defect there shows it to be a part."""
         frame, _, weight = self.past[-1]
         if (window := landmark.expected_in(frame, landmark.centre_px, self._pen)) is None:
@@ -112,7 +114,7 @@ class DefectMap:
             if landmark.shows_intact(frame, centre_px, self._pen):
                 landmark.count(weight * MISS_LOG_ODDS)
 
-    def _earlier_views(self, landmark: Landmark) -> Iterator[tuple[Frame, Floats, float]]:
+    def _earlier_views(self, landmark: Landmark) -> Iterator[tuple[DefectFrame, Floats, float]]:
         centre_px, newest_first = landmark.centre_px, list(reversed(self.past))
         for later, earlier in itertools.pairwise(newest_first):
             if landmark.last.time_s - earlier.frame.time_s > HINDSIGHT_S:
@@ -123,8 +125,8 @@ class DefectMap:
                 return
             yield earlier.frame, centre_px, later.weight
 
-    def _news(self, matches: dict[Landmark, Sighting]) -> News:
-        news = News([], [], [])
+    def _news(self, matches: dict[Landmark, DefectSighting]) -> MapUpdate:
+        news = MapUpdate([], [], [])
         for landmark in self.landmarks:
             before = landmark.confirmed, landmark.reported_as_candidate
             placed = self._pen is None or landmark.best.on_net is not None  # a pen's must be

@@ -18,7 +18,7 @@ from aquatwin.missions.inspector.defects.association import (
     drift_sigma_m,
     mahalanobis,
 )
-from aquatwin.missions.inspector.defects.sighting import POSSIBLE, Frame, Sighting
+from aquatwin.missions.inspector.defects.sighting import POSSIBLE, DefectFrame, DefectSighting
 from aquatwin.perception.mesh.motion import ImageMotion
 
 # Evidence is in log-odds. Frames this far apart count in full, and closer ones share their errors.
@@ -41,18 +41,18 @@ BETTER_VIEW = 1.15  # a view must be this much better to replace the reported on
 KEPT_SIZES = 25
 
 
-class Window(NamedTuple):
+class SearchWindow(NamedTuple):
     centre_px: Floats
     reach_px: float
 
 
 @dataclass(eq=False)
 class Landmark:
-    """Until it is confirmed, it is a candidate for as long as nothing has refuted it."""
+    """A defect in the map: a candidate until it is confirmed or refuted."""
 
-    first: Sighting
-    last: Sighting
-    best: Sighting
+    first: DefectSighting
+    last: DefectSighting
+    best: DefectSighting
     anchor_px: Vector  # the centre of `first`, carried along with the net
     centre_px: Vector  # that of `last`, likewise
     sigma_px: float = 0.0  # that carrying has added
@@ -68,7 +68,7 @@ class Landmark:
     second_look: bool = False
 
     @classmethod
-    def of(cls, sighting: Sighting) -> Self:
+    def of(cls, sighting: DefectSighting) -> Self:
         centre_px = sighting.in_picture.centre
         return cls(sighting, sighting, sighting, centre_px, centre_px)
 
@@ -84,7 +84,7 @@ class Landmark:
     def place(self) -> NetPlace | None:
         return self.last.place or self.best.place
 
-    def distance(self, sighting: Sighting, pen: PenLayout | None) -> float:
+    def distance(self, sighting: DefectSighting, pen: PenLayout | None) -> float:
         """Mahalanobis: on the net where both have a place, and otherwise in the picture."""
         if sighting.kind != self.last.kind:
             return math.inf
@@ -107,7 +107,7 @@ class Landmark:
         expected = self.last.in_picture._replace(centre=self.centre_px).widened(self.sigma_px)
         return mahalanobis(expected, sighting.in_picture)
 
-    def predict(self, frame: Frame, motion: ImageMotion | None, elapsed_s: float) -> None:
+    def predict(self, frame: DefectFrame, motion: ImageMotion | None, elapsed_s: float) -> None:
         """Carry it into the next frame, by the net's motion in the picture."""
         self.just_seen = False
         if motion is None:
@@ -121,7 +121,9 @@ class Landmark:
             self.centre_px, self.anchor_px = carried_px, motion.carry(self.anchor_px)
         self.sigma_px = min(self.sigma_px, MAX_SIGMA_DIAGONALS * frame.diagonal_px)
 
-    def update(self, sighting: Sighting, distance: float, frame: Frame, weight: float) -> None:
+    def update(
+        self, sighting: DefectSighting, distance: float, frame: DefectFrame, weight: float
+    ) -> None:
         """A defect moves with the net, so a sighting counts less the further it has strayed."""
         if self._is_pinned(sighting, frame):
             self.count(weight * MISS_LOG_ODDS)
@@ -142,20 +144,22 @@ class Landmark:
     def count(self, log_odds: float) -> None:
         self.log_odds = max(self.log_odds + log_odds, LEAST_LOG_ODDS)
 
-    def expected_in(self, frame: Frame, centre_px: Floats, pen: PenLayout | None) -> Window | None:
+    def expected_in(
+        self, frame: DefectFrame, centre_px: Floats, pen: PenLayout | None
+    ) -> SearchWindow | None:
         """Where a frame should show it: at its place on the net, or else at these pixels."""
         if self.on_net is None or frame.viewpoint.place is None:
             reach_px = (self.last.in_picture.size or 0.0) / 2 + self.sigma_px
-            return None if self.blind_s else Window(centre_px, reach_px)
+            return None if self.blind_s else SearchWindow(centre_px, reach_px)
         reach_m = (self.on_net.size or 0.0) / 2 + drift_sigma_m(
             frame.time_s - self.last.time_s, pen
         )
         places_m = self.on_net.centre + np.outer([-1, 1], reach_m)
         if (corners_px := frame.viewpoint.project(frame.camera, places_m, pen)) is None:
             return None
-        return Window(corners_px.mean(axis=0), np.ptp(corners_px, axis=0).max() / 2)
+        return SearchWindow(corners_px.mean(axis=0), np.ptp(corners_px, axis=0).max() / 2)
 
-    def shows_intact(self, frame: Frame, centre_px: Floats, pen: PenLayout | None) -> bool:
+    def shows_intact(self, frame: DefectFrame, centre_px: Floats, pen: PenLayout | None) -> bool:
         window = self.expected_in(frame, centre_px, pen)
         return window is not None and frame.condition.shows_intact(*window)
 
@@ -169,7 +173,7 @@ class Landmark:
             second_look=self.second_look,
         )
 
-    def _is_pinned(self, sighting: Sighting, frame: Frame) -> bool:
+    def _is_pinned(self, sighting: DefectSighting, frame: DefectFrame) -> bool:
         """As an overlay is, or a part of the vehicle."""
         anchor_px = self.anchor_px
         if self.first.on_net is not None:

@@ -20,7 +20,7 @@ MIN_SIZE_SHARE = 0.025  # of the picture's diagonal: a smaller box is no surer o
 
 
 @dataclass(frozen=True)
-class Sighting:
+class DefectSighting:
     """A defect as one frame showed it."""
 
     kind: DefectKind
@@ -43,7 +43,7 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Frame:
+class DefectFrame:
     time_s: float
     size_px: tuple[int, int]
     camera: CameraModel | None
@@ -61,7 +61,7 @@ class Frame:
         confidence: float,
         whole: bool = True,
         size_m: float | None = None,
-    ) -> Sighting:
+    ) -> DefectSighting:
         centre_px = np.array(box.centre)
         size_px = max(box.width, box.height, MIN_SIZE_SHARE * self.diagonal_px)
         off_centre = math.hypot(*(centre_px / self.size_px - 0.5))
@@ -73,7 +73,7 @@ class Frame:
             error_m = self.viewpoint.place_error_m
         in_picture = Estimate.measured(centre_px, size_px, whole)
         seen = kind, self.time_s, box, confidence, quality
-        return Sighting(*seen, in_picture, on_net, error_m, size_m)
+        return DefectSighting(*seen, in_picture, on_net, error_m, size_m)
 
 
 _CROSS: Floats = np.array([(0, 0), (-0.5, 0), (0.5, 0), (0, -0.5), (0, 0.5)])

@@ -18,7 +18,7 @@ from aquatwin.perception.odometry import NetShift
 
 
 class Measurements(NamedTuple):
-    """Of one frame."""
+    """One frame's input to the localisation filter."""
 
     time_s: float
     pose: NetPose | None

@@ -35,7 +35,7 @@ class Facing(NamedTuple):
 
 
 class Plane:
-    """It faces one way everywhere, so places count from the start, by odometry alone."""
+    """A flat net. Heading tells no place on it, so places count from the start, by odometry."""
 
     bias_sigma_m = 0.0  # of the whole map
 
@@ -47,7 +47,7 @@ class Plane:
 
 
 class RoundWall:
-    """On a perfect circle, the way that the wall faces gives the place.
+    """A round pen's wall, on which the way that the net faces gives the place.
 
     A current pushes the wall out of round, and iron on the vehicle misleads the compass, but either
     error repeats with every lap. So they are learned, as a few harmonics, against the odometry,

@@ -32,7 +32,10 @@ class _Patch(NamedTuple):
 
 
 class CoveragePlanner:
-    """Every route stays within one turn of the start, so the tether never winds."""
+    """The planner of routes over a pen's wall.
+
+    Every route stays within one turn of the start, so the tether never winds.
+    """
 
     def __init__(
         self, survey: PenSurvey, pen: PenLayout, coverage: CoverageGrid, start: NetPlace

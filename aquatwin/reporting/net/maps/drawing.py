@@ -57,7 +57,7 @@ class Pin(NamedTuple):
     style: PinStyle
 
 
-class Sheet(NamedTuple):
+class MapSheet(NamedTuple):
     """What to draw. Rows run down the net and columns along it."""
 
     seen: Mask
@@ -67,7 +67,7 @@ class Sheet(NamedTuple):
     track: Floats | None = None  # where the camera looked: a row of along and depth for each frame
 
 
-def pen_chart(title: str, pen: PenLayout, sheet: Sheet, caption: str) -> Plot:
+def pen_chart(title: str, pen: PenLayout, sheet: MapSheet, caption: str) -> Plot:
     """Clockwise from north, whichever side the pen was filmed from."""
     columns = sheet.seen.shape[1]
     along_m = pen.along_m((np.arange(columns) + 0.5) * math.tau / columns)
@@ -100,7 +100,7 @@ def pen_chart(title: str, pen: PenLayout, sheet: Sheet, caption: str) -> Plot:
 
 
 def section_chart(
-    title: str, corner: NetPlace, opposite: NetPlace, sheet: Sheet, caption: str
+    title: str, corner: NetPlace, opposite: NetPlace, sheet: MapSheet, caption: str
 ) -> Plot:
     """As the camera saw it, with room for any pins outside the section."""
     places = np.array([corner, opposite, *(pin.place for pin in sheet.pins)])
@@ -124,7 +124,7 @@ def _degrees(pen: PenLayout, place: NetPlace) -> float:
     return math.degrees(pen.bearing_rad(place.along_m)) % 360
 
 
-def _shades(sheet: Sheet) -> Floats:
+def _shades(sheet: MapSheet) -> Floats:
     """NaN where nothing was seen, and below zero where the fouling is not known."""
     fouling = -1.0 if sheet.fouling is None else np.nan_to_num(sheet.fouling, nan=-1.0)
     return np.where(sheet.seen, fouling, np.nan)
@@ -181,7 +181,7 @@ def _free_spot_pt(at_pt: Floats, taken_pt: Sequence[Floats], size_pt: Floats) ->
     return best
 
 
-def _draw_key(figure: Figure, sheet: Sheet) -> None:
+def _draw_key(figure: Figure, sheet: MapSheet) -> None:
     styles = dict.fromkeys(pin.style for pin in sheet.pins if pin.style.name)
     marks = [
         Line2D(

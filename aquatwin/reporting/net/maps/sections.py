@@ -8,8 +8,13 @@ from aquatwin.missions.inspector.survey.entries import Entry, ranked
 from aquatwin.missions.inspector.survey.survey import NetSurvey
 from aquatwin.reporting import plots
 from aquatwin.reporting.blocks import Aside, Block, Table, Text, left_out, section
-from aquatwin.reporting.net.maps.drawing import Pin, PinStyle, Sheet, pen_chart, section_chart
-from aquatwin.reporting.net.maps.unseen import UNSEEN_FILE, Patch, place_within, unseen_patches
+from aquatwin.reporting.net.maps.drawing import MapSheet, Pin, PinStyle, pen_chart, section_chart
+from aquatwin.reporting.net.maps.unseen import (
+    UNSEEN_FILE,
+    UnseenPatch,
+    place_within,
+    unseen_patches,
+)
 from aquatwin.reporting.net.tables import DEFECTS_FILE
 from aquatwin.reporting.net.wording import area, compass, pen_words, place_error, standing
 from aquatwin.reporting.wording import UNKNOWN
@@ -38,13 +43,13 @@ def map_sections(survey: NetSurvey, true_defects: Sequence[NetPlace]) -> list[Bl
         *(Pin(place, "", TRUE_PIN) for place in true_defects),
     ]
     if (pen := survey.pen) is None:
-        sheet = Sheet(grid.seen, grid.fouling, pins, track=survey.track)
+        sheet = MapSheet(grid.seen, grid.fouling, pins, track=survey.track)
         caption = f"As seen from the camera. {TRACK_NOTE}"
         return [section_chart("Map of the net", grid.corner, grid.opposite, sheet, caption)]
     patches = unseen_patches(pen, grid)
     pins += [Pin(place_within(p.gap, grid), p.letter, UNSEEN_PIN) for p in patches if p.letter]
     caption = f"The wall of {pen_words(pen)}, filmed from {pen.side}. {HOW_TO_READ} {TRACK_NOTE}"
-    sheet = Sheet(grid.seen, grid.fouling, pins, track=survey.track)
+    sheet = MapSheet(grid.seen, grid.fouling, pins, track=survey.track)
     return [
         pen_chart("The pen, unrolled", pen, sheet, caption),
         *section("To mend, largest first", _work_list(defects, pen)),
@@ -73,7 +78,7 @@ def _work_list(defects: Sequence[Entry], pen: PenLayout) -> list[Block]:
     return [table, *left_out(len(defects), len(rows), DEFECTS_FILE)] if rows else []
 
 
-def _unseen(patches: Sequence[Patch], pen: PenLayout) -> list[Block]:
+def _unseen(patches: Sequence[UnseenPatch], pen: PenLayout) -> list[Block]:
     rows = [
         (
             letter,
@@ -88,7 +93,10 @@ def _unseen(patches: Sequence[Patch], pen: PenLayout) -> list[Block]:
         f"The bottom cone, and all else below {pen.depth_m:g} m or above the water, was not "
         "surveyed. Nothing here speaks for it."
     )
-    blocks: list[Block] = [Text(bottom), Table(("Patch", "Clockwise from", "Depth", "Area"), rows)]
+    blocks: list[Block] = [
+        Text(bottom),
+        Table(("Patch", "Clockwise from", "Depth", "Area"), rows),
+    ]
     if rest_m2 := [patch.gap.area_m2 for patch in patches if not patch.letter]:
         small = "1 small patch" if len(rest_m2) == 1 else f"{len(rest_m2)} small patches"
         blocks.append(Aside(f"{UNSEEN_FILE} also lists {small}, {area(sum(rest_m2))} in all."))

@@ -18,7 +18,7 @@ LETTERS = ascii_uppercase[:8]  # as many as a map can carry beside its defects
 MIN_LETTERED_M2 = 0.1
 
 
-class Patch(NamedTuple):
+class UnseenPatch(NamedTuple):
     """An unseen patch, by the box round it."""
 
     letter: str  # empty for the small ones
@@ -28,7 +28,7 @@ class Patch(NamedTuple):
     gap: Gap
 
 
-def unseen_patches(pen: PenLayout, grid: CoverageGrid) -> list[Patch]:
+def unseen_patches(pen: PenLayout, grid: CoverageGrid) -> list[UnseenPatch]:
     """Largest first."""
     patches = []
     for rank, gap in enumerate(grid.gaps()):
@@ -36,7 +36,7 @@ def unseen_patches(pen: PenLayout, grid: CoverageGrid) -> list[Patch]:
         left_m, right_m = gap.corner.along_m, gap.opposite.along_m
         first_m, last_m = (left_m, right_m)[:: pen.handedness]
         all_round = right_m - left_m > pen.circumference_m - grid.cell_m[0] / 2
-        patches.append(Patch(letter, first_m, last_m, all_round, gap))
+        patches.append(UnseenPatch(letter, first_m, last_m, all_round, gap))
     return patches
 
 

@@ -13,7 +13,7 @@ from aquatwin.sim.camera import CameraSettings, Renderer, Scene
 from aquatwin.sim.net import Net, NetSettings
 from aquatwin.sim.water import Water
 from aquatwin.workflows.dataset.conditions import (
-    Frame,
+    LabelledFrame,
     half_view_of,
     log_uniform,
     new_seed,
@@ -43,7 +43,7 @@ class HarshNets:
     backgrounds: tuple[Path, ...] = ()  # photographs without a net, to show behind it or alone
     classes = ("hole", "plastic")
 
-    def scene(self, rng: np.random.Generator) -> list[Frame]:
+    def scene(self, rng: np.random.Generator) -> list[LabelledFrame]:
         weights = np.array([kind.weight for kind in KINDS.values()])
         name = str(rng.choice(list(KINDS), p=weights / weights.sum()))
         kind, camera = KINDS[name], self._camera(rng)
@@ -75,7 +75,7 @@ class HarshNets:
 
     def _frame(
         self, name: str, stage: surroundings.Stage, renderer: Renderer, rng: np.random.Generator
-    ) -> Frame:
+    ) -> LabelledFrame:
         kind, size_px = KINDS[name], (renderer.settings.width, renderer.settings.height)
         net = stage.net if kind.has_net else None
         if net and rng.random() < ADRIFT:
@@ -100,7 +100,7 @@ class HarshNets:
             image = photograph
         image = recorded(image, truth.regions, photograph, rng)
         masks, labels = labelled(image, truth, float(net.weave.half_twine) if net else 0.0)
-        return Frame(image, labels, name, masks)
+        return LabelledFrame(image, labels, name, masks)
 
     def _camera(self, rng: np.random.Generator) -> CameraSettings:
         width, height = (

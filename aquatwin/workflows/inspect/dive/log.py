@@ -24,7 +24,7 @@ APART_S = 30.0  # between the logs of two videos, so that neither is taken for t
 
 @dataclass(frozen=True)
 class DiveLog:
-    """Each series is tidy. Angles are unwrapped, and depth is positive under water."""
+    """A dive's log as tidy series. Angles are unwrapped, and depth is positive under water."""
 
     path: Path
     channels: Channels

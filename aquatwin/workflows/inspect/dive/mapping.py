@@ -14,7 +14,7 @@ from aquatwin.workflows.inspect.dive.formats.channels import LENGTHS
 from aquatwin.workflows.inspect.dive.formats.subtitles import subtitles_of
 from aquatwin.workflows.inspect.dive.log import DiveLog, read_dive_log
 from aquatwin.workflows.inspect.dive.placing import find_viewpoints
-from aquatwin.workflows.inspect.dive.timing import Start, find_starts
+from aquatwin.workflows.inspect.dive.timing import VideoStart, find_starts
 from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, Trajectory
 from aquatwin.workflows.inspect.job import Job
 from aquatwin.workflows.inspect.journal import Journal, Placement
@@ -107,13 +107,13 @@ class DiveMapper:
         )
         journal.store_map(placement, placed_frames([*journal.frames()], viewpoints, starts_s, pen))
 
-    def _starts(self, videos: Sequence[DiveVideo]) -> dict[DiveVideo, Start]:
+    def _starts(self, videos: Sequence[DiveVideo]) -> dict[DiveVideo, VideoStart]:
         timed, given_s = videos, self._given_s
         if self._subtitled_s:
             timed = [video for video in videos if video.source in self._subtitled_s]
             given_s = [self._subtitled_s[video.source] for video in timed]
         found = dict(zip(timed, find_starts(timed, self._log, given_s), strict=True))
-        return {video: found.get(video, Start(0.0, "unknown")) for video in videos}
+        return {video: found.get(video, VideoStart(0.0, "unknown")) for video in videos}
 
     def _checked_pen(self, starts_s: Mapping[DiveVideo, float]) -> PenLayout:
         trajectory, pen = Trajectory.joined(starts_s), self._pen
@@ -125,7 +125,7 @@ class DiveMapper:
         heading_deg = checks.wall_heading_deg(trajectory, self._log)
         return pen.model_copy(update={"wall_heading_deg": heading_deg})
 
-    def _notices(self, video: DiveVideo, start: Start) -> Iterator[str]:
+    def _notices(self, video: DiveVideo, start: VideoStart) -> Iterator[str]:
         if self._subtitled_s and video.source not in self._subtitled_s:
             yield f"{video.name} is not on the map: it has no .ass subtitles beside it."
             return

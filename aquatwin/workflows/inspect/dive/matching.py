@@ -23,7 +23,7 @@ INDEPENDENT_S = 2.0  # how long a pilot's input lasts; assumed
 STILL_RAD_S, STILL_M_S = math.radians(1.0), 0.01
 
 
-class Fit(NamedTuple):
+class MotionFit(NamedTuple):
     """One motion in the pictures against the same in the log, at one start or at each."""
 
     seconds: Floats  # for which both are known
@@ -63,10 +63,12 @@ class Match:
         peaks = map(Peak, self._starts_s[found].tolist(), evidence[found].tolist())
         return sorted(peaks, key=lambda peak: -peak.evidence)
 
-    def at(self, start_s: float) -> tuple[Fit, Fit]:
+    def at(self, start_s: float) -> tuple[MotionFit, MotionFit]:
         """Of turning, and of diving."""
         at = np.abs(self._starts_s - start_s).argmin()
-        turning, diving = (Fit(*(part[at] for part in f)) for f in (self._turning, self._diving))
+        turning, diving = (
+            MotionFit(*(part[at] for part in f)) for f in (self._turning, self._diving)
+        )
         return turning, diving
 
 
@@ -84,7 +86,7 @@ def _averaged(rates: Floats) -> Floats:
     return np.convolve(rates, np.full(2 * reach + 1, 1 / (2 * reach + 1)))[reach:-reach]
 
 
-def _fit(seen: Floats, logged: Floats, still: float) -> Fit:
+def _fit(seen: Floats, logged: Floats, still: float) -> MotionFit:
     """A regression at every lag, over only the moments that both know."""
     seen, logged = _averaged(seen) / still, _averaged(logged) / still
 
@@ -101,7 +103,7 @@ def _fit(seen: Floats, logged: Floats, still: float) -> Fit:
     # Adding stillness keeps two flat lines from matching.
     seen_variance = total(2, 0) / count - seen_mean**2 + 1
     logged_variance = total(0, 2) / count - logged_mean**2 + 1
-    return Fit(
+    return MotionFit(
         seconds=count * STEP_S,
         correlation=covariance / np.sqrt(seen_variance * logged_variance),
         scale=np.sqrt(seen_variance / logged_variance),

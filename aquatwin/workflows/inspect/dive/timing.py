@@ -18,14 +18,16 @@ LIVELY = 4.0  # times stillness: a logged motion that the pictures cannot fail t
 TELLING_S = 30.0  # of such motion, before pictures that do not show it count against the log
 
 
-class Start(NamedTuple):
+class VideoStart(NamedTuple):
     time_s: float
     basis: Literal["matched", "given", "follows on", "unknown"]
 
 
-def find_starts(videos: Sequence[DiveVideo], log: DiveLog, given_s: Sequence[float]) -> list[Start]:
+def find_starts(
+    videos: Sequence[DiveVideo], log: DiveLog, given_s: Sequence[float]
+) -> list[VideoStart]:
     """Videos past those with a given start are first tried as the parts of one split recording."""
-    starts: list[Start] = []
+    starts: list[VideoStart] = []
     for number, video in enumerate(videos):
         match = Match(video.trajectory, log)
         if number < len(given_s):
@@ -37,10 +39,10 @@ def find_starts(videos: Sequence[DiveVideo], log: DiveLog, given_s: Sequence[flo
     return starts
 
 
-def _checked(given_s: float, match: Match, video: DiveVideo, log: DiveLog) -> Start:
+def _checked(given_s: float, match: Match, video: DiveVideo, log: DiveLog) -> VideoStart:
     peaks = match.peaks()
     if near := _near(given_s, peaks):
-        return Start(near.start_s, "matched")
+        return VideoStart(near.start_s, "matched")
     if clear := _clear(peaks):
         raise InputError(
             f"--video-start: the motion in {video.name} shows that it begins at "
@@ -57,29 +59,29 @@ def _checked(given_s: float, match: Match, video: DiveVideo, log: DiveLog) -> St
             f"{log.path}: from {given_s:.1f} s on, the vehicle turns in ways that "
             f"{video.name} does not show; check --video-start, and that this is that dive's log"
         )
-    return Start(given_s, "given")
+    return VideoStart(given_s, "given")
 
 
-def _found(videos: Sequence[DiveVideo], first: Match, log: DiveLog) -> Start:
+def _found(videos: Sequence[DiveVideo], first: Match, log: DiveLog) -> VideoStart:
     starts_s = itertools.accumulate((video.duration_s for video in videos[:-1]), initial=0.0)
     whole = Trajectory.joined(dict(zip(videos, starts_s, strict=True)))
     if clear := _clear(first.peaks()) or _clear(Match(whole, log).peaks()):
-        return Start(clear.start_s, "matched")
+        return VideoStart(clear.start_s, "matched")
     raise InputError(
         f"{log.path}: no part of it clearly matches the motion in {videos[0].name}; check that "
         "this is that dive's log, and give --video-start: the log's time at the video's first frame"
     )
 
 
-def _following(expected_s: float, match: Match) -> Start:
+def _following(expected_s: float, match: Match) -> VideoStart:
     peaks = match.peaks()
     if peak := _near(expected_s, peaks) or _clear(peaks):
         is_next_part = abs(peak.start_s - expected_s) < MATCH_ERROR_S
-        return Start(expected_s if is_next_part else peak.start_s, "matched")
+        return VideoStart(expected_s if is_next_part else peak.start_s, "matched")
     fits = match.at(expected_s)
     agrees = any(fit.correlation > AGREEING for fit in fits)
     differs = any(fit.correlation < AGREEING and fit.liveliness > LIVELY for fit in fits)
-    return Start(expected_s, "follows on" if agrees and not differs else "unknown")
+    return VideoStart(expected_s, "follows on" if agrees and not differs else "unknown")
 
 
 def _near(start_s: float, peaks: Sequence[Peak]) -> Peak | None:
