@@ -248,7 +248,8 @@ def _tick(observation: Observation, parts: dict[str, Any]) -> Tick:
 
 
 def _descendants(base: type) -> list[type]:
-    return [x for child in base.__subclasses__() for x in (child, *_descendants(child))]
+    children: list[type] = base.__subclasses__()
+    return [x for child in children for x in (child, *_descendants(child))]
 
 
 def _known(base: type[Command | Finding], statuses: Any) -> tuple[Any, ...]:
