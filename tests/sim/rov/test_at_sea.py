@@ -91,7 +91,7 @@ def test_a_gust_carries_the_netting_and_its_plastic_but_not_a_scene_already_take
     assert math.dist(before.point(19, 4), after.point(19, 4)) > 1
     for net in before, after:
         middle_m = net.plastic[0].surface.vertices_m.mean(axis=0)
-        assert math.dist(middle_m, net.point(19, 4)) < 0.04
+        assert math.dist(middle_m, net.point(19, 4)) < 0.1  # half the bag, which may billow
 
 
 @pytest.mark.parametrize(("side", "along_m"), [("inside", 20), ("outside", 7)])
