@@ -27,7 +27,7 @@ table marked *optional* is absent until you give it, and one marked *list* is wr
 """
 # The pages that say what each kind's metrics mean.
 METRIC_PAGES = {
-    "net": ("net-mission.md", "pens.md", "pen-reports.md"),
+    "net": ("net-mission.md", "pens.md", "pen-reports.md", "review.md"),
     "fish": ("fish.md",),
     "fishway": ("counting.md",),
 }
