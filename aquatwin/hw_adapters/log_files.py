@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from aquatwin.core.errors import InputError
 from aquatwin.core.storage.files import read_text
 from aquatwin.core.storage.tables import MAX_TABLE_BYTES
 
 # Before Blunux 3, a Blueye logged its UDP telemetry, a packet to a line. Each line begins with the
 # protocol's version and the packet's type, and the fields' places are those of that protocol.
-_BLUEYE_START = re.compile(r"([12])([,;\t])1\2(?:[^\n]*?\2){50}")
+_BLUEYE_START = re.compile(r"([12])([,;\t])1\2(?>.*?\2){50}")
 _BLUEYE_PLACES = {
     "1": {"time": 2, "depth": 20, "roll": 23, "pitch": 24, "yaw": 25},
     "2": {"time": 2, "depth": 22, "roll": 33, "pitch": 34, "yaw": 35}
@@ -31,11 +32,15 @@ def cut_notice(path: Path, at_s: float) -> str:
 
 def read_log_table(path: Path) -> LogTable:
     """A CSV log less any line that was cut off, and with a header if it is an older Blueye's."""
-    text = read_text(path, MAX_TABLE_BYTES).rstrip("\0")  # as a power cut leaves a file
-    text = re.sub(r"\r\n?", "\n", text)
+    stored = re.sub(r"\r\n?", "\n", read_text(path, MAX_TABLE_BYTES))
+    text, zeroed, after = stored.partition("\0")  # a power cut leaves zeros at a file's end
+    if after.strip("\0"):  # they join two rows, whose cells would be read under the wrong names
+        line = text.count("\n") + 1
+        raise InputError(f"{path}: line {line} is damaged; delete it, and save the file as UTF-8")
     whole, _, last = text.rpartition("\n")
     before = whole.rsplit("\n", _COMPARED_LINES)[1:]
-    cut = bool(last and before) and all(_shape(last) < _shape(line) for line in before if line)
+    short = bool(last and before) and all(_shape(last) < _shape(line) for line in before if line)
+    cut = short or bool(zeroed and whole)
     return LogTable(_with_blueye_header(whole if cut else text), cut)
 
 

@@ -78,7 +78,13 @@ def _read_bin(path: Path) -> ArduSubLog:
         ends = (at[-1] + log.formats[kind].len for kind, at in enumerate(log.offsets) if at)
         cut = max(ends, default=0) != log.data_len
         records = iter(lambda: log.recv_match(type=_RECORDS, strict=True), None)
-        return ArduSubLog(list(_bin_samples(records)), cut)
+        try:
+            return ArduSubLog(list(_bin_samples(records)), cut)
+        except AttributeError as error:  # the log itself names each record's fields
+            raise InputError(
+                f"{path}: damaged, as a record lacks the field {error}; "
+                "download it from the vehicle again, or give this dive's .tlog"
+            ) from error
 
 
 def _bin_samples(records: Iterator[Message]) -> Iterator[LogSample]:

@@ -135,6 +135,32 @@ def test_each_programs_log_is_read_up_to_any_cut_and_says_so(tmp_path, name, kep
     assert [f"{name} is cut short" in notice for notice in log.notices] == [True] * (kept < 1)
 
 
+def test_a_blueye_log_cut_within_its_first_line_is_refused(tmp_path):
+    cells = log_writers.blueye_csv(LEVEL_ROWS).split(b",")
+    (tmp_path / "log.csv").write_bytes(b",".join(cells[:45]))
+    with pytest.raises(InputError, match="no column gives"):
+        read_dive_log(tmp_path / "log.csv")
+
+
+def test_zeros_at_a_tables_end_are_a_cut_and_within_it_are_refused(tmp_path):
+    path = tmp_path / "log.csv"
+    content = table(path, *FORMS["plain"]).read_bytes()
+    path.write_bytes(content[:-1] + bytes(64))
+    log = read_dive_log(path)
+    assert log.span_s == (0, 5)
+    assert "cut short" in log.notices[0]
+    path.write_bytes(content.replace(b"345\n2,1.2", bytes(9)))
+    with pytest.raises(InputError, match="line 3 is damaged"):
+        read_dive_log(path)
+
+
+def test_a_bin_whose_field_names_are_damaged_is_refused(tmp_path):
+    content = log_writers.dataflash(LEVEL_ROWS).replace(b"TimeUS", b"xxxxxx")
+    (tmp_path / "dive.BIN").write_bytes(content)
+    with pytest.raises(InputError, match="damaged, as a record lacks the field TimeUS"):
+        read_dive_log(tmp_path / "dive.BIN")
+
+
 def test_subtitles_with_no_heading_are_refused_with_what_to_do(tmp_path):
     content = log_writers.qgroundcontrol_ass(LEVEL_ROWS).replace(b"Heading", b"Current")
     (tmp_path / "dive.ass").write_bytes(content)
