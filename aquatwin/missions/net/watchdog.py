@@ -18,7 +18,7 @@ SLOWEST_SHARE = 0.2  # of the speed that was asked for; less is a stall, whateve
 
 class Watchdog:
     def __init__(self, task: NetTask) -> None:
-        self._needs_compass = task.survey is not None
+        self._is_survey = task.survey is not None
         self._no_depth = Timeout(SILENT_SENSOR_S, "the depth sensor stopped reporting")
         self._no_compass = Timeout(SILENT_SENSOR_S, "the compass stopped reporting")
         lost_s, route = task.lost_limit_s, task.survey or task.sweep
@@ -35,12 +35,13 @@ class Watchdog:
         no_compass = observation.fresh(observation.heading_rad, MAX_SENSOR_AGE_S) is None
         reasons = [
             self._no_depth.check(math.isnan(fix.depth_m), dt_s),
-            self._no_compass.check(self._needs_compass and no_compass, dt_s),
+            self._no_compass.check(self._is_survey and no_compass, dt_s),
             self._lost_net.check(is_lost, dt_s),
         ]
         if is_travelling and fix.untracked_s > UNTRACKED_S:
             reasons.append(f"the place on the net was lost for {UNTRACKED_S:g} s")
-        if is_travelling and fix.on_net is not None:
+        # A survey has a place from its first view of the net, and can be held fast on its approach.
+        if (is_travelling or self._is_survey) and fix.on_net is not None:
             stalled = math.dist(fix.on_net.place, self._last_reached) <= STALLED_WITHIN_M
             self._last_reached = self._last_reached if stalled else fix.on_net.place
             reasons.append(self._stall.check(stalled, dt_s))

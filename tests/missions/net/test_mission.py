@@ -113,8 +113,10 @@ def test_only_a_survey_needs_its_compass(task, outcome):
     assert taken[-1].status.outcome == outcome
 
 
-def test_a_vehicle_that_makes_no_way_gives_up():
-    assert "no way for 60 s" in steps(lambda _: NetPose(1.0, 0.0), 70, **SURVEY)[-1].status.reason
+@pytest.mark.parametrize("range_m", [1.0, 2.0], ids=["on its laps", "on its approach"])
+def test_a_vehicle_that_makes_no_way_gives_up(range_m):
+    last = steps(lambda _: NetPose(range_m, 0.0), 70, **SURVEY)[-1]
+    assert "no way for 60 s" in last.status.reason
 
 
 def test_a_sweep_that_loses_its_place_gives_up_rather_than_draw_a_wrong_map():
