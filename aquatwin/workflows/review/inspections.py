@@ -7,6 +7,7 @@ from pathlib import Path
 from aquatwin.core.passages import Glimpse
 from aquatwin.core.storage.tables import Row
 from aquatwin.missions.inspector.survey.entries import Entry
+from aquatwin.missions.inspector.survey.migration import with_candidates
 from aquatwin.reporting.corrections import STRUCK_OUT
 from aquatwin.reporting.net.corrections import KINDS, OPTIONAL, REQUIRED, Scope, with_corrections
 from aquatwin.reporting.net.footage.evidence import close_up_path
@@ -27,7 +28,7 @@ class InspectionReview:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         with Journal(folder) as journal:
-            survey = survey_of(journal)
+            survey = with_candidates(survey_of(journal))
             self._footage = {file.name: file for file in journal.job.footage}
         self._scope = Scope(survey.pen, survey.lengths_s)
         self._entries = {entry.id: entry for entry in sorted(survey.entries, key=_certainty)}
@@ -67,7 +68,7 @@ class InspectionReview:
         plastic = sum(x.counts for x in entries) - holes
         return ReviewOutcome(
             f"{counted(holes, 'hole')}, {counted(plastic, 'plastic item')}",
-            {x.id: _decision(x) for x in entries if x.reviewed and not x.added},
+            {x.id: _decision(x) for x in entries if _is_decided(x) and not x.added},
             [Added(_decision(x), self._moment(x), self._scene_of(x)) for x in entries if x.added],
         )
 
@@ -93,6 +94,11 @@ class InspectionReview:
             return MarkedMoment(source, None, time_s)
         path = file.path if file.unchanged else None
         return MarkedMoment(source, path, time_s, file.is_video, origin_s=self._origins_s[source])
+
+
+def _is_decided(entry: Entry) -> bool:
+    """A note or a size leaves a candidate open."""
+    return entry.reviewed and (entry.counts or entry.dismissed)
 
 
 def _decision(entry: Entry) -> Decision:
