@@ -131,6 +131,8 @@ class Journal:
         """The frames of the video in hand. One whose landmarks are unknown is begun again."""
         if self.bookmark.last_frame is not None and self.bookmark.landmarks is None:
             self._rewind()
+        if self.bookmark.last_frame is None:
+            return []
         return [
             FramePlace(frame.number, view.time_s)
             for frame in filter(None, self._salvaged_frames("frames"))
