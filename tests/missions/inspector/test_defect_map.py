@@ -47,6 +47,11 @@ def test_what_stays_put_while_the_net_moves_is_no_hole():
     assert (script.defects, script.candidates) == ([], {})
 
 
+def test_a_tear_from_edge_to_edge_is_a_hole_while_the_net_moves_along_it():
+    script = Script(rate_hz=10).follow([320] * 20, shift_px=140, side_px=640, whole=False)
+    assert len(script.defects) == 1
+
+
 def test_a_shape_that_swims_across_the_net_is_no_hole():
     script = Script().follow([None, *range(100, 600, 28), None], elsewhere=WHOLE_MESH)
     assert script.defects == []

@@ -179,7 +179,10 @@ class Landmark:
         if self.first.on_net is not None:
             projected = frame.viewpoint.project(frame.camera, self.first.on_net.centre[None], None)
             anchor_px = anchor_px if projected is None else projected[0]
-        net_moved_px = math.dist(anchor_px, self.first.in_picture.centre)
+        # A tear that runs from edge to edge looks the same however far the net moves along it.
+        margins_px = np.subtract(sighting.box, frame.condition.window).reshape(2, 2)
+        has_an_end = np.abs(margins_px).max(axis=0) > PINNED_DIAGONALS * frame.diagonal_px
+        net_moved_px = math.hypot(*(anchor_px - self.first.in_picture.centre) * has_an_end)
         jitter_px = PINNED_SIDES * min(sighting.box.width, sighting.box.height)
         moved_px = np.abs(np.subtract(sighting.box, self.first.box)).max()
         enough_px = max(jitter_px, PINNED_DIAGONALS * frame.diagonal_px, 3 * moved_px)
