@@ -52,8 +52,11 @@ class NetCondition:
         centre, reach = (centre_px - self.window[:2]) * per_px, reach_px * per_px
         if (np.minimum(centre, size - centre) < reach / 2).any():
             return False
-        (left, top), (right, bottom) = np.array([centre - reach, centre + reach + 1], int).clip(0)
-        return bool(self.intact[top:bottom, left:right].mean() > INTACT_SHARE)
+        # The middle is tested by itself too, as a slit fills little of the square round it.
+        corners = (np.array([centre - x, centre + x + 1], int).clip(0) for x in (reach, reach / 4))
+        return all(
+            self.intact[y0:y1, x0:x1].mean() > INTACT_SHARE for (x0, y0), (x1, y1) in corners
+        )
 
 
 def condition(seen: Segmentation, spectrum: MeshReading) -> NetCondition:

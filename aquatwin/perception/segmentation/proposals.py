@@ -11,7 +11,7 @@ from scipy import ndimage
 from aquatwin.core.arrays import Mask
 from aquatwin.core.detection import Box
 from aquatwin.core.net import DefectKind
-from aquatwin.core.segmentation import STRIDE_PX, Measure, Region
+from aquatwin.core.segmentation import STRIDE_PX, Measure, Region, at_stride
 from aquatwin.perception.segmentation.segmenter import Segmentation
 
 REGIONS: dict[DefectKind, Region] = {"hole": Region.HOLE, "plastic": Region.PLASTIC}
@@ -23,6 +23,8 @@ MIN_RIM_ON_NET = 0.1  # of the rim that shows: with less, a thing is not in the 
 CUT_RIM = 0.25  # with more of its rim hidden, a defect may be larger than it looks
 # A gap is an open question if it is this many meshes, this far inside the net and this well ringed.
 MIN_GAP, WITHIN_SHARE, ENCLOSED_RIM = 9, 0.9, 0.6
+SAME_COLOUR_LEVELS = 8  # about twice what noise and a codec give
+PLAIN_SHARE, OPEN_SHARE, NEAR = 0.7, 0.25, 10  # the last in places
 
 
 class Proposal(NamedTuple):
@@ -82,17 +84,30 @@ def _proposals(seen: Segmentation) -> Iterator[Proposal]:
 
 
 def unexplained_gaps(seen: Segmentation) -> Iterator[Box]:
-    """Places with no net that lie within resolved mesh. No fade or occluder explains them."""
+    """Places within resolved mesh that show none, where no fade or visible occluder explains it."""
     mesh = seen.regions == Region.MESH
     if not mesh.any():
         return
     hull = cv2.convexHull(cv2.findNonZero(mesh.view(np.uint8)))
     within = cv2.fillConvexPoly(np.zeros(mesh.shape, np.uint8), hull, (1,)) > 0
-    for patch in _patches(seen.regions == Region.NO_NET):
-        meshes = (seen.pitch[patch.window][patch.inside] ** -2).sum()
-        is_within = within[patch.window][patch.inside].mean() > WITHIN_SHARE
-        if meshes > MIN_GAP and is_within and patch.rim_shares(seen)[Region.MESH] > ENCLOSED_RIM:
-            yield patch.box(seen)
+    for region in (Region.NO_NET, Region.IN_FRONT):
+        for patch in _patches(seen.regions == region):
+            if (
+                (seen.pitch[patch.window][patch.inside] ** -2).sum() > MIN_GAP
+                and within[patch.window][patch.inside].mean() > WITHIN_SHARE
+                and patch.rim_shares(seen)[Region.MESH] > ENCLOSED_RIM
+                and (region == Region.NO_NET or _looks_like_water(seen, patch))
+            ):
+                yield patch.box(seen)
+
+
+def _looks_like_water(seen: Segmentation, patch: _Patch) -> bool:
+    """Whether it is of one colour, and that colour also shows through the meshes near it."""
+    colours, inside = at_stride(seen.image), np.zeros(seen.regions.shape, bool)
+    inside[patch.window] = patch.inside
+    alike = np.abs(colours - np.median(colours[inside], axis=0)).max(axis=2) < SAME_COLOUR_LEVELS
+    near = _grown(inside, NEAR) & (seen.regions == Region.MESH)
+    return bool(alike[inside].mean() > PLAIN_SHARE and alike[near].mean() > OPEN_SHARE)
 
 
 def _patches(places: Mask, bridges: Mask | None = None) -> Iterator[_Patch]:

@@ -79,7 +79,8 @@ class Nets:
 
 
 def _random_netting(usual: NetSettings, rng: np.random.Generator) -> NetSettings:
-    intact = {"defects": (), "random_holes": 0, "random_plastic": 0, "depth_m": 100, "width_m": 400}
+    intact = {"defects": (), "depth_m": 100, "width_m": 400}
+    intact |= dict.fromkeys(("random_holes", "random_plastic", "random_repairs"), 0)
     if rng.random() < AS_IN_SCENARIO:
         return usual.model_copy(update=intact)
     mesh_mm = usual.mesh_mm * log_uniform(rng, 0.55, 1.6)

@@ -107,3 +107,8 @@ def test_drift_along_a_pen_does_not_join_holes_at_two_depths():
 def test_a_slip_of_the_odometry_does_not_double_a_confirmed_hole():
     script = Script(pen=PEN).follow([320] * 4, place=NetPlace(10.0, 2.0))
     assert len(script.follow([320] * 6, place=NetPlace(10.35, 2.0)).defects) == 1
+
+
+def test_one_miss_does_not_erase_many_unsure_sightings_and_they_never_confirm():
+    script = Script().follow([300] * 40 + [None], confidence=0.3, elsewhere=WHOLE_MESH)
+    assert (script.defects, len(script.candidates)) == ([], 1)

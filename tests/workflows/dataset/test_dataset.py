@@ -120,7 +120,7 @@ def test_extreme_scenarios_still_give_boxes_inside_their_frames(net, camera, sta
     camera = CameraSettings(**{"width": 96, "height": 54} | camera)
     subject = Nets(Water(turbidity_ntu=100), NetSettings(**net), camera, standoff_m)
     for seed in range(scenes):
-        for image, labels, _ in subject.scene(np.random.default_rng(seed)):
+        for image, labels, *_ in subject.scene(np.random.default_rng(seed)):
             assert image.shape == (camera.height, camera.width, 3)
             for x0, y0, x1, y1 in (label.box for label in labels):
                 assert 0 <= x0 < x1 <= camera.width

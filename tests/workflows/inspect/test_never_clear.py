@@ -80,3 +80,11 @@ def test_a_second_video_stream_is_named_and_rules_out_clear(tmp_path):
     summary = inspect_footage([tmp_path / "two.mkv"], OPTIONS, tmp_path / "out").summary
     assert summary.verdict == "inconclusive"
     assert "2 video streams" in summary.sources[0].problem
+
+
+@pytest.mark.parametrize("meshes", [2, 4])
+def test_a_straight_gap_from_side_to_side_is_not_taken_for_a_rope(tmp_path, meshes):
+    frames = [net(False, 3 * number) for number in range(6)]
+    for frame in frames:
+        frame[143 : 138 + 20 * meshes] = np.median(frame, axis=(0, 1))
+    assert inspected(tmp_path / "dive.mp4", frames, fps=5).summary.verdict != "clear"

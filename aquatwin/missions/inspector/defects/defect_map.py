@@ -105,7 +105,8 @@ class DefectMap:
         if frame.condition.shows_intact(*window):
             landmark.count(weight * MISS_LOG_ODDS)
         for other, sighting in matches.items():
-            if other.confirmed and sighting.box.holds(*window.centre_px):
+            is_alike = other.confirmed and sighting.kind == landmark.last.kind
+            if is_alike and sighting.box.holds(*window.centre_px):
                 self.refute(landmark)
 
     def _look_back(self, landmark: Landmark) -> None:

@@ -25,6 +25,7 @@ from aquatwin.perception.mesh.motion import ImageMotion
 INDEPENDENT_S = 0.5
 CONFIRMING_LOG_ODDS = 2.5
 MISS_LOG_ODDS = -1.6  # whole mesh where it should be: one view in five misses a small, real hole
+POSSIBLE_LOG_ODDS = 1.0  # unsure sightings add up to this much, which outweighs a miss or two
 LEAST_LOG_ODDS = -1.5  # so that a nearer view can still overturn any number of far ones
 SUREST = 0.995  # no confidence counts for more
 
@@ -129,7 +130,8 @@ class Landmark:
             self.count(weight * MISS_LOG_ODDS)
         else:
             support = float(logit(min(sighting.confidence, SUREST))) - distance**2 / 2
-            self.count(weight * max(support, 0.0))
+            possible = sighting.confidence >= POSSIBLE and self.log_odds < POSSIBLE_LOG_ODDS
+            self.count(weight * max(support, POSSIBLE_LOG_ODDS * possible))
         self.last, self.centre_px = sighting, sighting.in_picture.centre
         self.sigma_px = self.blind_s = 0.0
         self.sightings, self.just_seen = self.sightings + 1, True
