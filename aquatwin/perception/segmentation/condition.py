@@ -73,11 +73,14 @@ def condition(seen: Segmentation, spectrum: MeshReading) -> NetCondition:
         pitch_px = float(STRIDE_PX * np.median(seen.pitch[mesh]))
     hindrance: Hindrance | None = None
     if share < MIN_JUDGED_SHARE:
-        blocked = clogged.mean() + (seen.regions == Region.IN_FRONT).mean()
-        hindrance = "too far" if pitch_px < FAR_PITCH_PX else "blurred"
-        hindrance = (
-            "blocked" if blocked > max(unresolved.mean() / 2, MIN_JUDGED_SHARE) else hindrance
-        )
+        hidden = clogged.mean() + (seen.regions == Region.IN_FRONT).mean()
+        is_sharp = mesh.mean() > max(unresolved.mean(), MIN_NET_SHARE)
+        if hidden > max(unresolved.mean() / 2, MIN_JUDGED_SHARE):
+            hindrance = "blocked"
+        elif pitch_px < FAR_PITCH_PX:
+            hindrance = "too far"
+        else:
+            hindrance = "blocked" if is_sharp else "blurred"
     elif _isotropy(seen, mesh) < MIN_ISOTROPY:
         hindrance = "blurred"
     is_measured = measured.mean() >= MIN_JUDGED_SHARE and hindrance != "blurred"

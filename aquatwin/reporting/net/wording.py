@@ -15,7 +15,7 @@ ADVICE = {
     "no net": "No mesh could be made out. If the net is in view, film it from nearer.",
     "too far": "The mesh is too small in the picture. Film from nearer.",
     "blurred": "Move more slowly, add light, or wait for clearer water.",
-    "blocked": "Fish, fouling or gear hide the mesh. Film this part again.",
+    "blocked": "Fish, fouling or gear hide the mesh, or too little is in view. Film it again.",
     "frozen": "The camera or the recorder repeated one picture. Film this part again.",
 }
 
