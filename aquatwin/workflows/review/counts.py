@@ -24,8 +24,9 @@ from aquatwin.workflows.review.subject import (
     ReviewOutcome,
 )
 
-# How sure a decision is, for each unit by which its confidence clears the threshold.
-CERTAINTY = {None: 1.0, "not a fish": 1.0, "turned back": 0.5, "partly seen": 0.0}
+# How sure a decision is, for each unit by which its confidence clears the threshold. A detector
+# misses more fish than it invents, so its silence counts for less than its box.
+CERTAINTY = {None: 1.0, "not a fish": 0.5, "turned back": 0.5, "partly seen": 0.0}
 
 
 class CountReview:
