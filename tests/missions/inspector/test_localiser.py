@@ -42,6 +42,16 @@ def test_a_leaning_wall_holds_more_netting_than_its_depth():
     assert fix.place.depth_m == pytest.approx((3.0 - math.sin(lean_rad)) / math.cos(lean_rad))
 
 
+def test_past_a_corner_the_depth_is_that_of_the_new_walls_lean():
+    localiser, lean_rad = Localiser(PEN), math.radians(12)
+    up, down = (CameraState(0.0, 2.0, Attitude(0.0, way * lean_rad)) for way in (1, -1))
+    for pose, camera in [(SQUARE_ON, up)] * 20 + [(None, down)] * 10 + [(SQUARE_ON, down)]:
+        fix = localiser.update(None, STEP_S, pose, camera)
+    assert fix.place.depth_m == pytest.approx(
+        (2.0 + math.sin(lean_rad)) / math.cos(lean_rad), abs=0.05
+    )
+
+
 def test_the_compass_holds_odometry_whose_mesh_size_is_5_percent_out():
     localiser = Localiser(PEN)
     lap(localiser, PEN, np.arange(0, 40, STEP_M), scale=1.05)

@@ -40,7 +40,7 @@ class Localiser:
         self._surface, self._lean = surface_of(pen), LeanMap(pen) if pen else None
         self._depth_m = self._camera_depth_m = self._slope_rad = self._speed_m_s = 0.0
         self._unmeasured_s = self._travelled_m = 0.0
-        self._since_fix_s = math.inf
+        self._since_fix_s, self._fixes = math.inf, 0
 
     @property
     def along_m(self) -> float:
@@ -63,10 +63,10 @@ class Localiser:
         north, east, down = _normal(pose, camera)
         if abs(slope_rad := -math.asin(down)) > MAX_SLOPE_RAD:
             return None
-        # The first view sets the depth and the slope, and later ones are blended in.
-        is_first = self._since_fix_s == math.inf
-        depth_weight = 1.0 if is_first else smoothing_weight(dt_s, DEPTH_SMOOTHING_S)
-        slope_weight = 1.0 if is_first else smoothing_weight(dt_s, SLOPE_SMOOTHING_S)
+        # After a gap, such as a corner, the wall may lean another way, so the means begin afresh.
+        self._fixes = 1 if self._since_fix_s > COAST_S + dt_s else self._fixes + 1
+        depth_weight = max(smoothing_weight(dt_s, DEPTH_SMOOTHING_S), 1 / self._fixes)
+        slope_weight = max(smoothing_weight(dt_s, SLOPE_SMOOTHING_S), 1 / self._fixes)
         water_depth_m = camera.depth_m + pose.range_m * down  # of the place
         facing = math.atan2(east, north), pose.range_m * math.tan(pose.yaw_rad), water_depth_m
         self._surface.update(Facing(*facing, self._travelled_m, self._since_fix_s))

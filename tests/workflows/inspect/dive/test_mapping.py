@@ -46,7 +46,6 @@ CAMERA_OPTIONS = "--mesh-mm", OPTIONS.mesh_mm, "--hfov-deg", OPTIONS.hfov_deg, "
 PEN_OPTIONS = "--pen-diameter-m", 20 / math.pi, "--pen-depth-m", 5, "--side", "inside"
 
 pytestmark = pytest.mark.usefixtures("undrawn")
-BEHIND_A_ROPE = pytest.mark.xfail(strict=True, reason="one hole is missed: docs/piloted-dives.md")
 
 
 class Files(NamedTuple):
@@ -123,9 +122,7 @@ def test_the_same_command_without_the_offset_then_maps_the_dive(cli, files, tmp_
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[BEHIND_A_ROPE] * name.startswith("square")) for name in LONG]
-)
+@pytest.mark.parametrize("name", LONG)
 def test_each_hole_is_mapped_once_within_its_stated_error(name, tmp_path):
     dive = LONG[name]
     given = Dive(dive.write_log(tmp_path / "log.csv"), dive.pen)
