@@ -67,6 +67,10 @@ class FrameDecoder:
         self._codec = av.CodecContext.create("h264", "r")
         self._codec.thread_count = 1
 
+    def skip(self, data: bytes) -> None:
+        """For a frame that only later ones need."""
+        self._codec.decode(av.Packet(data))
+
     def decode(self, data: bytes) -> Image:
         (frame,) = self._codec.decode(av.Packet(data))
         planes = frame.to_ndarray()

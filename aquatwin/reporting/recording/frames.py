@@ -38,6 +38,10 @@ class Playback:
         self._awaited = frame.sequence + 1 if decodable else None
         return decodable
 
+    def skip(self, frame: StoredFrame) -> None:
+        if self.admit(frame) and frame.is_video:
+            self._decoder.skip(frame.data)
+
     def decode(self, frame: StoredFrame) -> Image | None:
         if not self.admit(frame):
             return None
@@ -52,8 +56,8 @@ class GroupOfPictures:
         self._frames, self._playback, self._decoded = frames, Playback(), 0
 
     def image(self, time_s: float) -> Image | None:
-        end = self.times_s.index(time_s) + 1
-        start = self._decoded if self._decoded < end else 0
-        *_, image = map(self._playback.decode, self._frames[start:end])
-        self._decoded = end
-        return image
+        wanted = self.times_s.index(time_s)
+        for frame in self._frames[self._decoded if self._decoded <= wanted else 0 : wanted]:
+            self._playback.skip(frame)
+        self._decoded = wanted + 1
+        return self._playback.decode(self._frames[wanted])

@@ -79,7 +79,8 @@ def diagnostic(name: str, fields: Mapping[str, Any]) -> Message:
 
 
 def diagnostic_fields(status: Any) -> dict[str, Any]:
-    return {pair.key: json.loads(pair.value) for pair in status.values}
+    values = json.loads(f"[{','.join(pair.value for pair in status.values)}]")
+    return dict(zip((pair.key for pair in status.values), values, strict=True))
 
 
 def described(value: Any) -> Message:

@@ -33,10 +33,8 @@ RECORDING_FILE = "run.mcap"
 _MAX_GAPS_LISTED = 5
 _BLANK_SHAPE = (360, 640, 3)  # where no frame is left to give the camera's
 # Any other topic is for viewers. Those show the ground truth, which must not reach an observation.
-_TICK_TOPICS = {
-    *(messages.READINGS + sensor for sensor in messages.SENSORS),
-    *(messages.TRUTH, messages.FINDINGS, messages.COMMAND, messages.STATUS),
-}
+_SENSOR_TOPICS = {messages.READINGS + sensor for sensor in messages.SENSORS}
+_STEP_TOPICS = {messages.TRUTH, messages.FINDINGS, messages.COMMAND, messages.STATUS}
 
 
 class _Stored(NamedTuple):
@@ -88,8 +86,12 @@ class Recording:
         self.scenario_checksum = labels.get("scenario_crc32")
         self.earlier_ticks: list[int] = json.loads(labels.get("earlier_ticks", "[]"))  # by dive
 
-    def ticks(self, *, images: bool = True) -> Iterator[Tick]:
-        """Every whole tick, with each observation as the mission got it, less lost frames."""
+    def ticks(self, *, images: bool = True, sensors: bool = True) -> Iterator[Tick]:
+        """Every whole tick, with each observation as the mission got it, less lost frames.
+
+        It is quicker without the `images`, and without the other `sensors`.
+        """
+        topics = _STEP_TOPICS | _SENSOR_TOPICS if sensors else _STEP_TOPICS
         readings: dict[str, Reading[Any] | None] = {}
         parts: dict[str, Any] = {}
         whole, playback = True, Playback()
@@ -102,7 +104,7 @@ class Recording:
                     image = playback.decode(frame := self._frame_in(stored))
                     readings["image"] = None if image is None else Reading(frame.time_s, image)
                 continue
-            if stored.topic not in _TICK_TOPICS:
+            if stored.topic not in topics:
                 continue
             message, sensor = self._decoded(stored), stored.topic.removeprefix(messages.READINGS)
             if codec := messages.SENSORS.get(sensor):
@@ -134,6 +136,11 @@ class Recording:
 
     def has_frame(self, time_s: float) -> bool:
         return nanoseconds(time_s) in self._index.frames
+
+    def keyframe_s(self, time_s: float) -> float:
+        """The time of the frame from which this one is decoded. A lost frame is its own."""
+        entry = self._index.frames.get(nanoseconds(time_s))
+        return entry.keyframe_s if entry else time_s
 
     def frame_number(self, time_s: float) -> int:
         """That of a lost frame is interpolated."""

@@ -32,8 +32,8 @@ class RecordedRun:
 
     @classmethod
     def read(cls, recording: Recording, ending: Ending | None = None) -> Self:
-        run = cls.from_ticks(recording.ticks(images=False), ending or recording.ending())
-        return replace(run, recording=recording)
+        ticks = recording.ticks(images=False, sensors=False)
+        return replace(cls.from_ticks(ticks, ending or recording.ending()), recording=recording)
 
     @classmethod
     def from_ticks(cls, ticks: Iterable[Tick], ending: Ending) -> Self:

@@ -1,6 +1,7 @@
 """A net run's report: what the mission found, set against the truth where there is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -36,9 +37,7 @@ def assess(dives: Sequence[NetDive], folder: Path) -> Assessment:
 
     def placed_frames() -> Iterator[PlacedFrame]:
         for source, (own, dive) in zip(runs, dives, strict=True):
-            camera, pen = own.told_camera, own.told_pen
-            views = dive.found(NetView)
-            yield from filter(None, (PlacedFrame.of(source, view, camera, pen) for view in views))
+            yield from _placed(source, own, dive)
 
     survey = _survey(scenario, runs)
     if run.truth and survey.grid:
@@ -55,6 +54,14 @@ def assess(dives: Sequence[NetDive], folder: Path) -> Assessment:
 def _recording(run: RecordedRun) -> Recording:
     assert run.recording is not None
     return run.recording
+
+
+def _placed(source: str, scenario: NetSetup, run: RecordedRun) -> Iterator[PlacedFrame]:
+    """The first frame after each keyframe is the quickest to decode, and the rest are spare."""
+    camera, pen, recording = scenario.told_camera, scenario.told_pen, _recording(run)
+    frames = filter(None, (PlacedFrame.of(source, x, camera, pen) for x in run.found(NetView)))
+    for _, group in groupby(frames, lambda frame: recording.keyframe_s(frame.time_s)):
+        yield from (frame._replace(spare=number > 0) for number, frame in enumerate(group))
 
 
 def _survey(scenario: NetSetup, runs: Mapping[str, RecordedRun]) -> NetSurvey:

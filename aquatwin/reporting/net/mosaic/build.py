@@ -29,7 +29,7 @@ def write_mosaic(
     """Nothing, if too few frames have a place, or they are needed and have been moved."""
     if (chart := chart_for(survey, footage)) is None:
         return []
-    seams, tiles = Seams(chart, footage.frames(), survey.entries), folder / TILES_FOLDER
+    seams, tiles = Seams(chart, footage, survey.entries), folder / TILES_FOLDER
     try:
         _update_tiles(tiles, seams, survey, fetch)
     except FootageGone:

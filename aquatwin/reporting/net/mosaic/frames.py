@@ -25,6 +25,7 @@ class PlacedFrame(NamedTuple):
     blind_spots: Sequence[Sequence[NetPlace]]
     # Frames share an origin of places only within a sheet. A mission or a logged dive has one.
     sheet: int = 0
+    spare: bool = False  # it is slow to decode, so it is used only for a defect or to fill a gap
 
     @classmethod
     def of(

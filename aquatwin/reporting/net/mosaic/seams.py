@@ -4,8 +4,10 @@ Places are good to decimetres and the mesh repeats every few centimetres, so ble
 show doubled twine. Seams between single frames leave every mesh as it was filmed.
 """
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
@@ -17,7 +19,7 @@ from aquatwin.core.detection import Box
 from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.reporting.net.mosaic.chart import Chart, Inset
-from aquatwin.reporting.net.mosaic.frames import PlacedFrame, by_best_frame
+from aquatwin.reporting.net.mosaic.frames import MosaicFootage, PlacedFrame, by_best_frame
 from aquatwin.reporting.net.mosaic.panels import holds
 
 MIN_SHARPNESS = 0.2  # of the mosaic's scale; a coarser frame would smear over many metres
@@ -59,10 +61,23 @@ class _Weights:
     """A small picture of a frame's worth: most in its middle, and 0 where it shows no net."""
 
     def __init__(self, frame: PlacedFrame) -> None:
-        self._scale = MASK_WIDTH_PX / frame.camera.width
+        self._frame, self._scale = frame, MASK_WIDTH_PX / frame.camera.width
+
+    def at(self, pixels: Floats) -> Floats32:
+        columns, rows = np.rint(pixels[..., 0] * self._scale), np.rint(pixels[..., 1] * self._scale)
+        height, width = self._picture.shape
+        inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        found = np.zeros(inside.shape, np.float32)
+        found[inside] = self._picture[rows[inside].astype(int), columns[inside].astype(int)]
+        return found
+
+    @cached_property
+    def _picture(self) -> Floats32:
+        frame, outlines = self._frame, (self._frame.footprint, *self._frame.blind_spots)
         weights = np.zeros((round(frame.camera.height * self._scale), MASK_WIDTH_PX), np.float32)
-        for number, outline in enumerate((frame.footprint, *frame.blind_spots)):
-            corners = frame.viewpoint.pixels(frame.camera, np.array(outline)) * self._scale
+        pixels = frame.viewpoint.pixels(frame.camera, np.concatenate(outlines)) * self._scale
+        ends = np.cumsum([len(outline) for outline in outlines])
+        for number, corners in enumerate(np.split(pixels, ends[:-1])):
             if np.isfinite(corners).all():
                 polygon, weight = (
                     [np.rint(corners).astype(np.int32)],
@@ -71,25 +86,27 @@ class _Weights:
                 cv2.fillPoly(weights, polygon, (weight,))
                 if number:  # a fish's fins and tail reach past its blind spot
                     cv2.polylines(weights, polygon, True, (weight,), BLIND_SPOT_RIM_PX)
-        down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in weights.shape)
-        self._picture = weights * np.outer(*(CORNER_WEIGHT ** (x / 2) for x in (down, across)))
+        return weights * _vignette(weights.shape)
 
-    def at(self, pixels: Floats) -> Floats32:
-        lookup = np.nan_to_num(pixels * self._scale, nan=-9).astype(np.float32)
-        return np.asarray(cv2.remap(self._picture, lookup, None, cv2.INTER_NEAREST))
+
+@cache
+def _vignette(shape: tuple[int, int]) -> Floats32:
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in shape)
+    return np.outer(CORNER_WEIGHT ** (down / 2), CORNER_WEIGHT ** (across / 2))
 
 
 class Seams:
-    """`owner` holds each cell's position in `patches`, counted from 1. They are in frame order."""
+    """`owner` holds each cell's position in `patches`, counted from 1."""
 
-    def __init__(self, chart: Chart, frames: Iterable[PlacedFrame], entries: Sequence[Entry]):
+    def __init__(self, chart: Chart, footage: MosaicFootage, entries: Sequence[Entry]):
         self.chart = chart
         self.patches: list[Patch] = []
         self.owner = np.zeros(chart.cells, np.uint32)
         self.pins_px = {x.id: chart.find(0, x.place) for x in entries if x.place}
         self._weight = np.zeros(chart.cells, np.float16)
         best_in = by_best_frame(entries)
-        for frame in frames:
+        spares = (frame for frame in footage.frames() if frame.spare)
+        for frame in itertools.chain((x for x in footage.frames() if not x.spare), spares):
             if frame.sheet not in chart.sheets:
                 continue
             weights = _Weights(frame)
@@ -101,8 +118,20 @@ class Seams:
     def _add_view(self, frame: PlacedFrame, weights: _Weights) -> None:
         sharpness = min(frame.px_per_m / self.chart.px_per_m, 1.0)
         for patch in self._patches(frame, np.array(frame.footprint)):
-            points_m = patch.points_m(self.chart, patch.window)
-            self._claim(patch, points_m, sharpness * weights.at(patch.pixels(points_m)))
+            if not frame.spare or self._fills_gap(patch, weights):
+                points_m = patch.points_m(self.chart, patch.window)
+                self._claim(patch, points_m, sharpness * weights.at(patch.pixels(points_m)))
+
+    def _fills_gap(self, patch: Patch, weights: _Weights) -> bool:
+        """Whether it shows any cell that is empty, or the net in many that are hidden."""
+        held = self._weight[patch.window]
+        if not (gaps := held <= HIDDEN_WEIGHT).any():
+            return False
+        points_m = patch.points_m(self.chart, patch.window)[gaps]
+        if not (on_panel := holds(patch.inset.panel, points_m)).any():
+            return False
+        worth, empty = weights.at(patch.pixels(points_m[on_panel])), held[gaps][on_panel] == 0
+        return bool(worth[empty].any() or (worth > HIDDEN_WEIGHT).sum() >= FEWEST_CELLS)
 
     def _add_defect(self, frame: PlacedFrame, weights: _Weights, entry: Entry, box: Box) -> None:
         """It is moved to its place in the tables, which all the views of it have refined."""

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,21 +40,22 @@ class Painter:
         self._folder, self._seams, self._chart = folder, seams, seams.chart
         self._flat_field = FlatField()
         self._tiles_of: dict[int, list[Tile]] = defaultdict(list)  # by a patch's number
-        self._last_patch: dict[Tile, int] = {}
         rows, columns = (range(math.ceil(side / TILE_CELLS)) for side in self._chart.cells)
         for tile in itertools.product(columns, rows):
             for number in filter(None, np.unique(seams.owner[_cells(tile)]).tolist()):
                 self._tiles_of[number].append(tile)
-                self._last_patch[tile] = number
+        self._last_patch = {tile: n for n, _ in self.patches() for tile in self._tiles_of[n]}
 
-    def patches(self) -> Iterator[tuple[int, Patch]]:
+    def patches(self) -> list[tuple[int, Patch]]:
         """Those that show anywhere, with their numbers, in the order to paint them."""
-        return ((number, self._seams.patches[number - 1]) for number in sorted(self._tiles_of))
+        patches = ((number, self._seams.patches[number - 1]) for number in self._tiles_of)
+        return sorted(patches, key=lambda each: (each[1].source, each[1].time_s))
 
     def paint(self, number: int, patch: Patch, image: Image) -> None:
         light = self._flat_field.update(image)
         if (pose := patch.viewpoint.pose) is not None:  # a finer frame would make moire
-            needed_px = self._chart.px_per_m * pose.range_m / patch.camera.fx * max(image.shape)
+            side_px = max(patch.camera.width, patch.camera.height)
+            needed_px = self._chart.px_per_m * pose.range_m / patch.camera.fx * side_px
             image = shrunk(image, round(needed_px)) if needed_px < 0.7 * max(image.shape) else image
         for tile in self._tiles_of[number]:
             owned = self._seams.owner[_cells(tile)] == number

@@ -14,7 +14,7 @@ from aquatwin.core.pen import PenLayout
 from aquatwin.reporting.drawing import DARK
 from aquatwin.reporting.net.mosaic import viewer
 from aquatwin.reporting.net.mosaic.build import write_mosaic
-from aquatwin.reporting.net.mosaic.chart import chart_for
+from aquatwin.reporting.net.mosaic.chart import CELL_PX, chart_for
 from aquatwin.reporting.net.mosaic.tiles import overview
 from tests.hw_adapters.bench import wait_until
 from tests.reporting.net.mosaic.filming import HOLE_M, MESH_M, Dive, laps, page_data
@@ -70,6 +70,24 @@ def test_the_bottom_is_shown_in_plan_as_the_camera_saw_it(tmp_path, kind):
         np.zeros(picture.shape[:2]), centre_px.astype(int), int(0.9 * px_per_m), 1, -1
     )
     assert (cv2.blur(picture, (5, 5))[filmed > 0, 1] > DARK[1] + 6).all()
+
+
+@pytest.mark.parametrize(("every", "most_read"), [(2, 0.6), (8, 0.9)])
+def test_spare_frames_are_read_only_where_the_others_leave_gaps(tmp_path, every, most_read):
+    """A view is 0.87 m wide, so those of every eighth station do not meet."""
+    dive, read = Dive(WALL, laps(WALL, step_m=0.15)), []
+    frames = [x._replace(spare=n % every > 0) for n, x in enumerate(dive.footage.frames())]
+
+    def fetch(source, places):
+        read.extend(places)
+        return dive.fetch(source, places)
+
+    footage = dive.footage._replace(frames=lambda: frames)
+    write_mosaic(tmp_path, dive.survey, footage, fetch)
+    chart = chart_for(dive.survey, footage)
+    picture = overview(tmp_path / "mosaic", chart, max(chart.size_px))[:-CELL_PX, :-CELL_PX]
+    assert (cv2.blur(picture, (5, 5))[..., 1] > DARK[1] + 6).all()
+    assert len(read) < most_read * len(frames)
 
 
 def test_tiles_outlast_their_footage_and_none_are_made_without_it(tmp_path):
