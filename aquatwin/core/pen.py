@@ -195,6 +195,10 @@ class PenLayout(Settings):
     def offsets_m(self, places_m: ArrayLike, origin: NetPlace) -> Floats:
         """Places as true metres along and down from `origin`, on netting laid flat around it."""
         along_m, depth_m = _components(places_m)
+        return self.grid_offsets_m(along_m, depth_m, origin)
+
+    def grid_offsets_m(self, along_m: Floats, depth_m: Floats, origin: NetPlace) -> Floats:
+        """`offsets_m` of coordinates that broadcast together, which is quicker for a grid."""
         aside_m = self.offset_m(along_m, origin.along_m)
         if not self.is_bottom(origin.depth_m):
             return _vectors(aside_m * self.girth(depth_m), depth_m - origin.depth_m)
@@ -266,8 +270,12 @@ class PenLayout(Settings):
 
 
 def _components(vectors: ArrayLike) -> Floats:
-    return np.moveaxis(np.asarray(vectors, float), -1, 0)
+    array = np.asarray(vectors, float)
+    return array.transpose(-1, *range(array.ndim - 1))
 
 
 def _vectors(*components: ArrayLike) -> Floats:
-    return np.stack(np.broadcast_arrays(*components), axis=-1)
+    vectors = np.empty((*np.broadcast(*components).shape, len(components)))
+    for axis, component in enumerate(components):
+        vectors[..., axis] = component
+    return vectors

@@ -1,12 +1,14 @@
 """How much of a section, or of a pen, was truly seen well enough to show a hole."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Mask
 from aquatwin.core.net import NetPlace
+from aquatwin.missions.inspector.survey.cells import Index
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import camera_view, hull_pose
@@ -27,6 +29,17 @@ RING_CELLS = 1.5  # of whole mesh, which must be in the picture all round it
 _PROBES = 5  # the rays each way by which the camera's exposure is metered
 # To save testing every cell, blocks of this many each way are first tested against the view.
 _BLOCK_CELLS, _BLOCK_RADIUS_M = 6, 0.37  # at its most sheared, in the corner of a square bottom
+_REFRESH_M = 0.5  # the camera moves this far before the blocks near it are listed again
+
+
+class _Blocks(NamedTuple):
+    """Those near one position of the camera: their middles, and a row of cells for each."""
+
+    camera_m: Floats
+    along_m: Floats
+    depth_m: Floats
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
 
 
 class Visibility:
@@ -53,15 +66,20 @@ class Visibility:
         margin_px = ((hole_m / 2 + RING_CELLS * mesh_m) * px_per_m)[:, None]
         pixels, size = camera.project(local_m), np.array([camera.width, camera.height])
         inside = ((pixels >= margin_px) & (pixels <= size - margin_px)).all(axis=1)
-        resolved = px_per_m * hole_m >= MIN_HOLE_PX
+        shown: Mask = ahead & inside & (px_per_m * hole_m >= MIN_HOLE_PX)
+        if shown.any():
+            shown[shown] = self._stands_out(around, view, local_m[shown], px_per_m[shown])
+        return shown
 
+    def _stands_out(
+        self, around: Surroundings, view: View, local_m: Floats, px_per_m: Floats
+    ) -> Mask:
+        pose = view.pose
         reach = around.shape.intersect(pose.position_m, self._probes @ pose.rotation.T).reach
         metered_m = self._probes * np.minimum(reach, OPEN_WATER_M)[:, None]
         contrast, noise = self._contrast.at(around.water, view, local_m, px_per_m, metered_m)
-        spare_px = (px_per_m * mesh_m - MIN_MESH_PX).clip(min=0)
-        significance = contrast * np.sqrt(spare_px) / max(noise, LEAST_NOISE)
-        shown: Mask = ahead & inside & resolved & (significance >= MIN_SIGNIFICANCE)
-        return shown
+        spare_px = (px_per_m * self._mesh_m - MIN_MESH_PX).clip(min=0)
+        return contrast * np.sqrt(spare_px) / max(noise, LEAST_NOISE) >= MIN_SIGNIFICANCE
 
 
 class TrueCoverage:
@@ -75,6 +93,7 @@ class TrueCoverage:
         self._along_m = np.arange(corner.along_m + GRID_M / 2, opposite.along_m, GRID_M)
         self._depth_m = np.arange(corner.depth_m + GRID_M / 2, opposite.depth_m, GRID_M)
         self.seen: Mask = np.zeros((len(self._depth_m), len(self._along_m)), dtype=bool)
+        self._near: _Blocks | None = None
 
     def share(self, top_m: float = -math.inf, end_m: float = math.inf) -> float:
         """By area, of the netting between two depths."""
@@ -91,30 +110,37 @@ class TrueCoverage:
         if not len(rows):
             return
         along_m, depth_m = self._along_m[columns], self._depth_m[rows]
-        shown = self._visibility.shows(around, view, along_m, depth_m)
-        points_m = around.shape.point(along_m, depth_m)[shown]
+        if not (shown := self._visibility.shows(around, view, along_m, depth_m)).any():
+            return
+        points_m = around.shape.point(along_m[shown], depth_m[shown])
         hidden = around.hidden_by_fish(onlooker, points_m)
         shown[shown] = ~(hidden | around.scenery.hides(view.pose.position_m, points_m))
         self.seen[rows, columns] = shown
 
-    def _unseen_cells_ahead(
-        self, around: Surroundings, onlooker: Onlooker
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _unseen_cells_ahead(self, around: Surroundings, onlooker: Onlooker) -> Index:
+        camera_m = onlooker.pose.position_m
+        if self._near is None or math.dist(camera_m, self._near.camera_m) > _REFRESH_M:
+            self._near = self._unseen_blocks_near(around, camera_m)
+        middles_m = around.shape.point(self._near.along_m, self._near.depth_m)
+        within = np.abs(middles_m - camera_m).max(axis=1) < REACH_M + _BLOCK_RADIUS_M
+        ahead = within & onlooker.may_see(middles_m, np.array(_BLOCK_RADIUS_M))
+        rows, columns = self._near.rows[ahead], self._near.columns[ahead]
+        unseen = ~self.seen[rows, columns]
+        return rows[unseen], columns[unseen]
+
+    def _unseen_blocks_near(self, around: Surroundings, camera_m: Floats) -> _Blocks:
         net, (height, width) = around.net.settings, self.seen.shape
-        along_m, depth_m, _ = map(float, around.shape.locate(onlooker.pose.position_m))
+        along_m, depth_m, _ = map(float, around.shape.locate(camera_m))
         middle_m = (_BLOCK_CELLS - 1) / 2 * GRID_M
         across_m, down_m = (x[::_BLOCK_CELLS] + middle_m for x in (self._along_m, self._depth_m))
         (abreast,) = np.nonzero(np.abs(down_m - depth_m) < 2 * REACH_M)
         aside_m = np.outer(net.girth(down_m[abreast]), net.offset_m(across_m, along_m))
         row, column = np.nonzero(np.abs(aside_m) < 2 * REACH_M)
         row = abreast[row]
-        middles_m = around.shape.point(across_m[column], down_m[row])
-        within = (
-            np.abs(middles_m - onlooker.pose.position_m).max(axis=1) < REACH_M + _BLOCK_RADIUS_M
-        )
-        ahead = within & onlooker.may_see(middles_m, np.array(_BLOCK_RADIUS_M))
         down, across = np.divmod(np.arange(_BLOCK_CELLS**2), _BLOCK_CELLS)
-        rows = np.minimum(_BLOCK_CELLS * row[ahead, None] + down, height - 1)
-        columns = np.minimum(_BLOCK_CELLS * column[ahead, None] + across, width - 1)
-        unseen = ~self.seen[rows, columns]
-        return rows[unseen], columns[unseen]
+        rows = np.minimum(_BLOCK_CELLS * row[:, None] + down, height - 1)
+        columns = np.minimum(_BLOCK_CELLS * column[:, None] + across, width - 1)
+        left = ~self.seen[rows, columns].all(axis=1)
+        return _Blocks(
+            camera_m, across_m[column[left]], down_m[row[left]], rows[left], columns[left]
+        )

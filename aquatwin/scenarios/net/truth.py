@@ -1,5 +1,6 @@
 """The ground truth of a net run, out of its recording."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,13 @@ def true_defects(run: RecordedRun) -> list[TrueDefect]:
 
 def true_at(run: RecordedRun, name: str, time_s: float) -> float:
     """The truth at the tick nearest to a time. Frames are exposed on ticks."""
-    return float(run.truth[name][np.abs(run.time_s - time_s).argmin()])
+    return float(run.truth[name][_tick_at(run, time_s)])
+
+
+def _tick_at(run: RecordedRun, time_s: float) -> int:
+    after = min(bisect_left(run.time_s, time_s), len(run.time_s) - 1)
+    is_earlier = after and time_s - run.time_s[after - 1] <= run.time_s[after] - time_s
+    return after - 1 if is_earlier else after
 
 
 def camera_pose(run: RecordedRun, time_s: float) -> Pose:
@@ -45,7 +52,7 @@ def camera_pose(run: RecordedRun, time_s: float) -> Pose:
 
 def camera_view(run: RecordedRun, time_s: float) -> View:
     """Its velocity stands for the speed over the net, and has no true direction."""
-    pose, tick = camera_pose(run, time_s), int(np.abs(run.time_s - time_s).argmin())
+    pose, tick = camera_pose(run, time_s), _tick_at(run, time_s)
     command = run.commands[tick - 1] if tick else None  # the last before the exposure
     lights = command.lights if isinstance(command, RovCommand) else 0.0
     return View(pose, run.truth["speed_m_s"][tick] * pose.rotation[:, 0], lights=lights)
@@ -58,8 +65,9 @@ def hull_pose(vehicle: Vehicle, run: RecordedRun, time_s: float) -> Pose:
 
 def _camera_mount(run: RecordedRun, time_s: float) -> Pose:
     """The lens's position, with the hull's attitude."""
-    position_m = np.array([true_at(run, name, time_s) for name in ("north_m", "east_m", "depth_m")])
-    angles_rad = [true_at(run, name, time_s) for name in ("roll_rad", "pitch_rad", "heading_rad")]
+    tick = _tick_at(run, time_s)
+    position_m = np.array([run.truth[name][tick] for name in ("north_m", "east_m", "depth_m")])
+    angles_rad = [float(run.truth[name][tick]) for name in ("roll_rad", "pitch_rad", "heading_rad")]
     return Pose(position_m, rotation_from_euler(*angles_rad))
 
 

@@ -85,7 +85,8 @@ class Cells:
     def near(self, origin: NetPlace, reach_m: float) -> tuple[Index, Floats]:
         """At least the cells within reach of a place, and their N x 2 `offsets_m` from it."""
         rows = np.arange(self.shape[0])[np.abs(self.depths_m - origin.depth_m) <= reach_m]
-        aside_m = _WIDEST_SHEAR * reach_m / float(self._girth(origin.depth_m + reach_m))
+        girth = float(self._girth(origin.depth_m + reach_m))
+        aside_m = reach_m if girth == 1 else _WIDEST_SHEAR * reach_m / girth
         middle, width = (origin.along_m - self.corner.along_m) // self.cell_m[0], self.shape[1]
         aside = math.ceil(aside_m / self.cell_m[0])
         first, end = int(middle) - aside, int(middle) + aside + 1
@@ -93,9 +94,12 @@ class Cells:
             columns = np.arange(first, min(end, first + width)) % width
         else:
             columns = np.arange(max(first, 0), min(end, width))
-        rows, columns = rows.repeat(len(columns)), np.tile(columns, len(rows))
-        places_m = self.corner + (np.column_stack([columns, rows]) + 0.5) * self.cell_m
-        return (rows, columns), self.offsets_m(places_m, origin)
+        along_m = self.corner.along_m + (columns + 0.5) * self.cell_m[0]
+        if self.pen:
+            offsets_m = self.pen.grid_offsets_m(along_m, self.depths_m[rows, None], origin)
+        else:
+            offsets_m = np.dstack(np.meshgrid(along_m, self.depths_m[rows])) - origin
+        return (rows.repeat(len(columns)), np.tile(columns, len(rows))), offsets_m.reshape(-1, 2)
 
     def from_above(self, pen: PenLayout) -> PlanView:
         half_m = pen.apothem_m * (math.sqrt(2) if pen.shape == "square" else 1)
