@@ -6,6 +6,7 @@ Run it on two idle cores: `taskset -c 0,1 python benchmarks/counting.py`.
 import resource
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -13,14 +14,15 @@ from typing import NamedTuple
 
 import av
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.commands import Command
 from aquatwin.core.numerics.images import resized
-from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.sim.fishway.traffic import QUIET_S
 from aquatwin.workflows.count.start import CountOptions, count_clips
 
-FPS = 25
+WIDTH, HEIGHT, FPS = 1920, 1080, 25
+COUNTER_MBIT_S, KEY_FRAME_INTERVAL_S = 4, 2  # as network cameras are usually set
 BUSY_S, EMPTY_S = 8, 5  # of the clips that are filmed, and then looped
 EMPTY_REPEATS = 12
 # Drawing 1080p is slow, so frames are scaled up. That would also scale up the grain, and give ten
@@ -49,12 +51,27 @@ def film(world: dict[str, dict[str, int]], length_s: int, path: Path) -> Path:
     """The middle of a run, without the quiet at each end."""
     overrides = {"duration_s": length_s + 2 * QUIET_S, "world": world, "sensors.camera": CAMERA}
     twin = load_scenario("fishway", overrides=overrides).build_twin()
-    with twin, VideoWriter(path, FPS) as writer:
+
+    def frames() -> Iterator[Image]:
+        for _ in range(length_s * FPS):
+            yield resized(twin.observe().image.value, WIDTH, HEIGHT)
+            twin.act(Command())
+
+    with twin:
         for _ in range(round(QUIET_S * FPS)):
             twin.act(Command())
-        for _ in range(length_s * FPS):
-            writer.write(resized(twin.observe().image.value, 1920, 1080))
-            twin.act(Command())
+        return recorded(frames(), path, COUNTER_MBIT_S)
+
+
+def recorded(frames: Iterable[Image], path: Path, mbit_s: int) -> Path:
+    """H.264 as a camera writes it: a set bit rate, regular key frames, and no B-frames."""
+    options = {"preset": "superfast", "g": str(KEY_FRAME_INTERVAL_S * FPS), "bf": "0"}
+    with av.open(path, "w") as file:
+        stream = file.add_stream("libx264", rate=FPS, options=options, width=WIDTH, height=HEIGHT)
+        stream.bit_rate = mbit_s * 10**6
+        for image in frames:
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(image)))
+        file.mux(stream.encode(None))
     return path
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.frames import BODY_FROM_CAMERA, Pose
-from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.sim.camera import CameraSettings, Renderer, Scene, View
 from aquatwin.sim.net import DefectSettings, Net, NetSettings
 from aquatwin.sim.water import Water
@@ -18,6 +18,7 @@ from benchmarks.speed.timing import Timing, against_real_time, clocked_s
 CAMERA = CameraSettings(width=1920, height=1080, rate_hz=counting.FPS)
 NET = NetSettings(defects=[DefectSettings(along_m=0.8, depth_m=2, broken_bars=6)])
 SIDEWAYS_M_S = np.array([0, 0.25, 0])
+ROV_MBIT_S = 10
 PASS_S, REPEATS = 6, 4  # drawing 1080p is slow, so a short clip is looped
 INSPECT_AIM = 2.0  # times real time
 
@@ -25,13 +26,13 @@ INSPECT_AIM = 2.0  # times real time
 def film_net(path: Path) -> Path:
     """A pass at 1 m from the net, past one hole."""
     scene, renderer = Scene(Water(), Net(NET, seed=0)), Renderer(CAMERA, seed=0)
-    with VideoWriter(path, CAMERA.rate_hz) as writer:
-        for time_s in np.arange(PASS_S * CAMERA.rate_hz) / CAMERA.rate_hz:
-            pose = Pose((-1, 0, 2) + time_s * SIDEWAYS_M_S, BODY_FROM_CAMERA)
-            writer.write(
-                renderer.render(scene, View(pose, SIDEWAYS_M_S, lights=0.5, time_s=time_s))
-            )
-    return path
+
+    def frame(time_s: float) -> Image:
+        pose = Pose((-1, 0, 2) + time_s * SIDEWAYS_M_S, BODY_FROM_CAMERA)
+        return renderer.render(scene, View(pose, SIDEWAYS_M_S, lights=0.5, time_s=time_s))
+
+    times_s = np.arange(PASS_S * CAMERA.rate_hz) / CAMERA.rate_hz
+    return counting.recorded(map(frame, times_s), path, ROV_MBIT_S)
 
 
 def inspect_s(clip: Path) -> float:
