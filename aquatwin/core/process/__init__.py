@@ -1,1 +1,1 @@
-"""The running program: its signals, imports and progress."""
+"""The running program: its signals, imports, threads and progress."""

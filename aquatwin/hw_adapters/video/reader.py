@@ -138,9 +138,8 @@ class VideoFile:
             with av.open(local, container_options=options, **_ANY_TAGS) as opened:
                 if not opened.streams.video or opened.streams.video[0].codec_context is None:
                     raise InputError(f"{self.path}: this file holds no video that can be decoded")
-                if self._threads > 1:
-                    opened.streams.video[0].thread_type = "FRAME"
-                    opened.streams.video[0].thread_count = self._threads
+                opened.streams.video[0].thread_type = "FRAME"
+                opened.streams.video[0].thread_count = self._threads
                 yield opened
         except PermissionError as error:
             raise InputError(f"{self.path}: {error.strerror}") from error

@@ -53,6 +53,7 @@ def write_net_report(
     fetch: Fetch,
     truth: NetTruth = NO_TRUTH,
     placed: MosaicFootage | None = None,
+    fetch_small: Fetch | None = None,
 ) -> NetReport:
     """Write the tables, pictures, clips and mosaic, and give what the page and summary need.
 
@@ -63,7 +64,7 @@ def write_net_report(
     offer_corrections(folder, columns_to_offer(survey.pen, mapped=survey.grid is not None))
     write_net_tables(folder, survey)
     _write_map_files(folder, as_found)
-    verdict, evidence = judge(survey), Evidence(folder, survey, fetch)
+    verdict, evidence = judge(survey), Evidence(folder, survey, fetch, fetch_small or fetch)
     blocks = [
         *problem_notices(survey),
         *set_aside_notices(folder / DEFECTS_FILE),
@@ -80,7 +81,9 @@ def _sections(evidence: Evidence, truth: NetTruth, placed: MosaicFootage | None)
     with ThreadPoolExecutor(1) as thread:
         overview = thread.submit(evidence.overview)
         maps = map_sections(survey, truth.holes)
-        mosaic = write_mosaic(evidence.folder, survey, placed, evidence.fetch) if placed else []
+        mosaic = (
+            write_mosaic(evidence.folder, survey, placed, evidence.fetch_small) if placed else []
+        )
         plots = measurement_plots(survey.videos, truth)
         defects = _pictures(survey.defects, evidence, DEFECTS_FILE)
         candidates = _pictures(survey.candidates, evidence, CANDIDATES_FILE)

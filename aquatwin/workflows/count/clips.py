@@ -1,22 +1,22 @@
 """Counting a counter's clips, in order of time, as one long scene."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import islice
 
 from aquatwin.core.detection import Box
 from aquatwin.core.errors import InputError
 from aquatwin.core.process.progress import Progress
-from aquatwin.hw_adapters.video.reader import Frame, VideoFile
+from aquatwin.core.process.read_ahead import read_ahead
+from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.missions.fishway.counter import RATE_HZ
 from aquatwin.missions.fishway.judging import Judged
+from aquatwin.perception.detectors.model import HALF_THE_CORES
 from aquatwin.perception.tracking.framing import WHOLE, region_shares
 from aquatwin.workflows.count.store import ClipRecord
 from aquatwin.workflows.count.watch import CountSession, evidence_of
 
 READ_AHEAD_FRAMES = 15
-DECODING_THREADS = 2  # on empty 1080p footage, decoding is most of the work
+MAX_DECODING_THREADS = 2  # more would outrun the counter, even on an empty channel
 SAME_PASSAGE_S = 1.0  # names give times to the second
 
 
@@ -65,7 +65,7 @@ class ClipCounting:
             return
         current = self._open[record.name] = _Open(record)
         end_s = record.start_s
-        for frame in _read_ahead(video.frames(RATE_HZ)):
+        for frame in read_ahead(video.frames(RATE_HZ), READ_AHEAD_FRAMES):
             end_s = record.start_s + frame.time_s
             current.record = record._replace(end_s=max(record.end_s, end_s + 1 / video.fps))
             judged = watch.see(frame.image, region, end_s, record.name)
@@ -86,7 +86,7 @@ class ClipCounting:
             whole = VideoFile(record.path)
             region = region_shares(given, whole.width, whole.height)
             side_px = round(side_px / max(region.width, region.height))
-        return VideoFile(record.path, side_px, DECODING_THREADS), region
+        return VideoFile(record.path, side_px, min(HALF_THE_CORES, MAX_DECODING_THREADS)), region
 
     def _keep(self, found: Iterable[Judged]) -> None:
         """Store each, unless a clip that overlaps, or an earlier reading, has done so."""
@@ -99,16 +99,3 @@ class ClipCounting:
             repeated = [number for number in stored if number not in clip.findings]
             evidence = evidence_of(judged, record.start_s, clip.crop, record.fingerprint)
             clip.findings.add(repeated[0] if repeated else self._store.add(judged, evidence))
-
-
-def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
-    """Decoding costs as much as counting does, so it gets a core of its own."""
-
-    def batch() -> list[Frame]:
-        return list(islice(frames, READ_AHEAD_FRAMES))
-
-    with ThreadPoolExecutor(1, thread_name_prefix="decoder") as decoder:
-        coming = decoder.submit(batch)
-        while ready := coming.result():
-            coming = decoder.submit(batch)
-            yield from ready

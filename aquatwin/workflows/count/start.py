@@ -9,12 +9,13 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from aquatwin.core.errors import InputError
+from aquatwin.core.numerics.images import opencv_on_one_thread
 from aquatwin.core.process.interrupts import interrupting_signals
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.core.storage.files import replacing
 from aquatwin.hw_adapters.video.live import LiveCamera
 from aquatwin.perception.detectors.detector import OnnxDetector
-from aquatwin.perception.detectors.model import ALL_CORES
+from aquatwin.perception.detectors.model import HALF_THE_CORES
 from aquatwin.perception.tracking.framing import region_shares
 from aquatwin.perception.tracking.sightings import MIN_CONFIDENCE
 from aquatwin.reporting.fishway.clock import HOUR_S, Clock
@@ -111,7 +112,7 @@ def _run(
     announce: Announce,
 ) -> Result[Summary]:
     started_s = time.perf_counter()
-    detector = OnnxDetector(options.model, min(ALL_CORES, MAX_THREADS), MIN_CONFIDENCE)
+    detector = OnnxDetector(options.model, min(HALF_THE_CORES, MAX_THREADS), MIN_CONFIDENCE)
     if options.truth:  # a slip in it is found now, and not after a night of counting
         score_against(read_manual(options.truth), Count([], [], Clock(zone)), options.upstream)
     export = FrameExport(options.export, detector.classes) if options.export else None
@@ -124,7 +125,7 @@ def _run(
                 partial.write_bytes(options.truth.read_bytes())
         with Store(folder) as store:
             store.prepare_to_count()
-            with interrupting_signals(), suppress(KeyboardInterrupt):
+            with opencv_on_one_thread(), interrupting_signals(), suppress(KeyboardInterrupt):
                 count(CountSession(store, detector, export))
             store.update_site(wall_time_s=store.site.wall_time_s + time.perf_counter() - started_s)
         if export:

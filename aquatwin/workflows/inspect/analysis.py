@@ -10,6 +10,7 @@ from aquatwin.core.errors import InputError
 from aquatwin.core.net import NetView, defect_ids
 from aquatwin.core.observation import FramePlace, Reading
 from aquatwin.core.process.progress import Progress
+from aquatwin.core.process.read_ahead import read_ahead
 from aquatwin.core.protocols import Detector
 from aquatwin.core.step import Finding
 from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, VideoFile
@@ -19,9 +20,11 @@ from aquatwin.perception.frozen import FreezeDetector
 from aquatwin.perception.gradient import special_mean_gradient
 from aquatwin.perception.segmentation.condition import NetCondition
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
+from aquatwin.reporting.net.mosaic.chart import MAX_MESH_PX
 from aquatwin.workflows.inspect.dive.trajectory import FrameGeometry, GeometryMeter
 from aquatwin.workflows.inspect.job import Footage
 from aquatwin.workflows.inspect.journal import Journal
+from aquatwin.workflows.inspect.proxies import Proxies
 
 ANALYSIS_HZ = 5.0
 CANDIDATE_HZ = 2 * ANALYSIS_HZ  # close up, a hole can cross the picture in half a second
@@ -29,14 +32,15 @@ FROZEN_S = 2.0  # a recorder may repeat each picture of a slow camera for less t
 FROZEN_LEVELS = 0.75  # neither a vehicle nor a net ever keeps so still that a mesh changes less
 DETECTOR_HZ = 2.0
 LEAD_IN_S = FROZEN_S + 0.5  # is analysed again on resuming, for all that looks back a little way
+READ_AHEAD_FRAMES = 4
 SAVE_EVERY_S = 1.0  # the most work that a crash can lose
 
 
 class Analysis:
     def __init__(
-        self, journal: Journal, segmenter: NetSegmenter, detector: Detector | None
+        self, journal: Journal, proxies: Proxies, segmenter: NetSegmenter, detector: Detector | None
     ) -> None:
-        self._journal = journal
+        self._journal, self._proxies = journal, proxies
         self._bookmark = journal.bookmark
         self._options = journal.job.options
         self._segmenter, self._detector = segmenter, detector
@@ -101,10 +105,13 @@ class Analysis:
             watch.inspector.map.landmarks = bookmark.landmarks or []
             next(frames, None)  # the bookmarked frame
         watch.inspector.map.next_id = bookmark.next_defect_id
-        for frame in frames:
+        for frame in read_ahead(frames, READ_AHEAD_FRAMES):
             if watch.inspector.wants_more_frames or self._due(video, frame, ANALYSIS_HZ):
                 detector = self._detector if self._due(video, frame, DETECTOR_HZ) else None
-                self._journal.add(frame.number, *watch.feed(frame, detector))
+                findings, geometry = watch.feed(frame, detector)
+                self._journal.add(frame.number, findings, geometry)
+                scale = self._scale_for_report(findings, geometry)
+                self._proxies.add(footage.name, frame.number, frame.image, scale)
                 bookmark.last_frame = FramePlace(frame.number, frame.time_s)
                 bookmark.landmarks = watch.inspector.map.landmarks
                 bookmark.next_defect_id = watch.inspector.map.next_id
@@ -124,6 +131,17 @@ class Analysis:
                 GeometryMeter(camera, mesh_m),
             )
         return _VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), meter)
+
+    def _scale_for_report(
+        self, findings: Sequence[Finding], geometry: FrameGeometry | None
+    ) -> float:
+        """The least at which a frame serves for a close-up, if it may get one, and the mosaic."""
+        if any(defect_ids(findings)):
+            return 1.0
+        if not (geometry and geometry.pose and (mesh_m := self._options.mesh_m)):
+            return 0.0
+        camera = self._bookmark.cameras[self._bookmark.source]
+        return MAX_MESH_PX * geometry.pose.range_m / (camera.fx * mesh_m)
 
     def _note_damage(self, video: VideoFile) -> None:
         if problems := [problem for problem in (video.damage, video.unread) if problem]:

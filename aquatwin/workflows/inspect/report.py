@@ -16,7 +16,7 @@ from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 from aquatwin.reporting.blocks import Block, Heading, Notice, Table
-from aquatwin.reporting.net.report import write_net_report
+from aquatwin.reporting.net.report import NetReport, write_net_report
 from aquatwin.reporting.page import Page
 from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Summary
@@ -25,6 +25,7 @@ from aquatwin.workflows.inspect.analysis import ANALYSIS_HZ
 from aquatwin.workflows.inspect.job import InspectOptions, Job
 from aquatwin.workflows.inspect.journal import Journal, Placement
 from aquatwin.workflows.inspect.mosaic import mosaic_footage
+from aquatwin.workflows.inspect.proxies import Proxies
 from aquatwin.workflows.result import Result, publish
 
 INTERRUPTED = "interrupted; give the same command again to carry on"
@@ -48,13 +49,11 @@ def rebuild_report(folder: Path) -> Result[InspectSummary]:
         return write_report(journal)
 
 
-def write_report(journal: Journal) -> Result[InspectSummary]:
+def write_report(journal: Journal, proxies: Proxies | None = None) -> Result[InspectSummary]:
     started_s = time.monotonic()
     job, survey, losses = journal.job, survey_of(journal), tuple(journal.losses())
     folder = folder_for_report(journal.folder, losses)
-    report = write_net_report(
-        folder, survey, partial(fetch_frames, job), placed=mosaic_footage(journal)
-    )
+    report = _write_net_report(folder, survey, journal, proxies)
     placement = journal.bookmark.placement
     blocks = [*map(Notice, _notices(journal)), *report.blocks, *_method(job, placement)]
     summary = InspectSummary(
@@ -78,6 +77,18 @@ def write_report(journal: Journal) -> Result[InspectSummary]:
     if not losses:
         journal.mark_reported()
     return result
+
+
+def _write_net_report(
+    folder: Path, survey: NetSurvey, journal: Journal, proxies: Proxies | None
+) -> NetReport:
+    originals, placed = partial(fetch_frames, journal.job), mosaic_footage(journal)
+    if proxies is None:
+        return write_net_report(folder, survey, originals, placed=placed)
+    for source in survey.sources:
+        source.width_px = proxies.widths_px.get(source.name)
+    fetch, small = (proxies.before(originals, full_size=full) for full in (True, False))
+    return write_net_report(folder, survey, fetch, placed=placed, fetch_small=small)
 
 
 def _notices(journal: Journal) -> Iterator[str]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from aquatwin.core.errors import InputError
+from aquatwin.core.numerics.images import opencv_on_one_thread
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
 from aquatwin.perception.detectors.detector import OnnxDetector
-from aquatwin.perception.detectors.model import ALL_CORES
+from aquatwin.perception.detectors.model import ALL_CORES, HALF_THE_CORES, find_model
 from aquatwin.perception.segmentation import DEFAULT_SEGMENTER
 from aquatwin.perception.segmentation.segmenter import NetSegmenter, is_segmenter
 from aquatwin.reporting.results import DEFAULT_PARENT, new_results_folder
@@ -16,6 +17,7 @@ from aquatwin.workflows.inspect.analysis import Analysis
 from aquatwin.workflows.inspect.dive.mapping import Dive, DiveMapper
 from aquatwin.workflows.inspect.job import InspectOptions, Job, plan_job
 from aquatwin.workflows.inspect.journal import Journal, create_journal, is_inspection
+from aquatwin.workflows.inspect.proxies import Proxies
 from aquatwin.workflows.inspect.report import InspectSummary, write_report
 from aquatwin.workflows.result import Result
 
@@ -39,18 +41,25 @@ def inspect_footage(
     report is written with no map and InputError is raised; the analysis is kept for another try.
     """
     segments = model is not None and is_segmenter(model)
-    segmenter = NetSegmenter(model if model and segments else DEFAULT_SEGMENTER, ALL_CORES)
+    segmenter_path = find_model(model if model and segments else DEFAULT_SEGMENTER)
     detector = _plastic_detector(model) if model and not segments else None
-    models = [network.model.path for network in (segmenter, detector) if network]
+    models = [segmenter_path, *([detector.model.path] if detector else [])]
     job = plan_job(inputs, options, models, dive is not None)
+    decodes_video = any(footage.is_video for footage in job.footage)
+    segmenter = NetSegmenter(segmenter_path, HALF_THE_CORES if decodes_video else ALL_CORES)
     mapper = DiveMapper(dive, job) if dive else None
-    with Journal(_folder_for(job, out)) as journal, deferred_interrupt() as ctrl_c:
+    with (
+        Journal(_folder_for(job, out)) as journal,
+        Proxies(journal.folder) as proxies,
+        opencv_on_one_thread(),
+        deferred_interrupt() as ctrl_c,
+    ):
         if mapper:
             journal.drop_map(UNMAPPED)
-        Analysis(journal, segmenter, detector).run(progress, stop=ctrl_c)
+        Analysis(journal, proxies, segmenter, detector).run(progress, stop=ctrl_c)
         if mapper:
             mapper.map(journal)
-        result = write_report(journal)
+        result = write_report(journal, proxies)
         if journal.complete and (refusal := journal.bookmark.no_map):
             raise InputError(
                 f"{refusal}\nThe defects are in {result.folder}, with no map. "

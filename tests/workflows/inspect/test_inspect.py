@@ -26,6 +26,7 @@ from aquatwin.perception.segmentation.segmenter import shipped_segmenter
 from aquatwin.workflows.inspect import analysis
 from aquatwin.workflows.inspect.job import InspectOptions, plan_job
 from aquatwin.workflows.inspect.journal import Journal, create_journal
+from aquatwin.workflows.inspect.proxies import Proxies
 from aquatwin.workflows.inspect.report import write_report
 from aquatwin.workflows.inspect.start import inspect_footage
 from tests.hw_adapters.video.films import cut, film
@@ -299,8 +300,9 @@ def test_a_detector_sees_two_frames_a_second_and_its_plastic_is_one_defect(dive,
 
     detector = Bag()
     create_journal(tmp_path, plan_job([dive / "a.mp4"], OPTIONS, []))
-    with Journal(tmp_path) as journal:
-        analysis.Analysis(journal, shipped_segmenter(), detector).run(silent, threading.Event())
+    with Journal(tmp_path) as journal, Proxies(tmp_path) as proxies:
+        work = analysis.Analysis(journal, proxies, shipped_segmenter(), detector)
+        work.run(silent, threading.Event())
         write_report(journal)
     assert detector.calls == 4
     assert sorted(row["kind"] for row in rows(tmp_path / "defects.csv")) == ["hole", "plastic"]

@@ -58,8 +58,10 @@ class Source:
         is_still: bool = False,
         duration_s: float | None = None,
         problem: str | None = None,
+        width_px: int | None = None,
     ) -> None:
         self.name = name
+        self.width_px = width_px  # of its frames; needed only where smaller copies stand in
         self.is_still = is_still
         self.duration_s = duration_s  # as the file states it, however much was analysed
         self.problem = problem  # why some or all of it could not be read

@@ -39,7 +39,7 @@ def annotated(image: Image, source: Source, row: int, defects: Iterable[Entry]) 
     canvas = np.empty((height + STRIP_PX, width, 3), dtype=np.uint8)
     strip, picture = canvas[:STRIP_PX], canvas[STRIP_PX:]
     picture[:] = small
-    scale = width / image.shape[1]
+    scale = width / (source.width_px or image.shape[1])
     for sighting in source.sightings.get(row, ()):
         draw_box(picture, Box(*(edge * scale for edge in sighting.box)), AMBER)
     for defect in defects:

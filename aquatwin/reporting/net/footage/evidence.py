@@ -51,6 +51,7 @@ class Evidence:
     folder: Path
     survey: NetSurvey
     fetch: Fetch
+    fetch_small: Fetch  # whose frames need only be large enough for the video and the mosaic
 
     def defect_picture(self, entry: Entry, title: str, caption: str) -> Picture:
         """A close-up, linked to a clip of its own unless the overview shows every frame."""
@@ -66,12 +67,13 @@ class Evidence:
             _save_video(self.folder / clip, frames, 1 / frame_step_s(source))
         path = close_up_path(self.folder, entry)
         colour = AMBER if entry.candidate else RED
-        self._save_picture(path, source, row, lambda image: close_up(image, box, colour))
+        frames = _images(self.fetch, source, [row])
+        _save_picture(path, (close_up(image, box, colour) for image in frames))
         return Picture.saved(path, title, caption, clip if (self.folder / clip).exists() else "")
 
     def frame_picture(self, source: Source, row: int, title: str, caption: str) -> Picture:
         path = self._frame_path(source, row)
-        self._save_picture(path, source, row, _small)
+        _save_picture(path, self._small(source, row))
         return Picture.saved(path, title, caption)
 
     def overview(self) -> Video | None:
@@ -89,7 +91,7 @@ class Evidence:
             f"{f'At {speed} times the real speed. ' if speed > 1 else ''}An amber box is something "
             "suspected in that frame. A red one is a confirmed defect, at its best frame."
         )
-        self._save_picture(self.folder / COVER_FILE, videos[0], len(videos[0]) // 2, _small)
+        _save_picture(self.folder / COVER_FILE, self._small(videos[0], len(videos[0]) // 2))
         cover = Picture.saved(self.folder / COVER_FILE, "", caption)
         return Video.embedded(path, cover) if path.exists() else None
 
@@ -105,28 +107,28 @@ class Evidence:
         best = filter(None, map(self.survey.best_shot, self.survey.defects_in(video)))
         return sorted({*range(0, len(video), self._stride), *(shot.row for shot in best)})
 
-    def _images(self, source: Source, rows: Sequence[int]) -> Iterator[Image]:
-        images = iter(self.fetch(source.name, [source.frames.place(row) for row in rows]))
-        for _ in rows:
-            if (image := next(images, None)) is None:
-                raise FootageGone
-            yield image
-
     def _annotated(self, source: Source, rows: Sequence[int]) -> Iterator[Image]:
         defects = self.survey.defects_in(source)
-        for row, image in zip(rows, self._images(source, rows), strict=True):
+        for row, image in zip(rows, _images(self.fetch_small, source, rows), strict=True):
             yield annotated(image, source, row, defects)
 
-    def _save_picture(
-        self, path: Path, source: Source, row: int, prepare: Callable[[Image], Image]
-    ) -> None:
-        path.parent.mkdir(exist_ok=True)
-        with suppress(FootageGone), replacing(path) as partial:
-            partial.write_bytes(encode_jpeg(prepare(next(self._images(source, [row])))))
+    def _small(self, source: Source, row: int) -> Iterator[Image]:
+        return (shrunk(x, VIDEO_SIDE_PX) for x in _images(self.fetch_small, source, [row]))
 
 
-def _small(image: Image) -> Image:
-    return shrunk(image, VIDEO_SIDE_PX)
+def _images(fetch: Fetch, source: Source, rows: Sequence[int]) -> Iterator[Image]:
+    images = iter(fetch(source.name, [source.frames.place(row) for row in rows]))
+    for _ in rows:
+        if (image := next(images, None)) is None:
+            raise FootageGone
+        yield image
+
+
+def _save_picture(path: Path, frames: Iterator[Image]) -> None:
+    """Of the first frame."""
+    path.parent.mkdir(exist_ok=True)
+    with suppress(FootageGone), replacing(path) as partial:
+        partial.write_bytes(encode_jpeg(next(frames)))
 
 
 def _save_video(
