@@ -62,7 +62,7 @@ def when_blind(commands: Floats, errors: Floats, surge: Floats) -> Floats:
 
 def body_errors(places: Floats, wanted: Floats) -> Floats:
     """A controller's errors, from (..., 4) ranges, places along the net, depths and yaws."""
-    yaw_rad = places[..., 3]
+    yaw_rad = places[..., 3].astype(np.float32)  # whose sine and cosine NumPy vectorises
     cos, sin = np.cos(yaw_rad), np.sin(yaw_rad)
     errors = wanted - places
     toward_m, along_m = -errors[..., 0], errors[..., 1].copy()

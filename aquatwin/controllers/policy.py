@@ -41,44 +41,61 @@ class Observer:
 
     def __init__(self, signals: Signals, count: int) -> None:
         self._size = signals.observation_size
-        self._scales = np.array(signals.error_scales)
-        self._errors = np.full((count, len(self._scales), 3), np.nan)
-        self._actions = np.zeros((count, signals.actions, _PER_ACTION))
+        self._scales = np.tile(signals.error_scales, (count, 1))
+        self._errors = np.full((3, *self._scales.shape), np.nan)
+        self._actions = np.zeros((_PER_ACTION, count, signals.actions))
 
     def observe(self, errors: Floats, actions: Floats, dt_s: float) -> Floats32:
         """`actions` were in force for the `dt_s` that led to these errors."""
-        observations = np.zeros((len(errors), self._size), np.float32)
-        _observe(errors / self._scales, actions, dt_s, self._errors, self._actions, observations)
+        observations = np.empty((len(errors), self._size), np.float32)
+        past, means = self._errors.reshape(3, -1), self._actions.reshape(_PER_ACTION, -1)
+        _observe((errors / self._scales).ravel(), actions.ravel(), dt_s, past, means, observations)
         return observations
 
     def reset(self, rows: NDArray[np.intp]) -> None:
-        self._errors[rows] = np.nan
-        self._actions[rows] = 0.0
+        self._errors[:, rows] = np.nan
+        self._actions[:, rows] = 0.0
 
 
 @kernel
 def _observe(
     errors: Floats, actions: Floats, dt_s: float, past: Floats, means: Floats, out: Floats32
 ) -> None:
-    recent, lasting = dt_s / (RECENT_S + dt_s), dt_s / (LASTING_S + dt_s)
-    for row in range(len(errors)):
-        for axis in range(errors.shape[1]):
-            error, kept, at = errors[row, axis], past[row, axis], _PER_ERROR * axis
-            if np.isnan(error + kept[_LATEST]):  # no rate is taken across a gap
-                kept[_RATE] = kept[_MEAN] = 0.0
-            else:
-                kept[_RATE] += (error - kept[_LATEST] - dt_s * kept[_RATE]) / (RECENT_S + dt_s)
-                kept[_MEAN] += lasting * (error - kept[_MEAN])
-            kept[_LATEST] = error
-            if not np.isnan(error):
-                for which in (_LATEST, _RATE, _MEAN):
-                    out[row, at + which] = _squashed(kept[which])
-                out[row, at + 3] = 1.0
-        for axis in range(actions.shape[1]):
-            mean, at = means[row, axis], _PER_ERROR * errors.shape[1] + _PER_ACTION * axis
-            mean[0] += recent * (actions[row, axis] - mean[0])
-            mean[1] += lasting * (actions[row, axis] - mean[1])
-            out[row, at], out[row, at + 1] = mean[0], mean[1]
+    """All vehicles' errors and actions come flat, so that the loops over them vectorise."""
+    of_errors = np.empty(_PER_ERROR * len(errors), np.float32)
+    of_actions = np.empty(_PER_ACTION * len(actions), np.float32)
+    _observe_errors(errors, dt_s, past, of_errors)
+    _observe_actions(actions, dt_s, means, of_actions)
+    first, second = len(of_errors) // len(out), len(of_actions) // len(out)
+    for row in range(len(out)):
+        for i in range(first):
+            out[row, i] = of_errors[row * first + i]
+        for i in range(second):
+            out[row, first + i] = of_actions[row * second + i]
+
+
+@inlined
+def _observe_errors(errors: Floats, dt_s: float, past: Floats, out: Floats32) -> None:
+    latest, rates, means = past[_LATEST], past[_RATE], past[_MEAN]
+    for i in range(len(errors)):
+        error, change = errors[i], errors[i] - latest[i]
+        rate = rates[i] + (change - dt_s * rates[i]) / (RECENT_S + dt_s)
+        mean = means[i] + (error - means[i]) * dt_s / (LASTING_S + dt_s)
+        if np.isnan(change):  # no rate is taken across a gap
+            rate = mean = 0.0
+        latest[i], rates[i], means[i] = error, rate, mean
+        measured, at = not np.isnan(error), _PER_ERROR * i
+        out[at + _LATEST] = _squashed(error if measured else 0.0)
+        out[at + _RATE], out[at + _MEAN], out[at + 3] = _squashed(rate), _squashed(mean), measured
+
+
+@inlined
+def _observe_actions(actions: Floats, dt_s: float, means: Floats, out: Floats32) -> None:
+    recent, lasting = means[0], means[1]
+    for i in range(len(actions)):
+        recent[i] += (actions[i] - recent[i]) * dt_s / (RECENT_S + dt_s)
+        lasting[i] += (actions[i] - lasting[i]) * dt_s / (LASTING_S + dt_s)
+        out[_PER_ACTION * i], out[_PER_ACTION * i + 1] = recent[i], lasting[i]
 
 
 @inlined

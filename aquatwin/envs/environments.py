@@ -55,7 +55,8 @@ class TaskEnv(gymnasium.Env[Any, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
-        self.task.reset(np.arange(1), BatchRng(self.np_random))
+        self.task.seed(BatchRng(self.np_random))
+        self.task.reset(np.arange(1))
         return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
@@ -103,10 +104,12 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """`options={"reset_mask": mask}` restarts only some of the vehicles."""
         super().reset(seed=seed)
+        if self._ended is None or self.task.rng.generator is not self.np_random:
+            self.task.seed(BatchRng(self.np_random))
         if self._ended is None:
             self._ended, options = np.zeros(self.num_envs, bool), None
         rows = np.arange(self.num_envs)[(options or {}).get("reset_mask", slice(None))]
-        self.task.reset(rows, BatchRng(self.np_random))
+        self.task.reset(rows)
         self._ended[rows] = False
         return self.task.observations, self._info()
 
@@ -114,10 +117,10 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
         if self._ended is None:
             raise gymnasium.error.ResetNeeded("call reset before step")
         task = self.task
-        task.step(actions, restarting=np.flatnonzero(self._ended))
+        task.step(actions, restarting=self._ended.nonzero()[0])
         terminated, truncated = task.failed.copy(), task.ticks >= task.episode_ticks
         self._ended = terminated | truncated
-        rewards = np.einsum("ij->i", task.rewards)  # several times as fast as sum on short rows
+        rewards = task.rewards @ np.ones(len(task.reward_names))  # sum is slow on short rows
         return task.observations, rewards, terminated, truncated, self._info()
 
     def render(self) -> tuple[Image, ...] | None:
@@ -130,6 +133,6 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
         def table(entries: Info) -> Info:
             return entries | {f"_{name}": everyone for name in entries}
 
-        truth = dict(zip(task.TRUTH, task.truth.T.copy(), strict=True))
-        terms = dict(zip(task.reward_names, task.rewards.T.copy(), strict=True))
+        truth = dict(zip(task.TRUTH, task.truth.copy().T, strict=True))
+        terms = dict(zip(task.reward_names, task.rewards.copy().T, strict=True))
         return table({"truth": table(truth), "reward_terms": table(terms)})

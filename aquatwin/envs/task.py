@@ -1,5 +1,6 @@
 """A job for a fleet of vehicles in open water. Environments and `tune` both drive these."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -56,23 +57,26 @@ class Task(ABC):
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-1.0, 1.0, (self.SIGNALS.observation_size,), np.float32)
 
-    def reset(self, rows: Indices, rng: BatchRng) -> None:
-        """Begin a new episode for these vehicles."""
+    def seed(self, rng: BatchRng) -> None:
+        """Take every later draw from this generator."""
         self.rng = rng
+
+    def reset(self, rows: Indices) -> None:
+        """Begin a new episode for these vehicles."""
         self._restart(rows)
         self._observe(0.0)
 
     def step(self, actions: Floats, restarting: Indices | None = None) -> None:
         """Hold the commands, clipped to 1, for a period. Some vehicles may start anew instead."""
         actions = np.ascontiguousarray(actions, float)
-        if actions.shape != self._actions.shape or not np.isfinite(actions).all():
+        before, clipped = self._actions, np.empty_like(self._actions)
+        if actions.shape != before.shape or not _clip(actions.ravel(), clipped.ravel()):
             raise ValueError(f"each vehicle's action must be {self.SIGNALS.actions} finite numbers")
-        before, self._actions = self._actions, np.minimum(np.maximum(actions, -1.0), 1.0)
+        self._actions = clipped
         self.ticks += 1
         self._advance(self._actions)
         self.failed = self._has_failed()
-        misses = self.true_errors() / self._tolerances
-        _reward(misses, self._actions, before, self.failed, self.rewards)
+        _reward(self.true_errors(), self._tolerances, clipped, before, self.failed, self.rewards)
         if restarting is not None and len(restarting):
             self._restart(restarting)
         self._observe(self.period_s)
@@ -112,15 +116,27 @@ class Task(ABC):
 
 
 @kernel
-def _reward(misses: Floats, actions: Floats, before: Floats, failed: Mask, terms: Floats) -> None:
-    errors, axes = misses.shape[1], actions.shape[1]
+def _clip(actions: Floats, clipped: Floats) -> bool:
+    """Whether all were finite."""
+    finite = True
+    for i in range(len(actions)):
+        clipped[i] = min(max(actions[i], -1.0), 1.0)
+        finite &= math.isfinite(actions[i])
+    return finite
+
+
+@kernel
+def _reward(
+    errors: Floats, tolerances: Floats, actions: Floats, before: Floats, failed: Mask, terms: Floats
+) -> None:
+    count, axes = len(tolerances), actions.shape[1]
     for row in range(len(terms)):
-        for error in range(errors):
-            terms[row, error] = 1 / (1 + abs(misses[row, error])) / errors
+        for i in range(count):
+            terms[row, i] = tolerances[i] / (count * (tolerances[i] + abs(errors[row, i])))
         effort = chatter = 0.0
         for axis in range(axes):
             effort += actions[row, axis] ** 2 / axes
             chatter += (actions[row, axis] - before[row, axis]) ** 2 / axes
-        terms[row, errors] = -EFFORT_PENALTY * effort
-        terms[row, errors + 1] = -CHATTER_PENALTY * chatter
-        terms[row, errors + 2] = -FAILURE_PENALTY * failed[row]
+        terms[row, count] = -EFFORT_PENALTY * effort
+        terms[row, count + 1] = -CHATTER_PENALTY * chatter
+        terms[row, count + 2] = -FAILURE_PENALTY * failed[row]

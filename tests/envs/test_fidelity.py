@@ -50,12 +50,33 @@ def test_a_batched_rov_keeps_within_a_centimetre_of_pybullets(vehicle, net):
         def place():
             return np.array([[twin.truth()[name] for name in NetFollow.TRUTH]])
 
-        fleet.launch(ONLY, place(), Conditions.draw(scenario.randomise, scenario.water, rng(), 1))
+        conditions = Conditions.draw(scenario.randomise, scenario.water, rng(), 1)
+        fleet.launch(ONLY, place(), fleet.prepare(place(), conditions))
         for command in commands:
             twin.act(RovCommand(*command))
             fleet.advance(command[None])
             assert fleet.places[:, :3] == pytest.approx(place()[:, :3], abs=0.01)
             assert fleet.places[:, 3] == pytest.approx(place()[:, 3], abs=yaw_play_rad)
+
+
+def test_a_vehicle_moves_alike_alone_and_launched_late_among_others():
+    scenario = load_scenario("net-approach")
+    net, count, row = Net(scenario.world.net, 0), 11, np.array([9])
+    alone, fleet = Fleet(scenario, net, 1), Fleet(scenario, net, count)
+    places = np.tile([2.0, 0, 3, 0], (count, 1))
+    conditions = Conditions.draw(scenario.randomise, scenario.water, rng(), count)
+    vehicles = fleet.prepare(places, conditions)
+    fleet.launch(np.arange(count), places, vehicles)
+    commands = np.random.default_rng(1).uniform(-1, 1, (30, count, 4))
+    for command in commands[:7]:
+        fleet.advance(command)
+    fleet.launch(row, places[row], vehicles[row])
+    alone.launch(ONLY, places[row], vehicles[row])
+    for command in commands[7:]:
+        fleet.advance(command)
+        alone.advance(command[row])
+    assert abs(alone.places - places[row]).max() > 0.05
+    assert fleet.places[row] == pytest.approx(alone.places, abs=1e-9)
 
 
 def test_a_batched_fish_keeps_within_a_centimetre_of_pybullets():

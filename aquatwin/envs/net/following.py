@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from aquatwin.controllers.net_following import body_errors
 from aquatwin.controllers.policy import NET_FOLLOW
 from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.net import NetPlace
-from aquatwin.envs.conditions import Conditions
+from aquatwin.envs.conditions import BatchRng, Conditions
 from aquatwin.envs.link import DelayLine, Indices, whole_ticks
 from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW, Fleet
 from aquatwin.envs.net.sight import Sight, murky
@@ -32,6 +32,17 @@ START_ALONG_M = 1.0
 VIDEO_SHARE = 0.7  # of the added delay; the rest is on the commands (assumed)
 
 
+class Starts(NamedTuple):
+    """How episodes begin, with a row for each."""
+
+    places: Floats
+    vehicles: Floats  # see `Fleet.prepare`
+    murk: Floats
+    origins: Floats  # of the route
+    readings: Floats
+    delay_ticks: Indices
+
+
 class NetFollow(Task):
     """Actions: surge, sway, heave and yaw. Observed: the errors that a net mission measures."""
 
@@ -42,6 +53,7 @@ class NetFollow(Task):
     TOLERANCES: ClassVar = {"range": 0.1, "along": 0.2, "depth": 0.1, "yaw": 0.1}
 
     scenario: NetScenario
+    _starts: Starts
 
     def __init__(self, scenario: NetScenario, count: int) -> None:
         period_s, sensors = 1 / scenario.sensors.camera.rate_hz, scenario.sensors
@@ -52,6 +64,7 @@ class NetFollow(Task):
         self._route = self._plan_route()
         self._origins, self._wanted = np.zeros((2, count, 4))
         self._murk = np.zeros(count)
+        self._spares = 0  # how many of `_starts` are still unused
 
         self._by_camera = np.arange(4) != DEPTH
         delays_s = np.where(self._by_camera, sensors.camera.delay_s, sensors.depth.delay_s)
@@ -60,12 +73,18 @@ class NetFollow(Task):
         timeout_s = MAX_POSE_AGE_S - sensors.camera.delay_s
         self._readings = DelayLine(count, 4, longest, whole_ticks(timeout_s, period_s))
 
+    def seed(self, rng: BatchRng) -> None:
+        super().seed(rng)
+        self._spares = 0
+
     def true_errors(self) -> Floats:
         return self._wanted - self.truth
 
     def picture(self, row: int) -> Image:
         scene = Scene(murky(self.scenario, self._murk[row]), self._net)
-        return self._renderer.render(scene, self._fleet.view(row))
+        return self._renderer.render(
+            scene, self._fleet.view(row, self.ticks.item(row) * self.period_s)
+        )
 
     @cached_property
     def _renderer(self) -> Renderer:
@@ -88,18 +107,37 @@ class NetFollow(Task):
         return offsets
 
     def _launch(self, rows: Indices) -> None:
-        scenario, rng, count = self.scenario, self.rng, len(rows)
-        conditions = Conditions.draw(scenario.randomise, scenario.water, rng, count)
-        self._murk[rows] = conditions.murk
-        starts = self._starts(conditions.murk)
+        """Starts are drawn a fleet's worth at a time, which costs little more than drawing one."""
+        if self._spares < len(rows):
+            self._starts, self._spares = self._draw_starts(self.count), self.count
+        taken = slice(self._spares - len(rows), self._spares)
+        self._spares = taken.start
+        self._begin(rows, Starts._make(column[taken] for column in self._starts))
+
+    def _begin(self, rows: Indices, starts: Starts) -> None:
+        self._fleet.launch(rows, starts.places, starts.vehicles)
+        self._murk[rows] = starts.murk
+        self._origins[rows] = self._wanted[rows] = starts.origins
+        self._readings.reset(rows, starts.readings, starts.delay_ticks)
+
+    def _draw_starts(self, count: int) -> Starts:
+        scenario = self.scenario
+        conditions = Conditions.draw(scenario.randomise, scenario.water, self.rng, count)
+        places = self._start_places(conditions.murk)
+        origins = places.copy()
+        origins[:, RANGE], origins[:, YAW] = scenario.mission.standoff_m, 0.0
         video_ticks = (VIDEO_SHARE * conditions.delay_s / self.period_s).astype(np.intp)
         command_delay_s = conditions.delay_s - video_ticks * self.period_s
-        self._fleet.launch(rows, starts, conditions._replace(delay_s=command_delay_s))
-        self._first_readings(rows, self._delay_ticks + np.outer(video_ticks, self._by_camera))
-        starts[:, RANGE], starts[:, YAW] = scenario.mission.standoff_m, 0.0
-        self._origins[rows] = self._wanted[rows] = starts
+        return Starts(
+            places,
+            self._fleet.prepare(places, conditions._replace(delay_s=command_delay_s)),
+            conditions.murk,
+            origins,
+            self._read(places, conditions.murk),
+            self._delay_ticks + np.outer(video_ticks, self._by_camera),
+        )
 
-    def _starts(self, murk: Floats) -> Floats:
+    def _start_places(self, murk: Floats) -> Floats:
         """Anywhere that the net is in sight, as it is when a mission's search ends."""
         rng, count, standoff_m = self.rng, len(murk), self.scenario.mission.standoff_m
         nearest_m, limit_m = (standoffs * standoff_m for standoffs in START_STANDOFFS)
@@ -116,17 +154,13 @@ class NetFollow(Task):
     def _reach_m(self, murk: Floats) -> Floats:
         return self._sight.reach_m(murk)
 
-    def _first_readings(self, rows: Indices, delay_ticks: Indices) -> None:
-        readings = self._sight.read(self.truth[rows], self._murk[rows], self.rng)
-        self._readings.reset(rows, readings, delay_ticks)
+    def _read(self, places: Floats, murk: Floats) -> Floats:
+        return self._sight.read(places, murk, self.rng)
 
     def _advance(self, actions: Floats) -> None:
         self._fleet.advance(actions)
         self._wanted = self._origins + self._route.take(self.ticks, axis=0, mode="clip")
-        self._take_readings()
-
-    def _take_readings(self) -> None:
-        self._readings.send(self._sight.read(self.truth, self._murk, self.rng))
+        self._readings.send(self._read(self.truth, self._murk))
 
     def _has_failed(self) -> Mask:
         return self._fleet.touching()

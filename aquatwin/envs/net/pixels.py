@@ -10,7 +10,7 @@ from aquatwin.controllers.policy import NET_FOLLOW
 from aquatwin.core.arrays import Floats, Image
 from aquatwin.envs.link import Indices
 from aquatwin.envs.net.fleet import DEPTH, RANGE
-from aquatwin.envs.net.following import NetFollow
+from aquatwin.envs.net.following import NetFollow, Starts
 from aquatwin.scenarios.net.schema import NetScenario
 
 FARTHEST_STANDOFFS = 1.5  # of a start: a small picture loses the mesh sooner
@@ -41,18 +41,18 @@ class NetFollowPixels(NetFollow):
     def _reach_m(self, murk: Floats) -> Floats:
         return np.full_like(murk, FARTHEST_STANDOFFS * self.scenario.mission.standoff_m)
 
-    def _first_readings(self, rows: Indices, delay_ticks: Indices) -> None:
-        self._readings.reset(rows, self._with_depth_noise(self.truth[rows]), delay_ticks)
-        for row, ticks in zip(rows, delay_ticks[:, RANGE].tolist(), strict=True):
+    def _begin(self, rows: Indices, starts: Starts) -> None:
+        super()._begin(rows, starts)
+        for row, ticks in zip(rows, starts.delay_ticks[:, RANGE].tolist(), strict=True):
             self._video[row] = deque([self.picture(row)] * (ticks + 1), maxlen=ticks + 1)
 
-    def _take_readings(self) -> None:
-        self._readings.send(self._with_depth_noise(self.truth))
+    def _advance(self, actions: Floats) -> None:
+        super()._advance(actions)
         lost = self.rng.uniform(0, 1, self.count) < self.scenario.sensors.camera.dropouts
         for row, frames in enumerate(self._video):
             frames.append(frames[-1] if lost[row] else self.picture(row))
 
-    def _with_depth_noise(self, places: Floats) -> Floats:
+    def _read(self, places: Floats, murk: Floats) -> Floats:
         return places + self.scenario.sensors.depth.noise_m * self.rng.normal(len(places), 1)
 
     def _measured_errors(self, dt_s: float) -> Floats:

@@ -1,6 +1,7 @@
 """The ROV's force model: link delay, autopilot, allocation and thrusters, on a Fossen hull.
 
-A vehicle is one MODEL record and one STATE record, so a fleet is two plain arrays.
+A vehicle is one MODEL record and one STATE record. Nothing here branches on the state, so a fleet
+runs the same code on SIMD lanes.
 """
 
 import math
@@ -9,6 +10,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.numerics.compiled import inlined, kernel
+from aquatwin.core.numerics.lanes import highest
 from aquatwin.sim.physics.body import BODY, Record, Records, integrate
 from aquatwin.sim.physics.hull import GRAVITY_M_S2, HULL, Wrench, accelerate
 from aquatwin.sim.physics.vectors import Vector, add, load, scale, to_body
@@ -20,6 +22,16 @@ _CURVE_POINTS = 16  # a longer thrust curve is thinned to this many
 MAX_ERROR_RAD = 0.5  # anti-windup, assumed: a vehicle that is held fast must not spin once free
 VENTILATION_DEPTH_M = 0.1  # assumed: nearer the surface than this, propellers draw air
 
+# A polyline, level past its ends: the offset plus each bend in slope times max(x, its knot).
+_POLYLINE = np.dtype(
+    [
+        ("count", np.intp),
+        ("offset", float),
+        ("knots", float, _CURVE_POINTS),
+        ("bends", float, _CURVE_POINTS),
+    ],
+    align=True,
+)
 MODEL = np.dtype(
     [
         ("hull", HULL),
@@ -32,8 +44,8 @@ MODEL = np.dtype(
         ("full_turn_rate_rad_s", float),  # 0: no heading hold
         ("range_n", float, 2),
         ("dead_band_n", float, 2),
-        ("curve_signal", float, _CURVE_POINTS),
-        ("curve_n", float, _CURVE_POINTS),
+        ("force_from_signal", _POLYLINE),
+        ("signal_from_force", _POLYLINE),
         ("lag_s", float),
         ("allocation", float, (6, MAX_THRUSTERS)),  # thrusters that are not fitted have zeros
         ("thrust_matrix", float, (MAX_THRUSTERS, 6)),
@@ -67,7 +79,9 @@ def build_models(vehicle: Vehicle, density_kg_m3: float, count: int = 1) -> Reco
         models["full_turn_rate_rad_s"] = math.radians(heading.full_turn_rate_deg_s)
     models["range_n"] = vehicle.thrust.range_n
     models["dead_band_n"] = vehicle.thrust.dead_band_n
-    models["curve_signal"], models["curve_n"] = _curve_points(vehicle.thrust).T
+    signals, forces_n = _curve_points(vehicle.thrust).T
+    models["force_from_signal"] = _polyline(signals, forces_n)
+    models["signal_from_force"] = _polyline(forces_n, signals)
     models["lag_s"] = vehicle.thrust.lag_s
     fitted = len(vehicle.thrusters)
     models["allocation"][:, :, :fitted] = vehicle.allocation.T
@@ -80,7 +94,16 @@ def _curve_points(thrust: Thrust) -> Floats:
     curve = np.array(thrust.curve)
     halves = curve[curve[:, 0] < 0], curve[curve[:, 0] > 0]
     picks = np.linspace(0, 1, _CURVE_POINTS // 2)
-    return np.concatenate([half[np.rint(picks * (len(half) - 1)).astype(int)] for half in halves])
+    points = [half[np.rint(picks * (len(half) - 1)).astype(int)] for half in halves]
+    return np.unique(np.concatenate(points), axis=0)
+
+
+def _polyline(xs: Floats, ys: Floats) -> Record:
+    line = np.zeros((), _POLYLINE)
+    bends = np.diff(np.diff(ys) / np.diff(xs), prepend=0, append=0)
+    line["count"], line["offset"] = len(xs), ys[0] - bends @ xs
+    line["knots"][: len(xs)], line["bends"][: len(xs)] = xs, bends
+    return line
 
 
 def _fill_hulls(hulls: Records, vehicle: Vehicle, density_kg_m3: float) -> None:
@@ -128,14 +151,26 @@ def drive(model: Record, state: Record, command: Floats, current_m_s: Floats, dt
 
     `command` is surge, sway, heave and yaw, each from -1 to 1.
     """
-    surge, sway, heave, yaw = _through_link(model, state, command, dt_s)
+    drive_variant(model, model, state, command, current_m_s, dt_s)
+
+
+@inlined
+def drive_variant(
+    model: Record, own: Record, state: Record, command: Floats, current_m_s: Floats, dt_s: float
+) -> None:
+    """As `drive`, with the `hull` and `command_delay_s` of `own`.
+
+    All but `model` and `dt_s` may hold lanes, whose clocks must then agree.
+    """
+    surge, sway, heave, yaw = _through_link(own.command_delay_s, state, command, dt_s)
     force = (
         surge * model.full_effort[_SURGE],
         sway * model.full_effort[_SWAY],
         heave * model.full_effort[_HEAVE],
     )
     _run_thrusters(model, state, Wrench(force, _autopilot(model, state, yaw, dt_s)), dt_s)
-    _propel(model, state, current_m_s, dt_s)
+    accelerate(own.hull, state.body, load(current_m_s), _thrust(model, state))
+    state.time_s += dt_s
 
 
 @inlined
@@ -144,34 +179,27 @@ def drive_motors(
 ) -> None:
     """As `drive`, for an autopilot outside the twin that gives each motor a signal from -1 to 1."""
     for i in range(len(signals)):
-        _spin_toward(model, state, i, _interp(signals[i], model.curve_signal, model.curve_n), dt_s)
-    _propel(model, state, current_m_s, dt_s)
-
-
-@inlined
-def _propel(model: Record, state: Record, current_m_s: Floats, dt_s: float) -> None:
+        _spin_toward(model, state, i, _interp(signals[i], model.force_from_signal), dt_s)
     accelerate(model.hull, state.body, load(current_m_s), _thrust(model, state))
     state.time_s += dt_s
 
 
 @inlined
 def _through_link(
-    model: Record, state: Record, command: Floats, dt_s: float
+    delay_s: float, state: Record, command: Floats, dt_s: float
 ) -> tuple[float, float, float, float]:
-    """Send this command, and receive that of `command_delay_s` ago."""
+    """Send this command, and receive that of `delay_s` ago, interpolated between two slots."""
     sent = state.sent
-    now = int((state.time_s + dt_s / 2) / MAX_STEP_S) % _SLOTS
+    now = int((highest(state.time_s) + dt_s / 2) / MAX_STEP_S) % _SLOTS
     for axis in range(4):
         sent[now, axis] = min(max(command[axis], -1.0), 1.0)
-    slots_back = min(max(model.command_delay_s, 0.0), MAX_COMMAND_DELAY_S) / MAX_STEP_S
-    late = now - int(slots_back)  # negative indices wrap round the ring
-    early, blend = late - 1, slots_back - int(slots_back)
-    return (
-        sent[late, _SURGE] + blend * (sent[early, _SURGE] - sent[late, _SURGE]),
-        sent[late, _SWAY] + blend * (sent[early, _SWAY] - sent[late, _SWAY]),
-        sent[late, _HEAVE] + blend * (sent[early, _HEAVE] - sent[late, _HEAVE]),
-        sent[late, _YAW] + blend * (sent[early, _YAW] - sent[late, _YAW]),
-    )
+    slots_back = min(max(delay_s, 0.0), MAX_COMMAND_DELAY_S) / MAX_STEP_S
+    surge = sway = heave = yaw = 0.0
+    for back in range(int(highest(slots_back)) + 2):
+        weight, slot = max(1.0 - abs(slots_back - back), 0.0), now - back  # negative ones wrap
+        surge, sway = surge + weight * sent[slot, _SURGE], sway + weight * sent[slot, _SWAY]
+        heave, yaw = heave + weight * sent[slot, _HEAVE], yaw + weight * sent[slot, _YAW]
+    return surge, sway, heave, yaw
 
 
 @inlined
@@ -212,40 +240,34 @@ def _run_thrusters(model: Record, state: Record, wanted: Wrench, dt_s: float) ->
     """
     reverse_n, forward_n = model.range_n[0], model.range_n[1]
     # Where the forces ask too much they shrink together, which keeps their direction.
-    overload = 1.0
+    overload, per_reverse_n, per_forward_n = 1.0, 1 / reverse_n, 1 / forward_n
     for i in range(MAX_THRUSTERS):
         pushing_n = _share(model, i, 0, wanted.force_n)
-        overload = max(overload, pushing_n / reverse_n, pushing_n / forward_n)
+        overload = max(overload, max(pushing_n * per_reverse_n, pushing_n * per_forward_n))
     force = scale(wanted.force_n, 1 / overload)
 
     for i in range(MAX_THRUSTERS):
         pushing_n, turning_n = _share(model, i, 0, force), _share(model, i, 3, wanted.moment_n_m)
         target_n = pushing_n + turning_n
         if model.fixed_mixer:
-            signal = _interp(pushing_n, model.curve_n, model.curve_signal)
-            signal += turning_n / min(-reverse_n, forward_n)
-            target_n = _interp(signal, model.curve_signal, model.curve_n)
+            signal = _interp(pushing_n, model.signal_from_force)
+            signal += turning_n * max(-per_reverse_n, per_forward_n)
+            target_n = _interp(signal, model.force_from_signal)
         _spin_toward(model, state, i, min(max(target_n, reverse_n), forward_n), dt_s)
 
 
 @inlined
 def _spin_toward(model: Record, state: Record, thruster: int, target_n: float, dt_s: float) -> None:
-    if model.dead_band_n[0] < target_n < model.dead_band_n[1]:
-        target_n = 0.0
+    target_n *= (target_n <= model.dead_band_n[0]) + (target_n >= model.dead_band_n[1])
     follow = min(dt_s / (model.lag_s + dt_s / 2), 1.0)  # the bilinear form of 1 - exp(-dt / lag)
     state.thrust_n[thruster] += follow * (target_n - state.thrust_n[thruster])
 
 
 @inlined
-def _interp(x: float, xs: Floats, ys: Floats) -> float:
-    """As np.interp, which allocates. The search starts at the dead band, near which most lie."""
-    x, high = min(max(x, xs[0]), xs[-1]), _CURVE_POINTS // 2
-    while x > xs[high]:
-        high += 1
-    while x < xs[high - 1]:
-        high -= 1
-    low = high - 1
-    y: float = ys[low] + (ys[high] - ys[low]) * (x - xs[low]) / (xs[high] - xs[low])
+def _interp(x: float, line: Record) -> float:
+    y: float = line.offset
+    for knot in range(line.count):
+        y += line.bends[knot] * max(line.knots[knot], x)
     return y
 
 

@@ -64,7 +64,8 @@ def play(task: Task, control: Callable[[], Floats], rng: BatchRng) -> tuple[Floa
 
     A vehicle that fails goes on, so that a near miss costs less than a crash.
     """
-    task.reset(np.arange(task.count), rng)
+    task.seed(rng)
+    task.reset(np.arange(task.count))
     errors, commands = [], []
     for _ in range(task.episode_ticks):
         errors.append(task.true_errors().T)
