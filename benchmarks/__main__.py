@@ -1,59 +1,66 @@
-"""Every speed figure beside its baseline from the same run, as a Markdown table.
+"""Markdown tables of speed: ratios to baselines from the same run, then growth with the input.
 
 Run it as `python -m benchmarks` on an idle machine. It exits with 1 if an aim is missed.
 """
 
 import argparse
-import pkgutil
+import itertools
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from benchmarks.speed.timing import TABLE_HEAD, Timing
+from benchmarks.speed.timing import Scaling, Timing, in_own_process
+from benchmarks.wide.commands import ROWS
 
 # Each is a function under benchmarks/speed.
-PARTS = {
+RATIOS = {
     "camera": "camera:measure",
-    "environments": "environments:measure",
-    "inference": "inference:measure",
-    "perception": "perception:measure",
     "net-inspection": "net:measure_section",
     "pen-survey": "net:measure_pen",
-    "fish": "fish:measure",
-    "outside": "outside:measure",
+    "environments": "environments:measure",
     "inspect": "footage:measure_inspect",
     "count": "footage:measure_count",
-    "review": "season:measure_review",
-    "manual-count": "season:measure_scoring",
+}
+OTHERS = {
+    "inference": "inference:measure",
+    "perception": "perception:measure",
+    "fish": "fish:measure",
+    "outside": "outside:measure",
+    "review-page": "season:measure_review",
     "drive": "driving:measure",
     "help": "startup:measure_help",
     "first-run": "startup:measure_first_run",
 }
-SLOW_PARTS = ("outside", "first-run")  # each takes minutes by itself
-USUAL_PARTS = [part for part in PARTS if part not in SLOW_PARTS]
+PARTS = RATIOS | OTHERS
+TABLES = {"ratios": [*RATIOS], "wide": [*ROWS], "others": [*OTHERS]}
+USUAL_TABLES = ["ratios", "wide"]
 
 
-def measured(part: str) -> list[Timing]:
-    """In a process of its own, so that no part inherits another's threads, caches or memory."""
-    measure = pkgutil.resolve_name(f"benchmarks.speed.{PARTS[part]}")
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(measure).result()
+def measured(parts: Sequence[str], scratch: Path) -> Iterator[Timing | Scaling]:
+    for part in parts:
+        if part in ROWS:
+            yield ROWS[part].measure(scratch)
+        else:
+            yield from in_own_process(f"benchmarks.speed.{PARTS[part]}")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    choices = f"any of {', '.join(PARTS)}; by default, all but {' and '.join(SLOW_PARTS)}"
-    parser.add_argument("parts", nargs="*", default=USUAL_PARTS, metavar="PART", help=choices)
-    parts = parser.parse_args().parts
-    if unknown := [part for part in parts if part not in PARTS]:
+    choices = "; ".join(f"{table}, or of it {', '.join(x)}" for table, x in TABLES.items())
+    about = f"{choices}. By default, {' and '.join(USUAL_TABLES)}"
+    parser.add_argument("names", nargs="*", default=USUAL_TABLES, metavar="PART", help=about)
+    parts = [part for name in parser.parse_args().names for part in TABLES.get(name, [name])]
+    if unknown := [part for part in parts if part not in PARTS | ROWS]:
         parser.error(f"no part is called {unknown[0]}; name {choices}")
 
-    print(TABLE_HEAD, flush=True)
     missed = False
-    for part in parts:
-        for timing in measured(part):
-            print(timing.row(), flush=True)
-            missed |= timing.misses_aim
+    with tempfile.TemporaryDirectory() as scratch:
+        for head, results in itertools.groupby(measured(parts, Path(scratch)), lambda x: x.HEAD):
+            print(f"\n| {' | '.join(head)} |\n{'|---' * len(head)}|")
+            for result in results:
+                print(f"| {' | '.join(result.cells())} |", flush=True)
+                missed |= result.misses_aim
     return int(missed)
 
 

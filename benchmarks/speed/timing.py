@@ -1,16 +1,22 @@
-"""A time beside its baseline, and the row of the table that shows it."""
+"""Measurements, and the cells of the tables that show them."""
 
+import pkgutil
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any, NamedTuple
 
-TABLE_HEAD = (
-    "| Work | Time | Baseline | Its time | Times as fast | Aim |\n|---|---|---|---|---|---|"
-)
 REAL_TIME = "Real time"
+GROWTH = 10  # from a small input to a large one, and the most that the time may grow with it
+FLAT_MEMORY = 1.5  # the most that the peak may grow
 
 
 class Timing(NamedTuple):
+    """A time beside its baseline."""
+
+    HEAD = ("Work", "Time", "Baseline", "Its time", "Times as fast", "Aim")
+
     work: str
     time_s: float
     baseline: str
@@ -21,17 +27,49 @@ class Timing(NamedTuple):
     def misses_aim(self) -> bool:
         return self.aim_s is not None and self.time_s > self.aim_s
 
-    def row(self) -> str:
-        verdict = "**missed**" if self.misses_aim else "met"
-        cells = (
+    def cells(self) -> tuple[str, ...]:
+        aim = self.aim_s and f"{_rounded(self.baseline_s / self.aim_s)} ({_with_unit(self.aim_s)})"
+        return (
             self.work,
             _with_unit(self.time_s),
             self.baseline,
             _with_unit(self.baseline_s),
             _rounded(self.baseline_s / self.time_s),
-            "" if self.aim_s is None else f"{_with_unit(self.aim_s)}: {verdict}",
+            f"{aim}: {_verdict(self.misses_aim)}" if aim else "",
         )
-        return f"| {' | '.join(cells)} |"
+
+
+class Cost(NamedTuple):
+    time_s: float
+    peak_mb: float
+
+
+class Scaling(NamedTuple):
+    """The costs of a small input, and of one that is GROWTH times as large."""
+
+    HEAD = ("Work", "Input", "Time", "Ten times the input", "Ratio", "Peak memory", "Ratio", "Aims")
+
+    work: str
+    small_input: str
+    small: Cost
+    large: Cost
+
+    @property
+    def misses_aim(self) -> bool:
+        too_slow = self.large.time_s > GROWTH * self.small.time_s
+        return too_slow or self.large.peak_mb > FLAT_MEMORY * self.small.peak_mb
+
+    def cells(self) -> tuple[str, ...]:
+        return (
+            self.work,
+            self.small_input,
+            _with_unit(self.small.time_s),
+            _with_unit(self.large.time_s),
+            f"{self.large.time_s / self.small.time_s:.1f}",
+            f"{self.large.peak_mb:.0f} MB",
+            f"{self.large.peak_mb / self.small.peak_mb:.2f}",
+            _verdict(self.misses_aim),
+        )
 
 
 def against_real_time(
@@ -47,6 +85,20 @@ def clocked_s(work: Callable[..., object], *arguments: object) -> float:
     started_s = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - started_s
+
+
+def in_own_process(function: str, *arguments: object) -> Any:
+    """Call `module:name` where it inherits no threads, caches or memory, and leaves none."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_call, function, *arguments).result()
+
+
+def _call(function: str, *arguments: object) -> Any:
+    return pkgutil.resolve_name(function)(*arguments)
+
+
+def _verdict(missed: bool) -> str:
+    return "**missed**" if missed else "met"
 
 
 def _with_unit(time_s: float) -> str:
