@@ -60,7 +60,7 @@ def _written(cell: Cell) -> str:
     return f"{float(cell) + 0.0:.10g}"  # adding zero turns -0 into 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One line of a table. An optional column that the file lacks reads as empty."""
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from aquatwin.core.passages import ANY_FISH
+from aquatwin.core.passages import ANY_FISH, Direction
 from aquatwin.core.storage.tables import Row
 from aquatwin.missions.fishway.judging import MIN_CONFIDENCE
 from aquatwin.perception.tracking.framing import WHOLE
@@ -115,7 +116,13 @@ class CountReview:
 
 
 def _decision(entry: CountRow, kept: bool) -> Decision:
-    return Decision.model_construct(kept=kept, label=entry.species, direction=entry.direction)
+    return _shared_decision(kept, entry.species, entry.direction)
+
+
+@cache
+def _shared_decision(kept: bool, species: str, direction: Direction) -> Decision:
+    """A season has a hundred thousand findings, of a few kinds."""
+    return Decision.model_construct(kept=kept, label=species, direction=direction)
 
 
 def _certainty(entry: CountRow) -> tuple[float, float]:
