@@ -176,6 +176,10 @@ class Scenario(Settings):
         """As `assess`, of a run together with any dives that it resumed."""
         return self.assess(run, folder)
 
+    def score(self, run: "RecordedRun", folder: Path) -> Assessment:
+        """As `assess`, for a caller who needs only the metrics and the verdict."""
+        return self.assess(run, folder)
+
     def refuse_resuming(self, earlier: "Scenario", folder: Path, simulated: bool) -> None:
         """Raise InputError unless a dive of this scenario can add to the map of that one."""
         if self.told_pen is None or earlier.told_pen is None:

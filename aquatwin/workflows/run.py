@@ -15,7 +15,7 @@ from aquatwin.core.storage.files import write_text
 from aquatwin.hw_adapters.safety.robot import SafeRobot
 from aquatwin.hw_adapters.site import SITE_FILE
 from aquatwin.reporting.recording.reader import RECORDING_FILE
-from aquatwin.reporting.recording.recorder import Recorder
+from aquatwin.reporting.recording.recorder import Recorder, no_scene
 from aquatwin.reporting.recording.scene.publisher import ScenePublisher
 from aquatwin.reporting.recording.scene.stages import FieldStage, TwinStage
 from aquatwin.reporting.results import folder_name, new_results_folder
@@ -29,7 +29,7 @@ from aquatwin.sim.outside import Embodied
 from aquatwin.workflows.dives import carry_over, dives_to_resume, resumed_mission
 from aquatwin.workflows.outside_video import embodied, filming
 from aquatwin.workflows.result import Result
-from aquatwin.workflows.run_report import report_run, store_scenario
+from aquatwin.workflows.run_report import report_run, score_run, store_scenario
 
 
 def run_scenario(
@@ -43,11 +43,13 @@ def run_scenario(
     resume: Path | None = None,
     operator: Operator | None = None,
     on_ending: Callable[[Ending], None] = lambda _: None,
+    summary_only: bool = False,
 ) -> Result[Summary]:
     """Run a scenario on its own twin, or on `robot`, with the results in a new folder.
 
     `on_ending` hears how the run ended before the report is made, which takes a while.
     With `resume`, it goes on with what the run in that folder left unseen.
+    `summary_only` is for a folder that will be thrown away: it gets no report and no 3-D scene.
     """
     started_s = time.perf_counter()
     if not isinstance(scenario, Scenario):
@@ -70,7 +72,8 @@ def run_scenario(
             raise KeyboardInterrupt
 
     folder = new_results_folder(Path(out) if out else None, scenario.name)
-    checksum, scene = store_scenario(folder, scenario), scene_publisher(scenario, robot)
+    checksum = store_scenario(folder, scenario)
+    scene = no_scene if summary_only else scene_publisher(scenario, robot)
     if resume:
         carry_over(resume, earlier, folder)
     earlier.clear()  # hours of findings, which the mission has no more need of
@@ -88,7 +91,7 @@ def run_scenario(
         ending = run_loop(robot, mission, duration_s, hearers, detection, operator=operator)
         on_ending(ending)
         recorder.end(ending)
-    return _timed_report(folder, ending, started_s)
+    return _timed_report(score_run if summary_only else report_run, folder, ending, started_s)
 
 
 def _hearing_sent_commands(listener: Listener, robot: Robot) -> Listener:
@@ -103,10 +106,15 @@ def _hearing_sent_commands(listener: Listener, robot: Robot) -> Listener:
     return hear
 
 
-def _timed_report(folder: Path, ending: Ending, started_s: float) -> Result[Summary]:
+def _timed_report(
+    report: Callable[[Path, float, Ending], Result[Summary]],
+    folder: Path,
+    ending: Ending,
+    started_s: float,
+) -> Result[Summary]:
     """The wall time takes in the scoring, the pictures and the page."""
     try:
-        result = report_run(folder, wall_time_s=0.0, ending=ending)
+        result = report(folder, 0.0, ending)
         wall_time_s = round(time.perf_counter() - started_s, 2)
         summary = result.summary.model_copy(update={"wall_time_s": wall_time_s})
         write_summary(folder, summary)

@@ -47,6 +47,16 @@ def report_run(folder: Path, wall_time_s: float, ending: Ending | None = None) -
     return Result(folder, summary, both_verdicts(summary, assessment.banner))
 
 
+def score_run(folder: Path, wall_time_s: float, ending: Ending) -> Result[Summary]:
+    """Only the summary, of a run that has just ended and resumed no other."""
+    scenario, recording = load_scenario(folder / SCENARIO_FILE), Recording(folder)
+    run = RecordedRun.read(recording, ending)
+    assessment = scenario.score(run, folder) if len(run.time_s) else Assessment({})
+    summary = summarise(scenario, run, assessment, wall_time_s)
+    summary = summary.model_copy(update={"models": recording.models})
+    return Result(folder, summary, both_verdicts(summary, assessment.banner))
+
+
 def _changes(path: Path, recording: Recording) -> list[str]:
     table = read_toml(path)
     if recording.scenario_checksum in (None, checksum(table)):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from aquatwin.missions.inspector.survey.entries import Entry, ranked
 from aquatwin.missions.inspector.survey.migration import with_candidates
@@ -44,7 +45,13 @@ class NetReport:
     verdict: Verdict
     metrics: dict[str, float]
     banner: Banner
-    blocks: Sequence[Block]
+    blocks: Sequence[Block] = ()
+
+    @classmethod
+    def of(cls, survey: NetSurvey) -> Self:
+        """With nothing drawn."""
+        verdict = judge(survey)
+        return cls(verdict, _metrics(survey, verdict), verdict_banner(verdict))
 
 
 def write_net_report(

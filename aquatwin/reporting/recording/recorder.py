@@ -38,6 +38,10 @@ class _Writer(Writer):
         self._writer.flush()  # type: ignore[no-untyped-call]
 
 
+def no_scene(tick: Tick) -> Iterable[Publication]:
+    return ()
+
+
 class Recorder:
     """A listener to the run loop."""
 
@@ -47,7 +51,7 @@ class Recorder:
         models: Sequence[ModelUsed] = (),
         started: datetime | None = None,
         scenario_checksum: str | None = None,
-        scene: Callable[[Tick], Iterable[Publication]] = lambda _: (),
+        scene: Callable[[Tick], Iterable[Publication]] = no_scene,
         earlier_ticks: Sequence[int] = (),
     ) -> None:
         """`started` is for a real robot: a twin's run has no date.

@@ -171,6 +171,11 @@ class FishScenario(FishSetup):
         report = write_fish_report(run, folder)
         return Assessment(score(self, run), report.blocks, report.banner)
 
+    def score(self, run: "RecordedRun", folder: Path) -> Assessment:
+        from aquatwin.scenarios.fish.scoring import score
+
+        return Assessment(score(self, run))
+
     def tunable_gains(self) -> FishGains:
         refuse_tuning_own(self.name, self.mission.controller)
         return self.mission.gains

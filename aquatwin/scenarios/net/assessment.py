@@ -9,9 +9,10 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.core.observation import FramePlace
+from aquatwin.missions.inspector.survey.migration import with_candidates
 from aquatwin.missions.inspector.survey.survey import NetSurvey
 from aquatwin.reporting.net.mosaic.frames import MosaicFootage, PlacedFrame
-from aquatwin.reporting.net.report import NetTruth, write_net_report
+from aquatwin.reporting.net.report import NetReport, NetTruth, write_net_report
 from aquatwin.reporting.plots import Line
 from aquatwin.reporting.recording.dives import source_name
 from aquatwin.reporting.recording.reader import Recording
@@ -24,8 +25,8 @@ from aquatwin.scenarios.plugins import is_plugin
 from aquatwin.scenarios.schema import Assessment
 
 
-def assess(dives: Sequence[NetDive], folder: Path) -> Assessment:
-    """The last dive is the run itself, which resumed any others."""
+def assess(dives: Sequence[NetDive], folder: Path | None) -> Assessment:
+    """The last dive is the run itself, which resumed any others. With no folder, none is drawn."""
     *earlier, (scenario, run) = dives
     metrics = score(scenario, run, earlier) if run.truth else {}
     if run.recording is None:
@@ -42,9 +43,12 @@ def assess(dives: Sequence[NetDive], folder: Path) -> Assessment:
     survey = _survey(scenario, runs)
     if run.truth and survey.grid:
         metrics["coverage_claim_error"] = abs(survey.grid.share - metrics["coverage"])
-    truth = _truth_to_show(scenario, [*runs.values()])
-    placed = MosaicFootage(placed_frames, scenario.told_mesh_m)
-    report = write_net_report(folder, survey, fetch, truth, placed)
+    if folder is None:
+        report = NetReport.of(with_candidates(survey))
+    else:
+        truth = _truth_to_show(scenario, [*runs.values()])
+        placed = MosaicFootage(placed_frames, scenario.told_mesh_m)
+        report = write_net_report(folder, survey, fetch, truth, placed)
     if is_plugin(scenario.mission.name) and not (scenario.must_finish or run.findings):
         return Assessment(metrics | report.metrics)  # the user's mission is not an inspection
     verdict = report.verdict if scenario.scoring.needs_verdict else None

@@ -199,6 +199,11 @@ class NetScenario(NetFieldSetup):
 
         return assess([*cast(Sequence[NetDive], earlier), (self, run)], folder)
 
+    def score(self, run: "RecordedRun", folder: Path) -> Assessment:
+        from aquatwin.scenarios.net.assessment import assess
+
+        return assess([(self, run)], folder=None)
+
     def refuse_resuming(self, earlier: Scenario, folder: Path, simulated: bool) -> None:
         super().refuse_resuming(earlier, folder, simulated)
         assert isinstance(earlier, NetScenario)

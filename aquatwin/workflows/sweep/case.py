@@ -15,7 +15,7 @@ from aquatwin.workflows.sweep.plan import Files
 _RESULTS = "results"
 _PROGRAM = (
     "from aquatwin.workflows.run import run_scenario; "
-    f"run_scenario({SCENARIO_FILE!r}, {_RESULTS!r})"
+    f"run_scenario({SCENARIO_FILE!r}, {_RESULTS!r}, summary_only=True)"
 )
 
 
@@ -35,7 +35,7 @@ class CaseOutcome(BaseModel):
 
 
 def run_case(files: Files) -> CaseOutcome:
-    """Just what `aquatwin run` does. Only the summary is kept."""
+    """What `aquatwin run` does, less the report."""
     with tempfile.TemporaryDirectory(prefix="aquatwin-sweep-") as scratch:
         folder = Path(scratch)
         for name, content in files.items():

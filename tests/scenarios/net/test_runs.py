@@ -12,6 +12,7 @@ import pytest
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.run import run_scenario
+from aquatwin.workflows.run_report import report_run
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -26,6 +27,14 @@ SHORT_SWEEP = {
 
 def run(source, folder, **overrides):
     return run_scenario(load_scenario(source, overrides=overrides), folder).summary
+
+
+def test_a_run_that_keeps_only_its_summary_has_the_same_one_as_its_report(tmp_path):
+    scenario = load_scenario("net-inspection", overrides=SHORT_SWEEP | {"duration_s": 3})
+    summary = run_scenario(scenario, tmp_path, summary_only=True).summary
+    assert not (tmp_path / "report.html").exists()
+    assert summary.verdict is not None
+    assert report_run(tmp_path, summary.wall_time_s).summary == summary
 
 
 def assert_comes_to_its_station(source, folder, **overrides):
