@@ -1,5 +1,6 @@
 """Run a scenario, record it, and report on the recording."""
 
+import gc
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -91,6 +92,9 @@ def run_scenario(
         ending = run_loop(robot, mission, duration_s, hearers, detection, operator=operator)
         on_ending(ending)
         recorder.end(ending)
+    # The report can then reuse the memory of their frames, networks and maps.
+    del robot, mission, filmed, detection, scene, recorder, cameras, hearers
+    gc.collect()
     return _timed_report(score_run if summary_only else report_run, folder, ending, started_s)
 
 
