@@ -74,7 +74,8 @@ function step(by) {
 
 viewer.addHandler("open", () => {
   for (const { text, at, side } of mosaic.labels) overlay("label", text, at, PLACEMENTS[side]);
-  for (const pin of mosaic.pins) {
+  // The last lies on top, and a candidate must not hide a defect.
+  for (const pin of [...mosaic.pins].reverse()) {
     const number = Object.assign(document.createElement("b"), { textContent: pin.id });
     pin.ring = overlay(`pin ${pin.kind}`, number, pin.at, "CENTER");
   }
