@@ -1,7 +1,7 @@
 """The water that everything is in."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from pydantic import Field
@@ -12,14 +12,15 @@ from aquatwin.core.settings import Settings
 MAX_PARTICLES = 10
 
 JerlovType = Literal["I", "IA", "IB", "II", "III", "1C", "3C", "5C", "7C", "9C"]
+Rgb: TypeAlias = tuple[float, float, float]
 
 
 class Coefficients(NamedTuple):
     """How water treats light, per metre. Triples are red, green and blue: 600, 525 and 450 nm."""
 
-    absorption: tuple[float, float, float]
+    absorption: Rgb
     scattering: float  # measurements show it to be nearly the same in every colour
-    downwelling: tuple[float, float, float]  # Kd: how daylight fades with depth
+    downwelling: Rgb  # Kd: how daylight fades with depth
 
 
 # Solonenko & Mobley 2015, Appl. Opt. 54:5392. Their scattering does not rise steadily with the
@@ -63,7 +64,9 @@ class Water(Settings):
     @property
     def current_world_m_s(self) -> Floats:
         toward = math.radians(self.current_toward_deg)
-        return np.multiply(self.current_m_s, [math.cos(toward), math.sin(toward), 0.0])
+        return np.array(
+            [self.current_m_s * math.cos(toward), self.current_m_s * math.sin(toward), 0.0]
+        )
 
     @property
     def visibility_m(self) -> float:
@@ -76,7 +79,11 @@ class Water(Settings):
         """Those of the Jerlov type, with the sediment's added."""
         own, ntu = JERLOV[self.jerlov], self.turbidity_ntu
         return Coefficients(
-            tuple(np.add(own.absorption, np.multiply(ntu, SEDIMENT.absorption))),
+            _plus(own.absorption, ntu, SEDIMENT.absorption),
             own.scattering + ntu * SEDIMENT.scattering,
-            tuple(np.add(own.downwelling, np.multiply(ntu, SEDIMENT.downwelling))),
+            _plus(own.downwelling, ntu, SEDIMENT.downwelling),
         )
+
+
+def _plus(own: Rgb, ntu: float, per_ntu: Rgb) -> Rgb:
+    return own[0] + ntu * per_ntu[0], own[1] + ntu * per_ntu[1], own[2] + ntu * per_ntu[2]

@@ -58,11 +58,12 @@ def clarity(water: Water, range_m: float) -> float:
 
 
 def lighting(water: Water, view: View) -> Lighting:
-    absorption, scattering, downwelling = map(np.array, water.coefficients)
+    optics = water.coefficients
+    absorption, downwelling = np.array(optics.absorption), np.array(optics.downwelling)
+    scattering = optics.scattering
     depth_m = max(float(view.pose.position_m[2]), 0.0)
     fading = absorption + LOST_SCATTER * scattering
     turned = PURE_SIDE_SCATTER_PER_M + SIDE_SCATTER * scattering
-    ambient = water.daylight * np.exp(-downwelling * depth_m)
     return Lighting(
         up=-view.pose.rotation[2],
         depth_m=depth_m,
@@ -71,8 +72,12 @@ def lighting(water: Water, view: View) -> Lighting:
         scattering_per_m=float(scattering),
         fading_per_m=fading,
         downwelling_per_m=downwelling,
-        glow=WATER_GLOW * ambient * turned / (absorption + turned),
-        sky=SKY_RADIANCE * water.daylight * np.exp(-fading * depth_m),
+        glow=WATER_GLOW
+        * water.daylight
+        * turned
+        * np.exp(downwelling * -depth_m)
+        / (absorption + turned),
+        sky=SKY_RADIANCE * water.daylight * np.exp(fading * -depth_m),
     )
 
 
@@ -94,8 +99,11 @@ def illuminate(light: Lighting, points_m: Floats, normals: Floats, gloss: float)
 
     Normals may have any length, and point to either side.
     """
-    daylit = light.daylit(points_m) if light.daylit else np.ones(len(points_m))
-    return _illuminate(light._replace(daylit=None), points_m, normals, gloss, daylit)
+    if light.daylit is None:
+        return _illuminate(light, points_m, normals, gloss, np.ones(len(points_m)))
+    return _illuminate(
+        light._replace(daylit=None), points_m, normals, gloss, light.daylit(points_m)
+    )
 
 
 @kernel

@@ -56,8 +56,8 @@ def sight(net: Net, lens: Lens, view: View, light: Lighting) -> NetSight:
     past_net_m_s = view.velocity_m_s - net.shape.velocity_m_s(ahead_m, hits.depth_m[middle])
     later = net.shape.intersect(origin_m + _MOMENT_S * past_net_m_s, turned)
     smear_m = (_unrolled(net, later, ahead_m) - places_m) * (lens.exposure_s / _MOMENT_S)
-    flat_m, density = net.folds.flattened(np.moveaxis(places_m, 0, -1))
-    places_m = np.ascontiguousarray(np.moveaxis(flat_m, -1, 0))
+    flat_m, density = net.folds.flattened(places_m.transpose(1, 2, 0))
+    places_m = np.ascontiguousarray(flat_m.transpose(2, 0, 1))
     blur_px = lens.blur_px(z_m / lens.node_directions[..., 2], light.scattering_per_m)
     footprints = _footprints(net.weave.lattice_per_m, net.gores, places_m, smear_m, blur_px)
     footprints[:, (ending != 0) & (z_m == OPEN_WATER_M)] = 0  # or open water would blur the cut

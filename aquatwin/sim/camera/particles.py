@@ -1,6 +1,7 @@
 """Specks that drift with the current, and streak or swell as they pass the lens."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,22 @@ MEDIAN_RADIUS_M, RADIUS_SPREAD = 0.0005, 0.6  # log-normal
 REFLECTANCE = 0.6
 SINKING_M_S, WANDER_M_S = 0.004, 0.004
 REACH_M = 1.0  # a speck beyond it is too small to see
-_SPECKS_PER_CUBE = round(SPECKS_PER_M3 * (2 * REACH_M) ** 3)
+_CUBE_M = 2 * REACH_M
+_SPECKS_PER_CUBE = round(SPECKS_PER_M3 * _CUBE_M**3)
+
+
+class Specks(NamedTuple):
+    """Those in one frame, with a row for each."""
+
+    starts: Floats  # the pixels at which the exposure opens and closes
+    ends: Floats
+    z_m: Floats
+    spread_px: Floats
+    area_px: Floats
+    colours: Floats32  # a column for each
+
+    def draw(self, layers: Layers) -> None:
+        _streak(layers.radiance, layers.solid_z_m, *self)
 
 
 class Particles:
@@ -26,30 +42,32 @@ class Particles:
 
     def __init__(self, rng: np.random.Generator) -> None:
         count = MAX_PARTICLES * _SPECKS_PER_CUBE
-        # A row for each axis: NumPy is slow along rows of three.
-        self._starts_m = rng.uniform(-REACH_M, REACH_M, (count, 3)).T.copy()
-        self._own_m_s = rng.normal((0, 0, SINKING_M_S), WANDER_M_S, (count, 3)).T.copy()
+        # In cubes, with a row for each axis: NumPy is slow along rows of three.
+        self._starts = rng.uniform(-REACH_M, REACH_M, (count, 3)).T.copy() / _CUBE_M
+        self._own_per_s = rng.normal((0, 0, SINKING_M_S), WANDER_M_S, (count, 3)).T.copy() / _CUBE_M
         self._radii_m = rng.lognormal(math.log(MEDIAN_RADIUS_M), RADIUS_SPREAD, count)
 
-    def draw(self, layers: Layers, water: Water, lens: Lens, view: View, light: Lighting) -> None:
+    def seen(self, water: Water, lens: Lens, view: View, light: Lighting) -> Specks:
         current_m_s, count = water.current_world_m_s, round(water.particles * _SPECKS_PER_CUBE)
-        offsets_m = self._starts_m[:, :count] + self._own_m_s[:, :count] * view.time_s
-        offsets_m += (current_m_s * view.time_s - view.pose.position_m)[:, None]
-        offsets_m -= 2 * REACH_M * np.rint(offsets_m / (2 * REACH_M))
-        x, y, z = view.pose.rotation.T @ offsets_m
-        seen = np.flatnonzero((z > 2 * NEAREST_M) & (x * x + y * y < (lens.widest * z) ** 2))
-        points_m = np.column_stack([x[seen], y[seen], z[seen]])
+        offsets = self._own_per_s[:, :count] * view.time_s
+        offsets += self._starts[:, :count]
+        offsets += ((current_m_s * view.time_s - view.pose.position_m) / _CUBE_M)[:, None]
+        offsets -= np.rint(offsets)
+        all_m = (_CUBE_M * view.pose.rotation.T) @ offsets
+        z_m, ranges_m = all_m[2], np.sqrt(np.square(all_m).sum(axis=0))
+        farthest_m = np.minimum(math.hypot(1, lens.widest) * z_m, REACH_M)
+        (seen,) = ((z_m > 2 * NEAREST_M) & (ranges_m < farthest_m)).nonzero()
+        points_m, range_m = all_m.take(seen, axis=1).T.copy(), ranges_m[seen]
 
-        range_m = np.linalg.norm(points_m, axis=1)
         radius_px = self._radii_m[seen] * lens.model.fx / range_m
         spread_px = np.hypot(lens.blur_px(range_m, light.scattering_per_m), radius_px / 2)
-        area_px = np.pi * radius_px**2 * np.clip(4 * (1 - range_m / REACH_M), 0, 1)
-        half_way_m = view.drift(points_m, current_m_s) * lens.exposure_s / 2
-        starts, ends = lens.project(points_m - half_way_m), lens.project(points_m + half_way_m)
+        area_px = 4 * np.pi / REACH_M * radius_px**2 * np.minimum(REACH_M - range_m, REACH_M / 4)
+        half_way_m = view.drift(points_m, current_m_s) * (lens.exposure_s / 2)
+        pixels = lens.project(np.concatenate([points_m - half_way_m, points_m + half_way_m]))
+        starts, ends = pixels[: len(seen)], pixels[len(seen) :]
         shades = illuminate(light, points_m, points_m, 0.0)
         colours = REFLECTANCE * shades[:3] + shades[3:]
-        frame = layers.radiance, layers.solid_z_m
-        _streak(*frame, starts, ends, z[seen], spread_px, area_px, colours)
+        return Specks(starts, ends, z_m[seen], spread_px, area_px, colours)
 
 
 @kernel

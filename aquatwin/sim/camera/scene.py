@@ -35,7 +35,7 @@ class View:
 
     def drift(self, points_camera_m: Floats, velocity_m_s: Floats) -> Floats:
         """How fast points with this velocity in the world move in the camera's frame."""
-        x, y, z = self.turn_rate_rad_s @ self.pose.rotation
-        turning = points_camera_m @ np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+        x, y, z = (self.turn_rate_rad_s @ self.pose.rotation).tolist()
+        turning = points_camera_m @ np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
         drift_m_s: Floats = turning + (velocity_m_s - self.velocity_m_s) @ self.pose.rotation
         return drift_m_s

@@ -1,6 +1,7 @@
 """From the light that reaches the camera to the picture that it sends."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy import float32 as f32
@@ -24,6 +25,7 @@ CORNER_SHADING = 0.25
 COLOUR_SHIFT = np.array([[0.25, -0.22, -0.03], [-0.08, 0.1, -0.02], [-0.2, 0.25, -0.05]])
 HAZE_REMOVED = 0.4  # the share of the picture's darkest level that is subtracted from all of it
 _METERING_STEP_PX = 7
+_DARKEST = 1e-9  # keeps the gain of a black frame finite
 
 
 def develop(radiance: Floats32, settings: CameraSettings, key: u32) -> Image:
@@ -35,20 +37,27 @@ def develop(radiance: Floats32, settings: CameraSettings, key: u32) -> Image:
 
 def metering(samples: Floats | Floats32, settings: CameraSettings) -> tuple[Floats32, float]:
     """From 3 x N radiances: the 3 x 4 colour matrix, and the noise in the signal's square root."""
-    samples = samples + 1e-9
-    mean = samples.mean(axis=1)
+    count = samples.shape[1]
+    mean = samples.sum(axis=1) / count + _DARKEST
     balance = (LUMINANCE @ mean / mean) ** settings.white_balance
-    luminance = np.sort((LUMINANCE * balance).astype(f32) @ samples)
-    average, tail = luminance.mean(), len(luminance) // 20
-    haze = settings.vividness * HAZE_REMOVED * luminance[tail]
+    luminance = (LUMINANCE * balance).astype(f32) @ samples + _DARKEST
+    luminance.sort()
+    average, tail = float(luminance.sum()) / count, count // 20
+    haze = settings.vividness * HAZE_REMOVED * luminance.item(tail)
     exposure = settings.exposure_s / NOMINAL_EXPOSURE_S
     gain = min(
-        MID_GREY / (average - haze), HIGHLIGHT / (luminance[-tail] - haze), MAX_GAIN * exposure
+        MID_GREY / (average - haze), HIGHLIGHT / (luminance.item(-tail) - haze), MAX_GAIN * exposure
     )
 
-    matrix = gain * (np.eye(3) + settings.vividness * COLOUR_SHIFT) * balance
-    colour = np.column_stack([matrix, -matrix @ mean * haze / average]).astype(f32)
+    colour = np.empty((3, 4), f32)
+    colour[:, :3] = matrix = _colour_matrix(settings.vividness) * (gain * balance)
+    colour[:, 3] = matrix @ mean * (-haze / average)
     return colour, settings.noise * SHOT_NOISE * math.sqrt(max(gain / exposure, 1))
+
+
+@lru_cache(maxsize=1)
+def _colour_matrix(vividness: float) -> Floats:
+    return np.eye(3) + vividness * COLOUR_SHIFT
 
 
 def levels_of(radiances: Floats, colour: Floats32) -> Floats:
