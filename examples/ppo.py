@@ -12,55 +12,20 @@ import gymnasium
 import numpy as np
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import VecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 
-import aquatwin.envs  # noqa: F401 (registers the environments)
 from aquatwin.controllers.net_following import NetFollower, NetGains
+from aquatwin.envs.sb3 import FleetVecEnv
 
 ENVIRONMENT = "AquaTwin/NetFollow-v0"
 UNSEEN_SEED = 1000
-
-
-class Fleet(VecEnv):
-    """A native vector environment, in the interface that Stable-Baselines3 has of its own."""
-
-    def __init__(self, count: int) -> None:
-        self.fleet = gymnasium.make_vec(ENVIRONMENT, count)
-        super().__init__(count, self.fleet.single_observation_space, self.fleet.single_action_space)
-
-    def reset(self):
-        return self.fleet.reset(seed=self._seeds[0])[0]
-
-    def step_async(self, actions):
-        self._actions = actions
-
-    def step_wait(self):
-        observations, rewards, terminated, truncated, _ = self.fleet.step(self._actions)
-        ended, infos = terminated | truncated, [{} for _ in range(self.num_envs)]
-        for row in np.flatnonzero(ended):
-            infos[row]["terminal_observation"] = observations[row]
-            infos[row]["TimeLimit.truncated"] = not terminated[row]
-        if ended.any():
-            observations, _ = self.fleet.reset(options={"reset_mask": ended})
-        return observations, rewards, ended, infos
-
-    def close(self):
-        self.fleet.close()
-
-    def get_attr(self, attr_name, indices=None):
-        return [getattr(self.fleet, attr_name)] * self.num_envs
-
-    def env_is_wrapped(self, wrapper_class, indices=None):
-        return [False] * self.num_envs
-
-    set_attr = env_method = None  # PPO calls neither
 
 
 def train(steps: int) -> torch.nn.Module:
     """The network from observations to the mean action."""
     model = PPO(
         "MlpPolicy",
-        VecNormalize(Fleet(256), norm_obs=False, gamma=0.95),
+        VecNormalize(FleetVecEnv(ENVIRONMENT, 256), norm_obs=False, gamma=0.95),
         n_steps=48,
         batch_size=1024,
         n_epochs=4,

@@ -1,12 +1,16 @@
-"""Sharing a fleet's physics among the processor's cores."""
+"""Sharing a fleet's work among the processor's cores."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
-import numba
+from aquatwin.core.numerics.compiled import CORES
 
-CORES: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+
+def shares(count: int, least_rows: int) -> list[slice]:
+    """A slice of the rows for each core, or for fewer cores, so that each has `least_rows`."""
+    parts = max(min(CORES, count // least_rows), 1)
+    return [slice(*ends) for ends in pairwise(count * part // parts for part in range(parts + 1))]
 
 
 class Cores:
@@ -16,10 +20,8 @@ class Cores:
     """
 
     def __init__(self, count: int, least_rows: int) -> None:
-        parts = max(min(CORES, count // least_rows), 1)
-        edges = [count * part // parts for part in range(parts + 1)]
-        self._own, *self._others = (slice(*ends) for ends in pairwise(edges))
-        self._threads = ThreadPoolExecutor(parts) if self._others else None
+        self._own, *self._others = shares(count, least_rows)
+        self._threads = ThreadPoolExecutor(len(self._others)) if self._others else None
 
     def run(self, work: Callable[[slice], None]) -> None:
         jobs = [self._threads.submit(work, rows) for rows in self._others] if self._threads else []

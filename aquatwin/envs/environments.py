@@ -57,23 +57,20 @@ class TaskEnv(gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         self.task.seed(BatchRng(self.np_random))
         self.task.reset(np.arange(1))
-        return self._observation(), self._info()
+        return self.task.observation(0), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         task = self.task
         task.step(np.asarray(action)[None])
-        info, truncated = self._info(), bool(task.ticks[0] >= task.episode_ticks)
+        info, truncated = self._info(), bool(task.timed_out()[0])
         reward = sum(info["reward_terms"].values())
-        return self._observation(), reward, bool(task.failed[0]), truncated, info
+        return self.task.observation(0), reward, bool(task.failed[0]), truncated, info
 
     def render(self) -> Any:
         return self.task.picture(0) if self.render_mode else None
 
-    def _observation(self) -> Any:
-        batch = self.task.observations
-        if isinstance(batch, dict):
-            return {key: rows[0] for key, rows in batch.items()}
-        return batch[0]
+    def close(self) -> None:
+        self.task.close()
 
     def _info(self) -> Info:
         task = self.task
@@ -118,13 +115,15 @@ class TaskVectorEnv(VectorEnv[Any, Any, Any]):
             raise gymnasium.error.ResetNeeded("call reset before step")
         task = self.task
         task.step(actions, restarting=self._ended.nonzero()[0])
-        terminated, truncated = task.failed.copy(), task.ticks >= task.episode_ticks
+        terminated, truncated = task.failed.copy(), task.timed_out()
         self._ended = terminated | truncated
-        rewards = task.rewards @ np.ones(len(task.reward_names))  # sum is slow on short rows
-        return task.observations, rewards, terminated, truncated, self._info()
+        return task.observations, task.total_rewards(), terminated, truncated, self._info()
 
     def render(self) -> tuple[Image, ...] | None:
         return tuple(map(self.task.picture, range(self.num_envs))) if self.render_mode else None
+
+    def close_extras(self, **_: Any) -> None:
+        self.task.close()
 
     def _info(self) -> Info:
         """By Gymnasium's convention, `_name` says which vehicles have a `name`."""

@@ -81,6 +81,21 @@ class Task(ABC):
             self._restart(restarting)
         self._observe(self.period_s)
 
+    def observation(self, row: int) -> Any:
+        batch = self.observations
+        if isinstance(batch, dict):
+            return {key: rows[row] for key, rows in batch.items()}
+        return batch[row]
+
+    def total_rewards(self) -> Floats:
+        return self.rewards @ np.ones(len(self.reward_names))  # sum is slow on short rows
+
+    def timed_out(self) -> Mask:
+        return self.ticks >= self.episode_ticks
+
+    def close(self) -> None:  # noqa: B027 (most tasks hold nothing)
+        """End any worker processes."""
+
     def _restart(self, rows: Indices) -> None:
         self.ticks[rows] = self._actions[rows] = self.rewards[rows] = self.failed[rows] = 0
         self._launch(rows)

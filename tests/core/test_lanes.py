@@ -35,6 +35,6 @@ def test_each_lane_gets_its_own_result_and_a_block_its_highest():
     work_on_lanes(blocks.numbers)
     a, b = floats[:, :2].T
     total = 1 + 2 * np.minimum(a, b) / np.maximum(2, np.sqrt(abs(b)))
-    results = [blocks.record(row)["result"] for row in range(count)]
-    assert results == pytest.approx(total * (a <= 0) - a * (a >= b))
-    assert blocks.record(1)["most"] == a[:LANES].max()
+    items = blocks.records(np.arange(count))
+    assert items["result"] == pytest.approx(total * (a <= 0) - a * (a >= b))
+    assert items["most"][1] == a[:LANES].max()

@@ -103,14 +103,18 @@ def test_a_partial_reset_leaves_the_other_vehicles_observations_alone(env):
     assert after[1] != pytest.approx(before[1])
 
 
-@pytest.mark.parametrize(("name", "size"), [("NetFollow-v0", 3100), ("FishSwim-v0", 800)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("NetFollow-v0", 3100), ("NetFollowPixels-v0", 9), ("FishSwim-v0", 800)]
+)
 def test_the_number_of_cores_changes_no_result(name, size, monkeypatch):
     observations = []
     for count in (1, 3):
         monkeypatch.setattr(cores, "CORES", count)
         fleet = gymnasium.make_vec(f"AquaTwin/{name}", size)
         fleet.reset(seed=1)
-        observations += [[fleet.step(actions)[0] for actions in actions_for(fleet)[:8]]]
+        steps = [fleet.step(actions)[0] for actions in actions_for(fleet)[:8]]
+        observations += [[flatten(fleet.observation_space, step) for step in steps]]
+        fleet.close()
     assert np.array_equal(*observations)
 
 

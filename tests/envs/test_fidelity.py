@@ -15,7 +15,6 @@ from aquatwin.envs.net.fleet import DEPTH, RANGE, Fleet
 from aquatwin.envs.net.following import NetFollow
 from aquatwin.envs.net.sight import Sight
 from aquatwin.scenarios.loading import load_scenario
-from aquatwin.sim.net import Net
 
 TICKS = 100  # 10 s
 ONLY = np.arange(1)
@@ -41,7 +40,7 @@ def test_a_batched_rov_keeps_within_a_centimetre_of_pybullets(vehicle, net):
     changes = {"vehicle": vehicle, "world": {"net": net, "start": start}, "water.current_m_s": 0.1}
     changes |= {"sensors.camera.enabled": False, **NOMINAL}
     scenario = load_scenario("net-approach", overrides=changes)
-    fleet = Fleet(scenario, Net(scenario.world.net, 0), count=1)
+    fleet = Fleet(scenario, count=1)
     # Inside the dead band of a fixed mixer's heading loop, nothing pulls the two together.
     yaw_play_rad = 0.04 if scenario.vehicle.autopilot.mixer == "fixed" else 0.01
     commands = np.random.default_rng(1).uniform(-0.2, 0.2, (TICKS // 10, 4)).repeat(10, axis=0)
@@ -61,8 +60,8 @@ def test_a_batched_rov_keeps_within_a_centimetre_of_pybullets(vehicle, net):
 
 def test_a_vehicle_moves_alike_alone_and_launched_late_among_others():
     scenario = load_scenario("net-approach")
-    net, count, row = Net(scenario.world.net, 0), 11, np.array([9])
-    alone, fleet = Fleet(scenario, net, 1), Fleet(scenario, net, count)
+    count, row = 11, np.array([9])
+    alone, fleet = Fleet(scenario, 1), Fleet(scenario, count)
     places = np.tile([2.0, 0, 3, 0], (count, 1))
     conditions = Conditions.draw(scenario.randomise, scenario.water, rng(), count)
     vehicles = fleet.prepare(places, conditions)

@@ -2,14 +2,30 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numba.extending
+from numba.core.compiler import Compiler
 
+from aquatwin.core.process.garbage import collector_paused
 from aquatwin.core.storage.files import private_temporary_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_compile: Any = numba.njit
+_config: Any = numba.config
+_overload: Any = numba.extending.overload
+
+CORES: int = _config.NUMBA_NUM_THREADS
+
+
+class _Compiler(Compiler):
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        with collector_paused():
+            return super().compile_extra(func)  # type: ignore[no-untyped-call]
+
 
 # Reordering lets loops vectorise. NaN and infinity keep their meaning: NaN says "unknown".
 _FAST_MATH = {"afn", "arcp", "contract", "nsz", "reassoc"}
@@ -20,10 +36,8 @@ _OPTIONS = {
     "fastmath": _FAST_MATH,
     "forceinline": True,
     "no_cfunc_wrapper": True,
+    "pipeline_class": _Compiler,
 }
-_compile: Any = numba.njit
-_config: Any = numba.config
-_overload: Any = numba.extending.overload
 
 
 def kernel(function: Function) -> Function:
@@ -44,6 +58,12 @@ def inlined(function: Function) -> Function:
 
     _overload(piece, jit_options=_OPTIONS, strict=False)(lambda *_, **__: function)
     return cast(Function, piece)
+
+
+def cache_folder() -> Path | None:
+    """Where Numba keeps this file's compiled code, if it can write anywhere."""
+    path = _cached(cache_folder).stats.cache_path
+    return path and Path(path)
 
 
 def _cached(function: Callable[..., Any], **options: bool) -> Any:

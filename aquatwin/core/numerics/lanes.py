@@ -39,9 +39,10 @@ class Blocks:
         self._dtype = record.dtype
         self.numbers = np.tile(record.view(float)[:, None], (math.ceil(count / LANES), 1, LANES))
 
-    def record(self, row: int) -> Any:
-        """A copy."""
-        return np.frombuffer(self.numbers[row // LANES, :, row % LANES].copy(), self._dtype)[0]
+    def records(self, rows: NDArray[np.intp]) -> NDArray[np.void]:
+        """Copies."""
+        blocks, lanes = np.divmod(rows, LANES)
+        return np.frombuffer(self.numbers[blocks, :, lanes].ravel(), self._dtype)
 
     def put(self, rows: NDArray[np.intp], floats: Floats) -> None:
         """Each row of `floats` is one record's."""

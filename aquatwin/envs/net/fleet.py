@@ -14,9 +14,7 @@ from aquatwin.envs.conditions import Conditions
 from aquatwin.envs.cores import Cores
 from aquatwin.envs.link import Indices
 from aquatwin.scenarios.net.schema import NetScenario
-from aquatwin.sim.camera import View
-from aquatwin.sim.net import Net
-from aquatwin.sim.physics.body import Record, Records, integrate, pose_of
+from aquatwin.sim.physics.body import Record, Records, integrate
 from aquatwin.sim.physics.hull import HULL
 from aquatwin.sim.physics.vectors import add, load, store, subtract, to_world
 from aquatwin.sim.rov.dynamics import (
@@ -42,12 +40,11 @@ VEHICLE = np.dtype(
 
 
 class Fleet:
-    def __init__(self, scenario: NetScenario, net: Net, count: int) -> None:
+    def __init__(self, scenario: NetScenario, count: int) -> None:
         self.places = np.zeros((count, 4))
-        self._curvature = net.settings.curvature_per_m
+        self._curvature = scenario.world.net.curvature_per_m
         self._mount_m = np.array(scenario.vehicle.camera.position_m)
         self._size_m = scenario.vehicle.hull.size_m
-        self._lights = scenario.mission.lights
         self._period_s = 1 / scenario.sensors.camera.rate_hz
         self._steps = physics_steps(self._period_s)
         self._model = build_models(scenario.vehicle, scenario.water.density_kg_m3)
@@ -96,16 +93,8 @@ class Fleet:
         """Whether a corner of the hull, taken as level, has reached the net."""
         return _touching(self.places, self._mount_m[0], self._size_m[0], self._size_m[1])
 
-    def view(self, row: int, time_s: float) -> View:
-        body = self._vehicles.record(row)["state"]["body"]
-        pose = pose_of(body)
-        return View(
-            pose.camera(self._mount_m),
-            velocity_m_s=body["velocity_m_s"],
-            turn_rate_rad_s=pose.rotation @ body["spin_rad_s"],
-            lights=self._lights,
-            time_s=time_s,
-        )
+    def bodies(self, rows: Indices) -> Records:
+        return self._vehicles.records(rows)["state"]["body"]
 
 
 @kernel

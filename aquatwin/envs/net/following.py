@@ -12,15 +12,14 @@ from aquatwin.core.arrays import Floats, Image, Mask
 from aquatwin.core.net import NetPlace
 from aquatwin.envs.conditions import BatchRng, Conditions
 from aquatwin.envs.link import DelayLine, Indices, whole_ticks
+from aquatwin.envs.net.cameras import CameraRig, Cameras
 from aquatwin.envs.net.fleet import ALONG, DEPTH, RANGE, YAW, Fleet
-from aquatwin.envs.net.sight import Sight, murky
+from aquatwin.envs.net.sight import Sight
 from aquatwin.envs.task import Task
 from aquatwin.missions.net.navigator import MAX_POSE_AGE_S
 from aquatwin.missions.net.plans.route import Route
 from aquatwin.missions.net.settings import Sweep
 from aquatwin.scenarios.net.schema import NetScenario
-from aquatwin.sim.camera import Renderer, Scene
-from aquatwin.sim.net import Net
 
 EPISODE_S = 60.0
 APPROACH_S = 15.0
@@ -58,8 +57,7 @@ class NetFollow(Task):
     def __init__(self, scenario: NetScenario, count: int) -> None:
         period_s, sensors = 1 / scenario.sensors.camera.rate_hz, scenario.sensors
         super().__init__(scenario, count, period_s, whole_ticks(EPISODE_S, period_s))
-        self._net = Net(scenario.world.net, scenario.seed)
-        self._fleet = Fleet(scenario, self._net, count)
+        self._fleet = Fleet(scenario, count)
         self.truth = self._fleet.places
         self._route = self._plan_route()
         self._origins, self._wanted = np.zeros((2, count, 4))
@@ -81,14 +79,26 @@ class NetFollow(Task):
         return self._wanted - self.truth
 
     def picture(self, row: int) -> Image:
-        scene = Scene(murky(self.scenario, self._murk[row]), self._net)
-        return self._renderer.render(
-            scene, self._fleet.view(row, self.ticks.item(row) * self.period_s)
-        )
+        return self._pictures(np.array([row]))[0]
+
+    def close(self) -> None:
+        if "_cameras" in vars(self):
+            self._cameras.close()
+
+    def _pictures(self, rows: Indices) -> list[Image]:
+        added_ntu = self._murk[rows] * self.scenario.randomise.turbidity_ntu
+        turbidities_ntu = self.scenario.water.turbidity_ntu + added_ntu
+        times_s = self.ticks[rows].astype(float) * self.period_s
+        return self._cameras.pictures(self._fleet.bodies(rows), turbidities_ntu, times_s)
 
     @cached_property
-    def _renderer(self) -> Renderer:
-        return Renderer(self.scenario.sensors.camera, self.scenario.seed)
+    def _cameras(self) -> Cameras:
+        scenario = self.scenario
+        camera = scenario.sensors.camera
+        mount_m, lights = scenario.vehicle.camera.position_m, scenario.mission.lights
+        return Cameras(
+            CameraRig(camera, mount_m, lights, scenario.water, scenario.world.net, scenario.seed)
+        )
 
     @cached_property
     def _sight(self) -> Sight:

@@ -43,14 +43,16 @@ class NetFollowPixels(NetFollow):
 
     def _begin(self, rows: Indices, starts: Starts) -> None:
         super()._begin(rows, starts)
-        for row, ticks in zip(rows, starts.delay_ticks[:, RANGE].tolist(), strict=True):
-            self._video[row] = deque([self.picture(row)] * (ticks + 1), maxlen=ticks + 1)
+        delays_ticks = starts.delay_ticks[:, RANGE].tolist()
+        for row, ticks, picture in zip(rows, delays_ticks, self._pictures(rows), strict=True):
+            self._video[row] = deque([picture] * (ticks + 1), maxlen=ticks + 1)
 
     def _advance(self, actions: Floats) -> None:
         super()._advance(actions)
-        lost = self.rng.uniform(0, 1, self.count) < self.scenario.sensors.camera.dropouts
-        for row, frames in enumerate(self._video):
-            frames.append(frames[-1] if lost[row] else self.picture(row))
+        arrives = self.rng.uniform(0, 1, self.count) >= self.scenario.sensors.camera.dropouts
+        pictures = iter(self._pictures(arrives.nonzero()[0]))
+        for frames, is_new in zip(self._video, arrives.tolist(), strict=True):
+            frames.append(next(pictures) if is_new else frames[-1])
 
     def _read(self, places: Floats, murk: Floats) -> Floats:
         return places + self.scenario.sensors.depth.noise_m * self.rng.normal(len(places), 1)

@@ -63,13 +63,9 @@ class Sight:
         return readings
 
 
-def murky(scenario: NetScenario, murk: float) -> Water:
-    turbidity_ntu = scenario.water.turbidity_ntu + murk * scenario.randomise.turbidity_ntu
-    return scenario.water.model_copy(update={"turbidity_ntu": turbidity_ntu})
-
-
 def _tables(scenario: NetScenario) -> Floats:
-    waters = scenario.water, murky(scenario, 1)
+    murkiest_ntu = scenario.water.turbidity_ntu + scenario.randomise.turbidity_ntu
+    waters = scenario.water, scenario.water.model_copy(update={"turbidity_ntu": murkiest_ntu})
     mission = scenario.mission.model_dump(exclude={"gains"})
     key = repr((waters, scenario.world, scenario.sensors.camera, mission, scenario.seed))
     if key not in _measured:
