@@ -20,6 +20,7 @@ from aquatwin.workflows.dives import scenario_to_resume
 from aquatwin.workflows.field.run import link_to, prepare_field_run
 from aquatwin.workflows.live.drive import drive_scenario
 from aquatwin.workflows.live.watch import watch_run
+from aquatwin.workflows.precompile import precompile
 from aquatwin.workflows.result import Result
 from aquatwin.workflows.run import run_scenario
 
@@ -62,6 +63,8 @@ def run(
     if robot is None:
         if site or arm:
             raise InputError("--site and --arm are for a real robot; add --robot URL")
+        if loaded.kind == "net":
+            precompile()
         device = loaded.build_twin(window=window)
     elif window or outside:
         option = "--window" if window else "--outside"

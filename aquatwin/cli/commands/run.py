@@ -1,7 +1,9 @@
 """`run`."""
 
+import gc
 import shlex
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +13,7 @@ import aquatwin
 from aquatwin.cli.console import progress_bar, show_result
 from aquatwin.cli.options import GainsOption, ModelOption, OutOption, SeedOption, SetOption
 from aquatwin.core.errors import InputError
+from aquatwin.core.process.garbage import collector_paused
 from aquatwin.core.process.progress import silent
 
 if TYPE_CHECKING:
@@ -48,21 +51,24 @@ def run(
     out: OutOption = None,
 ) -> None:
     """Run scenarios and check their expectations: simulated, unless --robot is given."""
-    from aquatwin.reporting.junit import write_junit
-    from aquatwin.reporting.results import new_results_folder
-    from aquatwin.scenarios.loading import load_scenario, parse_overrides
-    from aquatwin.scenarios.loop import INTERRUPTED
-    from aquatwin.workflows.dives import scenario_to_resume
-    from aquatwin.workflows.run import folders_for
+    with _starting(simulated=not robot):
+        from aquatwin.reporting.junit import write_junit
+        from aquatwin.reporting.results import new_results_folder
+        from aquatwin.scenarios.loading import load_scenario, parse_overrides
+        from aquatwin.scenarios.loop import INTERRUPTED
+        from aquatwin.workflows.dives import scenario_to_resume
+        from aquatwin.workflows.run import folders_for
 
-    if not scenarios:
-        if resume is None:
-            raise InputError("name a scenario (`aquatwin list` has some), or give --resume FOLDER")
-        scenarios = [str(scenario_to_resume(resume))]
-    if len(scenarios) > 1 and (robot or site or arm or resume):
-        raise InputError(f"{'--resume' if resume else '--robot'} runs one scenario")
-    overrides = parse_overrides(changes or ()) | ({"detector.model": model} if model else {})
-    loaded = [load_scenario(s, seed=seed, overrides=overrides, gains=gains) for s in scenarios]
+        if not scenarios:
+            if resume is None:
+                raise InputError(
+                    "name a scenario (`aquatwin list` has some), or give --resume FOLDER"
+                )
+            scenarios = [str(scenario_to_resume(resume))]
+        if len(scenarios) > 1 and (robot or site or arm or resume):
+            raise InputError(f"{'--resume' if resume else '--robot'} runs one scenario")
+        overrides = parse_overrides(changes or ()) | ({"detector.model": model} if model else {})
+        loaded = [load_scenario(s, seed=seed, overrides=overrides, gains=gains) for s in scenarios]
     parent = new_results_folder(out, "scenarios") if len(loaded) > 1 else None
     results = []
     for scenario, folder in zip(
@@ -92,6 +98,18 @@ def run(
             break
     write_junit(parent or results[0].folder, [result.summary for result in results])
     raise typer.Exit(0 if all(result.summary.passed for result in results) else 1)
+
+
+@contextmanager
+def _starting(simulated: bool) -> Iterator[None]:
+    """The seconds of importing, under a bar. A first run compiles meanwhile."""
+    with progress_bar("Starting"), collector_paused():
+        from aquatwin.workflows.precompile import start_workers
+
+        if simulated:
+            start_workers()
+        yield
+        gc.freeze()  # what is loaded by now stays, so no later collection need scan it
 
 
 def _console(robot: "SafeRobot") -> "Listener":
