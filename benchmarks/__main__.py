@@ -11,7 +11,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.speed.timing import Scaling, Timing, in_own_process
-from benchmarks.wide.commands import ROWS
+from benchmarks.wide.commands import ROWS as COMMAND_ROWS
+from benchmarks.wide.environments import SB3_ROWS
 
 # Each is a function under benchmarks/speed.
 RATIOS = {
@@ -23,6 +24,7 @@ RATIOS = {
     "count": "footage:measure_count",
 }
 OTHERS = {
+    "interfaces": "environments:measure_interfaces",
     "inference": "inference:measure",
     "perception": "perception:measure",
     "fish": "fish:measure",
@@ -32,6 +34,7 @@ OTHERS = {
     "help": "startup:measure_help",
     "first-run": "startup:measure_first_run",
 }
+ROWS = COMMAND_ROWS | SB3_ROWS
 PARTS = RATIOS | OTHERS
 TABLES = {"ratios": [*RATIOS], "wide": [*ROWS], "others": [*OTHERS]}
 USUAL_TABLES = ["ratios", "wide"]

@@ -43,7 +43,7 @@ def school_camera() -> Draw:
     return lambda frame: renderer.render(Scene(Water(), None, school.solids(frame)), View(pose))
 
 
-def pybullet_wall(folder: Path) -> Draw:
+def pybullet_wall(folder: Path, camera: CameraSettings = CAMERA) -> Draw:
     """Two triangles that fill the view, with no shadows and no segmentation mask."""
     texture = folder / "wall.png"
     cv2.imwrite(str(texture), np.random.default_rng(0).integers(0, 256, (512, 512, 3), np.uint8))
@@ -58,10 +58,10 @@ def pybullet_wall(folder: Path) -> Draw:
     wall = pybullet.createMultiBody(baseVisualShapeIndex=shape)
     pybullet.changeVisualShape(wall, -1, textureUniqueId=pybullet.loadTexture(str(texture)))
     view = pybullet.computeViewMatrix((0, 0, 0), (1, 0, 0), (0, 0, 1))
-    vfov_deg = 2 * np.degrees(np.arctan(CAMERA.height / 2 / CAMERA.model.fy))
-    lens = pybullet.computeProjectionMatrixFOV(vfov_deg, CAMERA.width / CAMERA.height, 0.05, 20)
+    vfov_deg = 2 * np.degrees(np.arctan(camera.height / 2 / camera.model.fy))
+    lens = pybullet.computeProjectionMatrixFOV(vfov_deg, camera.width / camera.height, 0.05, 20)
     options = {"renderer": pybullet.ER_TINY_RENDERER, "flags": pybullet.ER_NO_SEGMENTATION_MASK}
-    return lambda _: pybullet.getCameraImage(CAMERA.width, CAMERA.height, view, lens, **options)
+    return lambda _: pybullet.getCameraImage(camera.width, camera.height, view, lens, **options)
 
 
 def seconds_per_frame(draws: Sequence[Draw]) -> Floats:

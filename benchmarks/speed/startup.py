@@ -11,7 +11,8 @@ from pathlib import Path
 from benchmarks.speed.timing import Timing, clocked_s
 
 AQUATWIN = str(Path(sysconfig.get_path("scripts"), "aquatwin"))
-HELP_AIM_S, FIRST_RUN_AIM_S = 0.3, 90.0
+HELP_AIM_S = 0.3
+FIRST_RUN_AIM = 1.3  # times a later run
 CALLS = 5
 
 
@@ -31,10 +32,11 @@ def measure_help() -> list[Timing]:
 
 def measure_first_run() -> list[Timing]:
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["NUMBA_CACHE_DIR"] = folder  # empty, as after installation
+        for cache in "NUMBA_CACHE_DIR", "MPLCONFIGDIR":
+            os.environ[cache] = folder  # empty, as after installation
         first_s, second_s = (
             clocked_s(call, AQUATWIN, "run", "net-inspection", "--out", f"{folder}/{name}")
             for name in ("first", "second")
         )
     work = "The first `aquatwin run net-inspection`, which compiles"
-    return [Timing(work, first_s, "The second", second_s, FIRST_RUN_AIM_S)]
+    return [Timing(work, first_s, "The second", second_s, FIRST_RUN_AIM * second_s)]

@@ -1,6 +1,7 @@
 """Measurements, and the cells of the tables that show them."""
 
 import pkgutil
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 REAL_TIME = "Real time"
 GROWTH = 10  # from a small input to a large one, and the most that the time may grow with it
 FLAT_MEMORY = 1.5  # the most that the peak may grow
+RSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Timing(NamedTuple):

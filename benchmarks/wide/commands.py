@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import sysconfig
 from collections.abc import Callable
 from functools import cache
@@ -12,10 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.speed.timing import GROWTH, Cost, Scaling, in_own_process
+from benchmarks.speed.timing import GROWTH, RSS_UNIT_BYTES, Cost, Scaling, in_own_process
 
 AQUATWIN = str(Path(sysconfig.get_path("scripts"), "aquatwin"))
-RSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
 class Row(NamedTuple):
