@@ -22,7 +22,7 @@ class WorkerProcess:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             start_new_session=True,  # Ctrl-C is for the parent to handle
         )
         self._calls, self._results = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
