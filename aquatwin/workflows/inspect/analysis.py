@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from aquatwin.core.arrays import Image
 from aquatwin.core.errors import InputError
-from aquatwin.core.net import NetView, defect_ids
-from aquatwin.core.observation import FramePlace, Reading
+from aquatwin.core.net import defect_ids
+from aquatwin.core.observation import FramePlace
 from aquatwin.core.process.progress import Progress
 from aquatwin.core.process.read_ahead import read_ahead
 from aquatwin.core.protocols import Detector
@@ -16,21 +16,17 @@ from aquatwin.core.step import Finding
 from aquatwin.hw_adapters.video.reader import FIRST_FRAME, Frame, VideoFile
 from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.missions.inspector import NetInspector, inspect_still
-from aquatwin.perception.frozen import FreezeDetector
-from aquatwin.perception.gradient import special_mean_gradient
-from aquatwin.perception.segmentation.condition import NetCondition
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from aquatwin.reporting.net.mosaic.chart import MAX_MESH_PX
 from aquatwin.workflows.inspect.dive.trajectory import FrameGeometry, GeometryMeter
 from aquatwin.workflows.inspect.job import Footage
 from aquatwin.workflows.inspect.journal import Journal
 from aquatwin.workflows.inspect.proxies import Proxies
+from aquatwin.workflows.inspect.watch import FROZEN_S, VideoWatch
 
 ANALYSIS_HZ = 5.0
 CANDIDATE_HZ = 2 * ANALYSIS_HZ  # close up, a hole can cross the picture in half a second
-FROZEN_S = 2.0  # a recorder may repeat each picture of a slow camera for less than this
-FROZEN_LEVELS = 0.75  # neither a vehicle nor a net ever keeps so still that a mesh changes less
-DETECTOR_HZ = 2.0
+KEYFRAME_HZ = 2.0  # the least; a user's detector has these frames only
 LEAD_IN_S = FROZEN_S + 0.5  # is analysed again on resuming, for all that looks back a little way
 READ_AHEAD_FRAMES = 4
 SAVE_EVERY_S = 1.0  # the most work that a crash can lose
@@ -77,6 +73,7 @@ class Analysis:
                 bookmark.problems[bookmark.source] = str(error).removeprefix(f"{footage.path}: ")
             bookmark.source += 1
             bookmark.last_frame = bookmark.landmarks = None
+            bookmark.skipped = []
             yield 0.0
 
     def _inspect_still(self, footage: Footage) -> None:
@@ -97,29 +94,38 @@ class Analysis:
         watch = self._watch(footage, next(video.frames()).image)
         frames = video.frames(CANDIDATE_HZ, start=bookmark.last_frame or FIRST_FRAME)
         if analysed:
-            lead_in = [
-                place for place in analysed if place.time_s > analysed[-1].time_s - LEAD_IN_S
-            ]
-            for place, image in zip(lead_in, video.images_at(lead_in), strict=False):
-                watch.feed(Frame(*place, image), self._detector)
-            watch.inspector.map.landmarks = bookmark.landmarks or []
+            self._lead_in(watch, video, analysed)
             next(frames, None)  # the bookmarked frame
         watch.inspector.map.next_id = bookmark.next_defect_id
         for frame in read_ahead(frames, READ_AHEAD_FRAMES):
             if watch.inspector.wants_more_frames or self._due(video, frame, ANALYSIS_HZ):
-                detector = self._detector if self._due(video, frame, DETECTOR_HZ) else None
-                findings, geometry = watch.feed(frame, detector)
-                self._journal.add(frame.number, findings, geometry)
-                scale = self._scale_for_report(findings, geometry)
-                self._proxies.add(footage.name, frame.number, frame.image, scale)
-                bookmark.last_frame = FramePlace(frame.number, frame.time_s)
-                bookmark.landmarks = watch.inspector.map.landmarks
-                bookmark.next_defect_id = watch.inspector.map.next_id
+                self._analyse(footage, watch, frame, self._due(video, frame, KEYFRAME_HZ))
                 self._note_damage(video)
                 yield frame.time_s
         self._note_damage(video)
 
-    def _watch(self, footage: Footage, first: Image) -> "_VideoWatch":
+    def _lead_in(self, watch: VideoWatch, video: VideoFile, analysed: list[FramePlace]) -> None:
+        """Bring `watch` to the state in which the work was left."""
+        places = [place for place in analysed if place.time_s > analysed[-1].time_s - LEAD_IN_S]
+        for place, image in zip(places, video.images_at(places), strict=False):
+            watch.feed(Frame(*place, image), self._detector, place in self._bookmark.skipped)
+        watch.inspector.map.landmarks = self._bookmark.landmarks or []
+
+    def _analyse(self, footage: Footage, watch: VideoWatch, frame: Frame, is_due: bool) -> None:
+        """A frame that `is_due` is a keyframe, however steady the view."""
+        findings, geometry, is_keyframe = watch.feed(
+            frame, self._detector if is_due else None, may_skip=not is_due and watch.is_steady
+        )
+        self._journal.add(frame.number, findings, geometry)
+        scale = self._scale_for_report(findings, geometry) if is_keyframe else 0.0
+        self._proxies.add(footage.name, frame.number, frame.image, scale)
+        bookmark, place = self._bookmark, FramePlace(frame.number, frame.time_s)
+        recent = [x for x in bookmark.skipped if place.time_s - x.time_s < LEAD_IN_S]
+        bookmark.last_frame, bookmark.skipped = place, recent if is_keyframe else [*recent, place]
+        bookmark.landmarks = watch.inspector.map.landmarks
+        bookmark.next_defect_id = watch.inspector.map.next_id
+
+    def _watch(self, footage: Footage, first: Image) -> VideoWatch:
         camera, mesh_m, meter = (
             self._options.camera_for(footage.path, first),
             self._options.mesh_m,
@@ -130,7 +136,7 @@ class Analysis:
                 camera,
                 GeometryMeter(camera, mesh_m),
             )
-        return _VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), meter)
+        return VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), meter)
 
     def _scale_for_report(
         self, findings: Sequence[Finding], geometry: FrameGeometry | None
@@ -150,25 +156,3 @@ class Analysis:
     def _due(self, video: VideoFile, frame: Frame, rate_hz: float) -> bool:
         last = self._bookmark.last_frame
         return last is None or video.tick(frame.time_s, rate_hz) > video.tick(last.time_s, rate_hz)
-
-
-class _VideoWatch:
-    """All that follows one video from frame to frame. `meter` needs a camera and a mesh."""
-
-    def __init__(self, inspector: NetInspector, meter: GeometryMeter | None) -> None:
-        self.inspector, self._meter = inspector, meter
-        self._freezes = FreezeDetector(FROZEN_S, FROZEN_LEVELS)
-
-    def feed(
-        self, frame: Frame, detector: Detector | None
-    ) -> tuple[Sequence[Finding], FrameGeometry | None]:
-        image, time_s, meter = frame.image, frame.time_s, self._meter
-        viewpoint = meter.update(image, time_s) if meter else None
-        if self._freezes.feed(image, time_s) is None:
-            detections = Reading(time_s, tuple(detector.detect(image))) if detector else None
-            findings = self.inspector.feed(image, time_s, viewpoint, detections)
-            condition = self.inspector.frame.condition
-        else:
-            gradient, condition = special_mean_gradient(image).mean, NetCondition()
-            findings = (NetView(time_s, False, gradient, hindrance="frozen", candidates=()),)
-        return findings, meter.geometry(condition) if meter else None

@@ -62,6 +62,7 @@ class Bookmark(BaseModel):
     source: int = 0  # the position in the job of the file in hand
     last_frame: FramePlace | None = None  # of that file, if it has been started
     landmarks: list[Landmark] | None = None  # the defect map, at that frame
+    skipped: list[FramePlace] = []  # those of its last few frames that were no keyframes
     next_defect_id: int = 1
     problems: dict[int, str] = {}  # by position
     wall_time_s: float = 0.0

@@ -21,7 +21,7 @@ from aquatwin.reporting.page import Page
 from aquatwin.reporting.results import folder_for_report
 from aquatwin.reporting.summary import Summary
 from aquatwin.reporting.wording import counted, day, length
-from aquatwin.workflows.inspect.analysis import ANALYSIS_HZ
+from aquatwin.workflows.inspect.analysis import CANDIDATE_HZ, KEYFRAME_HZ
 from aquatwin.workflows.inspect.job import InspectOptions, Job
 from aquatwin.workflows.inspect.journal import Journal, Placement
 from aquatwin.workflows.inspect.mosaic import mosaic_footage
@@ -147,10 +147,11 @@ def _method(job: Job, placement: Placement | None) -> list[Block]:
     field = options.hfov_deg and f"{options.hfov_deg:g}° across, under water"
     camera = "Calibrated" if options.camera else field
     models = ", ".join(model.name for model in job.models)
+    rates = f"{KEYFRAME_HZ:g} to {CANDIDATE_HZ:g}"
     rows = [
         ("Mesh", mesh or "Not given, so there are no sizes or distances (--mesh-mm)"),
         ("Camera", camera or "Not given, so there are no distances or angles (--hfov-deg)"),
-        ("Defects", f"Sought in every picture, and in {ANALYSIS_HZ:g} or more frames a second"),
+        ("Defects", f"Sought in every picture, and in {rates} frames a second"),
         ("Models", models or "None, so plastic was not sought"),
         *(_mapping_rows(placement) if placement else ()),
     ]
