@@ -31,7 +31,7 @@ class FreezeDetector:
     def feed(self, image: Image, time_s: float) -> float | None:
         """The time since which the picture has been frozen, or None if it may be live."""
         step = max(image.shape[1] // SAMPLES_ACROSS, 1)
-        grey = to_grey(np.ascontiguousarray(image[::step, ::step]))
+        grey = np.ascontiguousarray(to_grey(image)[::step, ::step])
         size = max(grey.shape[1] // CELL_SAMPLES, 1), max(grey.shape[0] // CELL_SAMPLES, 1)
         cells, previous, self._previous = _cell_means(grey, size), self._previous, grey
         if grey.shape != previous.shape or time_s < self._since_s:

@@ -1,11 +1,12 @@
-"""Producing items on another thread while the last ones are consumed."""
+"""Producing items on other threads while the last ones are consumed."""
 
 from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
 def read_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]:
@@ -19,3 +20,17 @@ def read_ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]
         while (item := coming.popleft().result()) is not None:
             coming.append(thread.submit(produce))
             yield item
+
+
+def map_ahead(
+    function: Callable[[Item], Outcome], items: Iterable[Item], workers: int
+) -> Generator[Outcome, None, None]:
+    """A lazy `map` in order, which keeps `workers` threads busy with the items to come."""
+    with ThreadPoolExecutor(workers, thread_name_prefix="map-ahead") as threads:
+        coming: deque[Future[Outcome]] = deque()
+        for item in items:
+            coming.append(threads.submit(function, item))
+            if len(coming) > workers:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()

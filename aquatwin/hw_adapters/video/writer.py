@@ -14,6 +14,8 @@ from aquatwin.core.arrays import Image
 from aquatwin.core.numerics.images import resized
 
 DEFAULT_QUALITY = 26  # x264's constant rate factor: 18 looks lossless, and 6 more halves the file
+# Without these, and on one thread, encoding is a fifth cheaper and the file 6% larger.
+_SPARED_SEARCHES = "bframes=0:weightp=0:scenecut=0"
 
 
 class VideoWriter:
@@ -27,9 +29,10 @@ class VideoWriter:
         self._stream = self._container.add_stream(
             "libx264",
             rate=Fraction(fps).limit_denominator(1001),
-            options={"preset": "superfast", "crf": str(quality)},
+            options={"preset": "superfast", "crf": str(quality), "x264-params": _SPARED_SEARCHES},
         )
         self._codec = self._stream.codec_context
+        self._codec.thread_count = 1
         self._codec.pix_fmt = "yuv420p"
         # As OpenCV converts. Left unstated, players guess from the picture's size.
         self._codec.colorspace = Colorspace.ITU601

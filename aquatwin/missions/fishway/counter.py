@@ -57,6 +57,12 @@ class FishCounter:
         """The sources that show anything which may yet be reported."""
         return self._tracker.sources | {frame.shot.source for frame in self._skipped}
 
+    @property
+    def is_alert(self) -> bool:
+        """Whether a fish was seen so lately that the next frames will all be looked at."""
+        last = self._previous
+        return last is not None and last.shot.footage_s - self._alerted_s < ALERT_S
+
     def feed(self, image: Image, time_s: float, detect: Detect, source: str = "") -> Seen:
         """`detect` is called only if something moves, or a fish is in view; perhaps later."""
         judged = [] if self._continues(image, time_s) else self.finish()
@@ -67,10 +73,9 @@ class FishCounter:
         motion = self._background.compare(image, elapsed_s, self._fish)
         frame = self._previous = _Frame(shot, image, motion, detect)
 
-        alert = shot.footage_s - self._alerted_s < ALERT_S
         stirring = motion is not None and motion.stirring
         detections: Sequence[Detection] = ()
-        looking = alert or (stirring and shot.footage_s - self._looked_s >= GLANCE_S)
+        looking = self.is_alert or (stirring and shot.footage_s - self._looked_s >= GLANCE_S)
         if looking:
             self._looked_s, detections = shot.footage_s, detect(image)
         if stirring and not looking:

@@ -19,6 +19,7 @@ CHECKSUM_KEY = "aquatwin_crc32"  # the last entry: how many bytes come before it
 ALL_CORES = cv2.getNumberOfCPUs()  # that this process may use
 # For a network beside a video decoder. Its threads spin as they wait, so each needs a core.
 HALF_THE_CORES = max(ALL_CORES // 2, 1)
+NETWORK_WORKERS = min(ALL_CORES, 2)  # frames that such a network is given at once
 _CHECKSUM_ENTRY = re.compile(rb"(?s).{4}%b..(\d+) (\d+)\Z" % CHECKSUM_KEY.encode())
 _FATAL_ONLY = 4  # ONNX Runtime would print each error as well as raise it
 

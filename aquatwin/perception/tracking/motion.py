@@ -88,7 +88,9 @@ class Background:
 
 
 def _upper_level(grey: cv2.typing.MatLike) -> float:
-    return float(np.percentile(grey[::2, ::2], SEEN_PERCENTILE))
+    levels = grey[::2, ::2].ravel()
+    rank = round(SEEN_PERCENTILE / 100 * (len(levels) - 1))
+    return float(np.partition(levels, rank)[rank])
 
 
 def _strongest_colour(picture: cv2.typing.MatLike) -> Floats32:

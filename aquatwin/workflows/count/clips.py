@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from aquatwin.core.detection import Box
 from aquatwin.core.errors import InputError
 from aquatwin.core.process.progress import Progress
-from aquatwin.core.process.read_ahead import read_ahead
+from aquatwin.core.process.read_ahead import map_ahead, read_ahead
 from aquatwin.hw_adapters.video.reader import VideoFile
 from aquatwin.missions.fishway.counter import RATE_HZ
 from aquatwin.missions.fishway.judging import Judged
-from aquatwin.perception.detectors.model import HALF_THE_CORES
+from aquatwin.perception.detectors.model import HALF_THE_CORES, NETWORK_WORKERS
 from aquatwin.perception.tracking.framing import WHOLE, region_shares
 from aquatwin.workflows.count.store import ClipRecord
 from aquatwin.workflows.count.watch import CountSession, evidence_of
@@ -65,13 +65,15 @@ class ClipCounting:
             return
         current = self._open[record.name] = _Open(record)
         end_s = record.start_s
-        for frame in read_ahead(video.frames(RATE_HZ), READ_AHEAD_FRAMES):
-            end_s = record.start_s + frame.time_s
+        decoded = read_ahead(video.frames(RATE_HZ), READ_AHEAD_FRAMES)
+        prepared = (watch.prepare(x.image, region, record.start_s + x.time_s) for x in decoded)
+        for frame in map_ahead(watch.detect_early, prepared, NETWORK_WORKERS):
+            end_s = frame.time_s
             current.record = record._replace(end_s=max(record.end_s, end_s + 1 / video.fps))
-            judged = watch.see(frame.image, region, end_s, record.name)
+            judged = watch.see(frame, record.name)
             current.crop = watch.crop
             self._keep(judged)
-            yield min(frame.time_s / video.duration_s, 1) if video.duration_s else 0
+            yield min((end_s - record.start_s) / video.duration_s, 1) if video.duration_s else 0
         stated_end_s = record.start_s + (video.duration_s or 0)
         if video.damage and stated_end_s > end_s + SAME_PASSAGE_S:
             watch.note(stated_end_s, "down")

@@ -80,7 +80,7 @@ class LiveCounting:
     def _see(self, frame: Reading[Image], time_s: float) -> None:
         watch = self._watch
         region = region_shares(watch.store.site.region, *frame.value.shape[1::-1])
-        judged = watch.see(frame.value, region, time_s, self._source)
+        judged = watch.see(watch.prepare(frame.value, region, time_s), self._source)
         self._recent.add(time_s, watch.picture)
         self._keep(judged)
         self._tell("the camera's picture is frozen" if watch.frozen else "the camera is up")

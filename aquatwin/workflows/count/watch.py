@@ -1,11 +1,13 @@
 """What is done with each frame, whether it comes from a clip or from a live camera."""
 
 import time
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from aquatwin.core.arrays import Image
-from aquatwin.core.detection import Box
+from aquatwin.core.detection import Box, Detection
 from aquatwin.core.numerics.images import shrunk
 from aquatwin.core.numerics.scalars import clamp
 from aquatwin.core.passages import CameraCondition, Glimpse, Interval
@@ -26,6 +28,15 @@ SETTLING_S = 2.0
 MAX_FRAME_INTERVAL_S = 2.0  # a longer one is a pause, and no time spent frozen
 
 
+class PreparedFrame(NamedTuple):
+    """A frame as the counter needs it: cropped, turned and scaled."""
+
+    time_s: float
+    image: Image
+    crop: Box
+    detections: Sequence[Detection] | None = None  # None: the detector has not been run
+
+
 class CountSession:
     """Feeds the counter, and keeps the store's record of when the camera could see."""
 
@@ -41,15 +52,25 @@ class CountSession:
         self._interval: Interval | None = None
         self._interval_number: int | None = None
 
-    def see(self, image: Image, region: Box, time_s: float, source: str) -> list[Judged]:
-        """`region` is in shares of the picture."""
+    def prepare(self, image: Image, region: Box, time_s: float) -> PreparedFrame:
+        """Frames come here in order. `region` is in shares of the picture."""
+        crop = self._bars.crop(image, region)
+        picture = shrunk(framed(image, crop, self.store.site.vertical), self.side_px)
+        return PreparedFrame(time_s, picture, crop)
+
+    def detect_early(self, frame: PreparedFrame) -> PreparedFrame:
+        """Run the detector if the counter is about to ask for it. Any thread may call this."""
+        if not self.counter.is_alert:
+            return frame
+        return frame._replace(detections=self._detector.detect(frame.image))
+
+    def see(self, frame: PreparedFrame, source: str) -> list[Judged]:
         if self._model not in self.store.site.models:
             self.store.update_site(models=(*self.store.site.models, self._model))
-        self.crop = self._bars.crop(image, region)
-        image = self.picture = shrunk(
-            framed(image, self.crop, self.store.site.vertical), self.side_px
-        )
-        seen = self.counter.feed(image, time_s, self._detector.detect, source)
+        time_s, image, self.crop, detections = frame
+        self.picture = image
+        detect = self._detector.detect if detections is None else lambda _: detections
+        seen = self.counter.feed(image, time_s, detect, source)
         self._check_for_freezing(image, time_s)
         self.note(time_s, "blind" if self.frozen else seen.state)
         if self._export:

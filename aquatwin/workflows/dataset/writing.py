@@ -2,13 +2,13 @@
 
 import itertools
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from aquatwin.core.numerics.randomness import stream
 from aquatwin.core.process.progress import Progress, silent
+from aquatwin.core.process.read_ahead import map_ahead
 from aquatwin.perception.detectors.model import ALL_CORES
 from aquatwin.perception.labels.dataset import Split
 from aquatwin.perception.labels.masks import write_masks
@@ -83,13 +83,7 @@ def _sample(frame: LabelledFrame, name: str) -> Picture:
 
 def _frames(subject: DatasetSubject, seed: int) -> Iterator[tuple[Split, str, LabelledFrame]]:
     """Scenes are rendered ahead, one on each core."""
-    with ThreadPoolExecutor(ALL_CORES) as threads:
-        jobs = (
-            threads.submit(subject.scene, stream(seed, f"data set scene {scene}"))
-            for scene in itertools.count()
-        )
-        ahead = deque(itertools.islice(jobs, ALL_CORES))
-        for scene, job in enumerate(jobs):
-            ahead.append(job)
-            for number, frame in enumerate(ahead.popleft().result()):
-                yield HELD_OUT.get(scene % 10, "train"), f"{frame.group}_{scene:06}_{number}", frame
+    generators = (stream(seed, f"data set scene {scene}") for scene in itertools.count())
+    for scene, frames in enumerate(map_ahead(subject.scene, generators, ALL_CORES)):
+        for number, frame in enumerate(frames):
+            yield HELD_OUT.get(scene % 10, "train"), f"{frame.group}_{scene:06}_{number}", frame

@@ -11,9 +11,10 @@ from threading import Event
 from aquatwin.core.arrays import Image
 from aquatwin.core.detection import Detection
 from aquatwin.core.errors import InputError
-from aquatwin.core.numerics.images import shrunk
+from aquatwin.core.numerics.images import opencv_on_one_thread, shrunk
 from aquatwin.core.process.interrupts import deferred_interrupt
 from aquatwin.core.process.progress import Progress, silent
+from aquatwin.core.process.read_ahead import map_ahead
 from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.core.storage.tables import Cell, write_table
 from aquatwin.hw_adapters.video.media import Media, find_media
@@ -22,7 +23,7 @@ from aquatwin.hw_adapters.video.stills import read_still
 from aquatwin.hw_adapters.video.writer import VideoWriter
 from aquatwin.perception.detectors import MIN_CONFIDENCE
 from aquatwin.perception.detectors.detector import OnnxDetector
-from aquatwin.perception.detectors.model import ALL_CORES
+from aquatwin.perception.detectors.model import HALF_THE_CORES, NETWORK_WORKERS
 from aquatwin.perception.labels.dataset import scaled
 from aquatwin.reporting import drawing
 from aquatwin.reporting.blocks import Banner, Block, Heading, Notice, Picture, Pictures, Table, Tone
@@ -49,10 +50,10 @@ def detect(
     progress: Progress = silent,
 ) -> Result[ModelSummary]:
     started_s = time.monotonic()
-    detector = OnnxDetector(model, ALL_CORES, min_confidence)
+    detector = OnnxDetector(model, HALF_THE_CORES, min_confidence)
     sources, problems = _readable(find_media(inputs))
     folder = new_results_folder(out, "detect")
-    with deferred_interrupt() as interrupted:
+    with opencv_on_one_thread(), deferred_interrupt() as interrupted:
         search = _Search(detector, folder, rate_hz, interrupted)
         write_table(folder / "detections.csv", COLUMNS, search.rows(sources, progress))
     summary = ModelSummary(
@@ -118,24 +119,27 @@ class _Search:
         return blocks
 
     def _still(self, source: Media, copy: Path) -> Searched:
-        frame = Frame(0, 0.0, read_still(source.path))
-        found, marked = self._search(source, frame)
+        frame, found, marked = self._search(Frame(0, 0.0, read_still(source.path)))
+        self._tally(source, frame, found, marked)
         copy.write_bytes(encode_jpeg(marked))
         yield frame, found, 1.0
 
     def _video(self, source: Media, copy: Path) -> Searched:
         video = VideoFile(source.path)
         with VideoWriter(copy, min(video.fps, self._rate_hz or video.fps)) as writer:
-            for frame in video.frames(self._rate_hz):
-                found, marked = self._search(source, frame)
+            frames = video.frames(self._rate_hz)
+            for frame, found, marked in map_ahead(self._search, frames, NETWORK_WORKERS):
+                self._tally(source, frame, found, marked)
                 writer.write(marked)
                 yield frame, found, min(frame.time_s / (video.duration_s or math.inf), 1)
         if video.damage:
             self.problems.append(f"{source.name}: {video.damage}")
 
-    def _search(self, source: Media, frame: Frame) -> tuple[list[Detection], Image]:
+    def _search(self, frame: Frame) -> tuple[Frame, list[Detection], Image]:
         found = self._detector.detect(frame.image)
-        marked = _marked(frame.image, found)
+        return frame, found, _marked(frame.image, found)
+
+    def _tally(self, source: Media, frame: Frame, found: list[Detection], marked: Image) -> None:
         self.frames += 1
         self.counts.update(each.label for each in found)
         certainty = sum(each.confidence for each in found)
@@ -146,7 +150,6 @@ class _Search:
             self._best[source.name] = certainty, Picture.of(marked, source.name, caption, clip)
             if len(self._best) > MAX_PICTURES:
                 del self._best[min(self._best, key=lambda name: self._best[name][0])]
-        return found, marked
 
 
 def _row(source: Media, frame: Frame, found: Detection) -> tuple[Cell, ...]:
