@@ -1,63 +1,77 @@
-"""`inspect` and `count` on 1080p video at 25 frames/s, from the file to the report."""
+"""`inspect` and `count` on 1080p video, from the command's start to its report."""
 
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
+import av
 
-from aquatwin.core.arrays import Image
-from aquatwin.core.frames import BODY_FROM_CAMERA, Pose
-from aquatwin.sim.camera import CameraSettings, Renderer, Scene, View
-from aquatwin.sim.net import DefectSettings, Net, NetSettings
-from aquatwin.sim.water import Water
-from aquatwin.workflows.inspect.job import InspectOptions
-from aquatwin.workflows.inspect.start import inspect_footage
-from benchmarks import counting
-from benchmarks.speed.timing import Timing, against_real_time, clocked_s
+from benchmarks.speed.timing import Cost, Timing, in_own_process
+from benchmarks.wide.costs import cost_of_results
 
-CAMERA = CameraSettings(width=1920, height=1080, rate_hz=counting.FPS)
-NET = NetSettings(defects=[DefectSettings(along_m=0.8, depth_m=2, broken_bars=6)])
-SIDEWAYS_M_S = np.array([0, 0.25, 0])
-ROV_MBIT_S = 10
-PASS_S, REPEATS = 6, 4  # drawing 1080p is slow, so a short clip is looped
-INSPECT_AIM = 2.0  # times real time
+AIM = 3  # times the decoding
+LENGTH_S = 120  # at which start-up is about a tenth of the time
+INSPECT = "inspect", "--mesh-mm", 27.5, "--hfov-deg", 72
+COUNT = "count", "--upstream", "left"
 
 
-def film_net(path: Path) -> Path:
-    """A pass at 1 m from the net, past one hole."""
-    scene, renderer = Scene(Water(), Net(NET, seed=0)), Renderer(CAMERA, seed=0)
+class Job(NamedTuple):
+    work: str
+    film: str  # a function in films.py
+    arguments: tuple[object, ...]
 
-    def frame(time_s: float) -> Image:
-        pose = Pose((-1, 0, 2) + time_s * SIDEWAYS_M_S, BODY_FROM_CAMERA)
-        return renderer.render(scene, View(pose, SIDEWAYS_M_S, lights=0.5, time_s=time_s))
+    def video(self, scratch: Path, length_s: int) -> Path:
+        """A command's peak memory would include this process's, so another draws the clip."""
+        if not (clip := scratch / f"{self.film}.mp4").exists():
+            in_own_process(f"benchmarks.speed.films:{self.film}", clip)
+        return looped(clip, length_s)
 
-    times_s = np.arange(PASS_S * CAMERA.rate_hz) / CAMERA.rate_hz
-    return counting.recorded(map(frame, times_s), path, ROV_MBIT_S)
+    def cost(self, scratch: Path, length_s: int) -> Cost:
+        return cost_of_results(scratch / "out", *self.arguments, self.video(scratch, length_s))
+
+    def against_decoding(self) -> Timing:
+        with tempfile.TemporaryDirectory() as folder:
+            self.cost(scratch := Path(folder), 2)  # compiles
+            baseline_s = decoding_s(self.video(scratch, LENGTH_S))
+            time_s = self.cost(scratch, LENGTH_S).time_s
+        return Timing(self.work, time_s, "Decoding the file", baseline_s, AIM * baseline_s)
 
 
-def inspect_s(clip: Path) -> float:
-    options = InspectOptions(mesh_mm=NET.mesh_mm, hfov_deg=CAMERA.hfov_deg)
-    return clocked_s(inspect_footage, [clip], options, clip.with_suffix(""))
+NET = Job("`inspect` on 1080p", "net", INSPECT)
+BUSY = Job("`count` on 1080p with fish in view", "busy", COUNT)
+EMPTY = Job("`count` on 1080p of an empty channel", "empty", COUNT)
+
+
+def looped(clip: Path, length_s: int) -> Path:
+    path = clip.with_stem(f"{clip.stem}-{length_s}")
+    with av.open(clip) as source, av.open(path, "w") as copy:
+        video = source.streams.video[0]
+        stream, end = copy.add_stream_from_template(video), round(length_s / video.time_base)
+        for start in range(0, end, video.duration):
+            source.seek(0)
+            for packet in source.demux(video):
+                if packet.size and start + packet.pts < end:
+                    packet.pts += start
+                    packet.dts += start
+                    packet.stream = stream
+                    copy.mux(packet)
+    return path
+
+
+def decoding_s(path: Path) -> float:
+    """Processor time on one thread, where it is least. No frame is converted or copied."""
+    started_s = time.process_time()
+    with av.open(path) as file:
+        file.streams.video[0].thread_count = 1
+        for _ in file.decode(video=0):
+            pass
+    return time.process_time() - started_s
 
 
 def measure_inspect() -> list[Timing]:
-    with tempfile.TemporaryDirectory() as folder:
-        clip = film_net(Path(folder, "net.mp4"))
-        inspect_s(clip)  # compiles
-        speed = REPEATS * PASS_S / inspect_s(counting.looped(clip, REPEATS))
-    return [against_real_time("`inspect` on 1080p", REPEATS * PASS_S, speed, INSPECT_AIM)]
+    return [NET.against_decoding()]
 
 
 def measure_count() -> list[Timing]:
-    channels = {
-        "with fish in view": (counting.BUSY, counting.BUSY_S),
-        "of an empty channel": (counting.EMPTY, counting.EMPTY_S),
-    }
-    timings = []
-    for name, (world, length_s) in channels.items():
-        with tempfile.TemporaryDirectory() as folder:
-            clip = counting.film(world, length_s, Path(folder, "channel.mp4"))
-            counting.count(clip, length_s, repeats=1)  # compiles
-            speed = counting.count(clip, length_s, REPEATS).speed
-        timings.append(against_real_time(f"`count` on 1080p {name}", REPEATS * length_s, speed))
-    return timings
+    return [BUSY.against_decoding(), EMPTY.against_decoding()]
