@@ -86,11 +86,8 @@ class Analysis:
         self._bookmark.next_defect_id += len([*defect_ids(findings)])
 
     def _inspect_video(self, footage: Footage) -> Iterator[float]:
-        bookmark, video, analysed = (
-            self._bookmark,
-            VideoFile(footage.path),
-            self._journal.analysed(),
-        )
+        bookmark, video = self._bookmark, VideoFile(footage.path)
+        analysed = self._journal.analysed()
         watch = self._watch(footage, next(video.frames()).image)
         frames = video.frames(CANDIDATE_HZ, start=bookmark.last_frame or FIRST_FRAME)
         if analysed:
@@ -126,17 +123,14 @@ class Analysis:
         bookmark.next_defect_id = watch.inspector.map.next_id
 
     def _watch(self, footage: Footage, first: Image) -> VideoWatch:
-        camera, mesh_m, meter = (
-            self._options.camera_for(footage.path, first),
-            self._options.mesh_m,
-            None,
+        camera, mesh_m = self._options.camera_for(footage.path, first), self._options.mesh_m
+        inspector = NetInspector(
+            camera, mesh_m, segmenter=self._segmenter, dense_interval_s=1 / ANALYSIS_HZ
         )
-        if camera and mesh_m:
-            self._bookmark.cameras[self._bookmark.source], meter = (
-                camera,
-                GeometryMeter(camera, mesh_m),
-            )
-        return VideoWatch(NetInspector(camera, mesh_m, segmenter=self._segmenter), meter)
+        if not (camera and mesh_m):
+            return VideoWatch(inspector, meter=None)
+        self._bookmark.cameras[self._bookmark.source] = camera
+        return VideoWatch(inspector, GeometryMeter(camera, mesh_m))
 
     def _scale_for_report(
         self, findings: Sequence[Finding], geometry: FrameGeometry | None
