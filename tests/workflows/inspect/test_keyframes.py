@@ -1,12 +1,14 @@
 """Which frames of a video are searched for defects."""
 
+import signal
+
 import numpy as np
 import pytest
 
 from aquatwin.perception.segmentation.segmenter import NetSegmenter
 from aquatwin.workflows.inspect.start import inspect_footage
 from tests.hw_adapters.video.films import film
-from tests.workflows.inspect.test_inspect import HEIGHT, OPTIONS, WIDTH, rows
+from tests.workflows.inspect.test_inspect import HEIGHT, OPTIONS, WIDTH, rows, tables
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -22,6 +24,11 @@ def wall():
     return (image * shades.repeat(4, axis=0).repeat(4, axis=1)).astype(np.uint8)
 
 
+def pan(folder, pictures_s):
+    lefts = np.rint(np.arange(FPS * LENGTH_S) * pictures_s * WIDTH / FPS).astype(int)
+    return film(folder / "a.mp4", [wall()[:, x : x + WIDTH].copy() for x in lefts], FPS)
+
+
 # Slow: the first two frames, which measure the speed, and then one in each half of a second.
 @pytest.mark.parametrize(("pictures_s", "searched"), [(0.1, 5), (0.45, FPS * LENGTH_S)])
 def test_a_slow_net_is_searched_twice_a_second_and_every_frame_has_its_pose(
@@ -29,9 +36,18 @@ def test_a_slow_net_is_searched_twice_a_second_and_every_frame_has_its_pose(
 ):
     calls, segment = [], NetSegmenter.segment
     monkeypatch.setattr(NetSegmenter, "segment", lambda *x: calls.append(x) or segment(*x))
-    lefts = np.rint(np.arange(FPS * LENGTH_S) * pictures_s * WIDTH / FPS).astype(int)
-    video = film(tmp_path / "a.mp4", [wall()[:, x : x + WIDTH].copy() for x in lefts], FPS)
-    result = inspect_footage([video], OPTIONS, tmp_path / "out")
+    result = inspect_footage([pan(tmp_path, pictures_s)], OPTIONS, tmp_path / "out")
     frames = rows(result.folder / "frames.csv")
     assert (len(calls), result.summary.verdict) == (searched, "clear")
     assert [bool(frame["range_m"]) for frame in frames] == FPS * LENGTH_S * [True]
+
+
+def test_work_that_stops_between_keyframes_resumes_to_the_same_tables(tmp_path):
+    def interrupt(done_s, _):
+        if done_s == pytest.approx(1.2):
+            signal.raise_signal(signal.SIGINT)
+
+    videos = [pan(tmp_path, 0.1)]
+    whole = inspect_footage(videos, OPTIONS, tmp_path / "whole").folder
+    assert inspect_footage(videos, OPTIONS, tmp_path / "out", progress=interrupt).summary.aborted
+    assert tables(inspect_footage(videos, OPTIONS, tmp_path / "out").folder) == tables(whole)
