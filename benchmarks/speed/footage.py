@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import av
 
-from benchmarks.speed.timing import Cost, Timing, in_own_process
-from benchmarks.wide.costs import cost_of_results
+from benchmarks.speed.timing import GROWTH, Cost, Timing, in_own_process
+from benchmarks.wide.commands import Row, cost_of_results
 
 AIM = 3  # times the decoding
 LENGTH_S = 120  # at which start-up is about a tenth of the time
@@ -41,6 +41,10 @@ class Job(NamedTuple):
 NET = Job("`inspect` on 1080p", "net", INSPECT)
 BUSY = Job("`count` on 1080p with fish in view", "busy", COUNT)
 EMPTY = Job("`count` on 1080p of an empty channel", "empty", COUNT)
+ROWS = {
+    f"wide-{job.arguments[0]}": Row(job.work, LENGTH_S // GROWTH, "s", job.cost)
+    for job in (NET, BUSY)
+}
 
 
 def looped(clip: Path, length_s: int) -> Path:

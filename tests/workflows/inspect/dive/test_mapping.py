@@ -225,7 +225,7 @@ def test_each_video_can_be_given_its_own_start(files, tmp_path):
     log_rows = [(s + 60 * (s > LOG_LEAD_S + 15), *values) for s, *values in short_log()]
     bookmark, frames = mapped(files, tmp_path, log_rows, starts=[LOG_LEAD_S, LOG_LEAD_S + 75])
     assert bookmark.placement.video_starts_s["part2.mp4"] == pytest.approx(LOG_LEAD_S + 75, abs=0.5)
-    assert frames[-1][0].footprint
+    assert frames[-1][0].place
 
 
 @pytest.mark.parametrize(
