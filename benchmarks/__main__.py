@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.speed import footage
 from benchmarks.speed.timing import Scaling, Timing, in_own_process
 from benchmarks.wide.commands import ROWS as COMMAND_ROWS
 from benchmarks.wide.environments import SB3_ROWS
@@ -34,7 +35,7 @@ OTHERS = {
     "help": "startup:measure_help",
     "first-run": "startup:measure_first_run",
 }
-ROWS = COMMAND_ROWS | SB3_ROWS
+ROWS = COMMAND_ROWS | footage.ROWS | SB3_ROWS
 PARTS = RATIOS | OTHERS
 TABLES = {"ratios": [*RATIOS], "wide": [*ROWS], "others": [*OTHERS]}
 USUAL_TABLES = ["ratios", "wide"]
