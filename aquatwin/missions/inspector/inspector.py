@@ -1,5 +1,6 @@
 """Turn frames into findings: what each one showed, and each defect once."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -38,9 +39,11 @@ class NetInspector:
         first_id: int = 1,
         pen: PenLayout | None = None,
         segmenter: NetSegmenter | None = None,
+        dense_interval_s: float = math.inf,
     ) -> None:
+        """`dense_interval_s` is that of the frames while it `wants_more_frames`, if they vary."""
         self.analyser = FrameAnalyser(segmenter or shipped_segmenter(), camera, mesh_m)
-        self.map = DefectMap(first_id, pen)
+        self.map = DefectMap(first_id, pen, dense_interval_s)
         self._motion = MotionTracker()
         self._detected_kinds: tuple[DefectKind, ...] = ()
 

@@ -1,6 +1,7 @@
 """The defect map: it joins sightings into landmarks, so that each defect is reported once."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -43,7 +44,14 @@ class MapUpdate(NamedTuple):
 
 
 class DefectMap:
-    def __init__(self, first_id: int, pen: PenLayout | None = None) -> None:
+    def __init__(
+        self, first_id: int, pen: PenLayout | None = None, dense_interval_s: float = math.inf
+    ) -> None:
+        """A feeder that skips to keyframes gives the interval at which it follows a candidate.
+
+        A first sighting then stands for no longer than that, as it may be a passing glint.
+        """
+        self._first_weight = dense_interval_s / INDEPENDENT_S
         self.next_id = first_id
         self.landmarks: list[Landmark] = []
         self.past: deque[PastFrame] = deque(maxlen=KEPT_FRAMES)  # the newest is last
@@ -65,9 +73,13 @@ class DefectMap:
         matches = self._associate(sightings)
         for landmark, sighting in matches.items():
             distance = landmark.distance(sighting, self._pen)
-            if not landmark.sightings and sighting.kind not in sparse:
+            if sighting.kind in sparse:
+                landmark.update(sighting, distance, frame, 1.0)
+            elif landmark.sightings:
+                landmark.update(sighting, distance, frame, weight)
+            else:
                 self._look_back(landmark)
-            landmark.update(sighting, distance, frame, 1.0 if sighting.kind in sparse else weight)
+                landmark.update(sighting, distance, frame, min(weight, self._first_weight))
         for landmark in self.landmarks:
             if not (landmark in matches or landmark.confirmed or landmark.last.kind in sparse):
                 self._note_absence(landmark, matches)
