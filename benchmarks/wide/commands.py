@@ -119,7 +119,7 @@ def sweep(scratch: Path, cases: int) -> Cost:
     return cost_of_results(scratch / "out", "sweep", "fish-depth-limit", "--seeds", cases)
 
 
-PEN_S = 15
+PEN_S = 8
 ROWS = {
     "wide-outside": Row("`run pen-survey --outside`", PEN_S, "s", outside),
     "replay": Row("`replay` of that run", PEN_S, "s", replay),
