@@ -11,7 +11,7 @@ from aquatwin.core.arrays import Floats, Floats32, Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
 from aquatwin.core.net import NetPose
-from aquatwin.core.numerics.images import to_grey
+from aquatwin.core.numerics.images import resized, to_grey
 from aquatwin.core.observation import Attitude
 from aquatwin.perception.mesh.correlation import Phases, clear_shift, correlate, phases
 from aquatwin.perception.mesh.intruders import netting_detail
@@ -125,7 +125,7 @@ class NetOdometer:
         sharp = pose.range_m * self._camera.width / self._camera.fx / self._mesh_m * SHEET_MESH_PX
         width = round(max(SHEET_WIDTH_PX / SHEET_SHARE, min(sharp, image.shape[1] / 2)))
         height = math.ceil(width * image.shape[0] / image.shape[1])
-        grey = cv2.resize(to_grey(image), (width, height), interpolation=cv2.INTER_AREA)
+        grey = resized(to_grey(image), width, height)
         camera = self._camera.resized(width, height)
         return _View(grey.astype(np.float32), camera, net_axes(pose, attitude), pose.range_m)
 

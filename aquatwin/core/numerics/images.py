@@ -10,10 +10,21 @@ from aquatwin.core.arrays import Image
 
 
 def resized(image: Image, width: int, height: int) -> Image:
+    while _halves_to_fit(image.shape[1], width) and _halves_to_fit(image.shape[0], height):
+        half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        image = np.asarray(half, np.uint8)
     if image.shape[:2] == (height, width):
         return image
     method = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(image, (width, height), interpolation=method), dtype=np.uint8)
+
+
+def _halves_to_fit(side_px: int, wanted_px: int) -> bool:
+    """OpenCV halves a picture ten times as fast as it shrinks one by any other factor.
+
+    What is left to do must be nothing, or enough to hide the first step's coarser edges.
+    """
+    return side_px % 2 == 0 and (side_px == 2 * wanted_px or side_px >= 4 * wanted_px)
 
 
 def shrunk(image: Image, max_side_px: int) -> Image:

@@ -14,6 +14,7 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import ColorRange, Colorspace
 
 from aquatwin.core.arrays import Image
+from aquatwin.core.numerics.images import resized
 from aquatwin.core.observation import Reading
 
 KEYFRAME_INTERVAL = 20  # frames
@@ -23,6 +24,10 @@ RATE_EXPONENT = 0.75  # a larger picture needs fewer bits for each pixel
 BUFFER_FRAMES = 5
 _NOMINAL_RATE_HZ = 10  # x264 budgets by the second
 _SEQUENCE_PARAMETER_SET = b"\0\0\0\1\x67"  # which starts every keyframe
+# Cb and Cr of ITU-R BT.601, in its limited range. OpenCV is quickest with a third row.
+_CHROMA_FROM_RGB = np.array(
+    [[-0.1482, -0.2910, 0.4392, 128], [0.4392, -0.3678, -0.0714, 128], [0, 0, 0, 0]]
+)
 _X264_SETTINGS = {
     "keyint": KEYFRAME_INTERVAL,
     "cpu-independent": 1,
@@ -113,9 +118,10 @@ def _planar(image: Image) -> av.VideoFrame:
         planes = np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2YCrCb), np.uint8).transpose(2, 0, 1)
         return av.VideoFrame.from_ndarray(planes[[0, 2, 1]], format="yuvj444p")
     # OpenCV takes a block's colour from its first pixel, whose noise would use up the bits.
-    block_means = cv2.blur(image, (2, 2), anchor=(0, 0))
-    planes = np.asarray(cv2.cvtColor(block_means, cv2.COLOR_RGB2YUV_I420), np.uint8)
-    planes[: len(image)] = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)[: len(image)]
+    block_means = resized(image, image.shape[1] // 2, image.shape[0] // 2)
+    planes = np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), np.uint8)
+    blue, red, _ = cv2.split(cv2.transform(block_means, _CHROMA_FROM_RGB))
+    planes[len(image) :].reshape(2, *blue.shape)[:] = blue, red
     return av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
 
 

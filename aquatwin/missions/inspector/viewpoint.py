@@ -38,6 +38,16 @@ class Viewpoint:
         places_m = self.pen.moved(self.place, offsets_m) if self.pen else offsets_m + self.place
         return tuple(NetPlace(*point) for point in places_m.tolist())
 
+    def shift_from(self, earlier: "Viewpoint", camera: CameraModel | None) -> float:
+        """How far the net has moved across the picture, as a share of it; infinite if unknown."""
+        if camera is None:
+            return math.inf
+        centre_px = np.array([[camera.cx, camera.cy]])
+        places = earlier.locate(camera, centre_px)
+        if not places or (pixels := self.project(camera, np.array(places), None)) is None:
+            return math.inf
+        return float(np.abs((pixels - centre_px) / (camera.width, camera.height)).max())
+
     def project(
         self, camera: CameraModel | None, places_m: Floats, pen: PenLayout | None
     ) -> Floats | None:

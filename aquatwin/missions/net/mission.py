@@ -37,7 +37,13 @@ class NetMission:
 
     def __init__(self, task: NetTask, rig: Rig, pen: PenLayout | None = None) -> None:
         self._task, self._controller = task, rig.controller
-        inspector = NetInspector(rig.camera, rig.mesh_m, pen=pen, segmenter=rig.segmenter)
+        inspector = NetInspector(
+            rig.camera,
+            rig.mesh_m,
+            pen=pen,
+            segmenter=rig.segmenter,
+            dense_interval_s=1 / task.inspection_rate_hz,
+        )
         self._pen, self._camera, self._defect_map = pen, rig.camera, inspector.map
         self._plan: Plan = Lanes(task, rig.camera)
         if task.survey and pen:
@@ -76,7 +82,10 @@ class NetMission:
         return Step(command, findings, status)
 
     def _inspect(self, observation: Observation, fix: Fix) -> tuple[Finding, ...]:
-        if (frame := self._worker.poll(observation, self._navigator.viewpoint)) is None:
+        viewpoint = self._navigator.viewpoint
+        if observation.image is not None:
+            self._plan.watch(observation.image, viewpoint)
+        if (frame := self._worker.poll(observation, viewpoint)) is None:
             return ()
         return frame.view, *frame.defects, *self._plan.review(frame, fix, observation.is_overruled)
 

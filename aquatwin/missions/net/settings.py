@@ -64,7 +64,7 @@ class NetTask(Settings):
     lights: float = Field(0.5, ge=0, le=1)
     """Lamp power."""
     inspection_rate_hz: float = Field(5.0, gt=0, le=60)
-    """Frames a second that are searched for defects."""
+    """The most frames a second that are searched for defects."""
     sweep: Sweep | None = None
     """A section to inspect. Without one, the vehicle holds its place in front of the net."""
     survey: PenSurvey | None = None

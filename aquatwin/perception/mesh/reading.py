@@ -6,6 +6,7 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from aquatwin.core.arrays import Floats, Floats32, Image
 from aquatwin.core.numerics.images import to_grey
@@ -63,9 +64,9 @@ def read_mesh(image: Image) -> MeshReading:
     """Read a colour or grey picture of any size."""
     height, width = image.shape[:2]
     scale = 1
-    while image.shape[0] * image.shape[1] > MAX_WORKING_PIXELS:
-        image, scale = np.asarray(cv2.pyrDown(image)), scale * 2
-    patches = _best_look(image)
+    while width * height > MAX_WORKING_PIXELS * scale**2:
+        scale *= 2
+    patches = _best_look(image, scale)
     patches = patches.select(np.argsort(-patches.spans_px, kind="stable"))
     return MeshReading(
         width=width,
@@ -77,17 +78,24 @@ def read_mesh(image: Image) -> MeshReading:
     )
 
 
-def _best_look(image: Image) -> Patches:
+def _best_look(image: Image, scale: int) -> Patches:
     """A quick look at brightness serves for most frames. A hard one gets two more."""
-    grey = to_grey(image).astype(np.float32)
+    grey = _reduced(to_grey(image), scale)
     looks = [_look(grey, QUICK_PATCHES)]
     if image.ndim == 3 and looks[0].evidence < AMPLE_EVIDENCE:
         # Fouled twine can be just as bright as the water behind it, but it is still redder.
-        redness = np.subtract(image[..., 0], image[..., 2], dtype=np.float32)
+        redness = _reduced(np.subtract(image[..., 0], image[..., 2], dtype=np.int16), scale)
         looks.append(_look(redness, QUICK_PATCHES))
     if all(look.evidence < SCANT_EVIDENCE for look in looks):
         looks.append(_look(grey, THOROUGH_PATCHES))
     return max(looks, key=lambda look: look.evidence)
+
+
+def _reduced(plane: NDArray[np.integer], scale: int) -> Floats32:
+    """A level of the Gaussian pyramid."""
+    if scale == 1:
+        return plane.astype(np.float32)
+    return _reduced(np.asarray(cv2.pyrDown(plane)), scale // 2)
 
 
 def _look(picture: Floats32, patch_count: int) -> Patches:

@@ -1,15 +1,18 @@
 """Between pixels and rays, and the coarse grid on which smooth quantities are worked out."""
 
 import math
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera.settings import CameraSettings
 
-# Between nodes this far apart, a net 35 degrees off is drawn within 0.03 px of its true place.
-NODE_SPACING_PX = 8
+# Between nodes this far apart, a net 35 degrees off is drawn within 0.03 px of its true place. The
+# error goes with the spacing squared over the focal length, so a longer lens allows more.
+NODE_SPACING_PX, NODE_FOCAL_LENGTH_PX = 8, 440
 NEAREST_M = 0.02  # nothing nearer is drawn
 
 SHARPEST_PX = 0.5  # standard deviation of a good lens and its pixels together (assumed)
@@ -18,6 +21,13 @@ FOCUS_M = 1.0
 # Light that is scattered only slightly still arrives, but spread. The spread grows with the number
 # of scatterings on the way (Ismiroglou et al., ICCV workshops 2025); its size is assumed.
 SPREAD_PER_SCATTERING_RAD = 0.0014
+
+
+class Widened(NamedTuple):
+    """Fields on the nodes, interpolated across to every pixel's column."""
+
+    fields: Floats32  # N x rows of nodes x columns, from one block before the picture
+    spacing_px: int
 
 
 class Lens:
@@ -29,8 +39,10 @@ class Lens:
     def __init__(self, settings: CameraSettings) -> None:
         self.model = settings.model
         self.exposure_s = settings.exposure_s
+        wider = math.sqrt(max(self.model.fx / NODE_FOCAL_LENGTH_PX, 1))
+        self.spacing_px = spacing_px = NODE_SPACING_PX * round(wider)
         x, y = (
-            (np.arange(math.ceil(side / NODE_SPACING_PX) + 2) - 0.5) * NODE_SPACING_PX - 0.5
+            (np.arange(math.ceil(side / spacing_px) + 2) - 0.5) * spacing_px - 0.5
             for side in (settings.width, settings.height)
         )
         rays = self.model.rays(np.dstack(np.meshgrid(x, y)))
@@ -54,44 +66,32 @@ class Lens:
         spread_rad = SPREAD_PER_SCATTERING_RAD * scattering_per_m * range_m
         return np.sqrt(SHARPEST_PX**2 + self.model.fx**2 * (defocus_rad**2 + spread_rad**2))
 
-    def widened(self, fields: Floats32) -> Floats32:
-        """Fields on the nodes (N x rows x columns), interpolated across to every pixel's column."""
-        return _widen(np.ascontiguousarray(fields))
+    def widened(self, fields: Floats32) -> Widened:
+        """Fields are N x rows x columns of nodes."""
+        count, rows, _ = fields.shape
+        wide = cv2.resize(fields.reshape(count * rows, -1), None, fx=self.spacing_px, fy=1)
+        return Widened(np.asarray(wide, np.float32).reshape(count, rows, -1), self.spacing_px)
 
     def fill(self, pictures: Floats32, fields: Floats32) -> None:
         """Interpolate fields on the nodes to every pixel of as many pictures."""
         _fill_pictures(pictures, self.widened(fields))
 
 
-@kernel
-def _widen(fields: Floats32) -> Floats32:
-    """A row starts at its first node, which is half a block before the picture does."""
-    count, rows, columns = fields.shape
-    wide = np.empty((count, rows, (columns - 1) * NODE_SPACING_PX), np.float32)
-    for field in range(count):
-        for row in range(rows):
-            nodes, pixels = fields[field, row], wide[field, row]
-            for column in range(columns - 1):
-                left, rise = nodes[column], nodes[column + 1] - nodes[column]
-                for step in range(NODE_SPACING_PX):
-                    share = np.float32((step + 0.5) / NODE_SPACING_PX)
-                    pixels[column * NODE_SPACING_PX + step] = left + rise * share
-    return wide
-
-
 @inlined
-def fill_row(wide: Floats32, y: int, row: Floats32) -> None:
-    """One row of pixels of one widened field."""
-    place = (y + 0.5) / NODE_SPACING_PX + 0.5
-    first = NODE_SPACING_PX // 2
-    above, below = wide[int(place), first:], wide[int(place) + 1, first:]
+def fill_row(wide: Widened, field: int, y: int, row: Floats32) -> None:
+    """One row of pixels of one field."""
+    place, first = (y + 0.5) / wide.spacing_px + 0.5, wide.spacing_px
+    above, below = (
+        wide.fields[field, int(place), first:],
+        wide.fields[field, int(place) + 1, first:],
+    )
     share = np.float32(place - int(place))
     for x in range(len(row)):
         row[x] = above[x] + (below[x] - above[x]) * share
 
 
 @kernel
-def _fill_pictures(pictures: Floats32, wide: Floats32) -> None:
+def _fill_pictures(pictures: Floats32, wide: Widened) -> None:
     for number in range(len(pictures)):
         for y in range(pictures.shape[1]):
-            fill_row(wide[number], y, pictures[number, y])
+            fill_row(wide, number, y, pictures[number, y])

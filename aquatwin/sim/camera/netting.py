@@ -19,7 +19,7 @@ from aquatwin.core.frames import Pose
 from aquatwin.core.numerics.compiled import inlined, kernel
 from aquatwin.sim.camera import twine
 from aquatwin.sim.camera.layers import Layers
-from aquatwin.sim.camera.lens import NODE_SPACING_PX, Lens
+from aquatwin.sim.camera.lens import Lens
 from aquatwin.sim.camera.light import OPEN_WATER_M, Lighting, illuminate
 from aquatwin.sim.camera.scene import View
 from aquatwin.sim.camera.twine import Span
@@ -59,7 +59,8 @@ def sight(net: Net, lens: Lens, view: View, light: Lighting) -> NetSight:
     flat_m, density = net.folds.flattened(places_m.transpose(1, 2, 0))
     places_m = np.ascontiguousarray(flat_m.transpose(2, 0, 1))
     blur_px = lens.blur_px(z_m / lens.node_directions[..., 2], light.scattering_per_m)
-    footprints = _footprints(net.weave.lattice_per_m, net.gores, places_m, smear_m, blur_px)
+    blur_nodes = blur_px / lens.spacing_px
+    footprints = _footprints(net.weave.lattice_per_m, net.gores, places_m, smear_m, blur_nodes)
     footprints[:, (ending != 0) & (z_m == OPEN_WATER_M)] = 0  # or open water would blur the cut
 
     # Twine is round, so some of it faces the camera from any side.
@@ -143,10 +144,10 @@ def _unrolled(net: Net, hits: Hits, ahead_m: float) -> Floats:
 
 @kernel
 def _footprints(
-    per_m: Floats, gores: Gores, places_m: Floats, smear_m: Floats, blur_px: Floats
+    per_m: Floats, gores: Gores, places_m: Floats, smear_m: Floats, blur_nodes: Floats
 ) -> Floats:
     """How much net a pixel sees across each family of bars: a standard deviation, in meshes."""
-    rows, columns = blur_px.shape
+    rows, columns = blur_nodes.shape
     footprints = np.empty((2, rows, columns))
     for y in range(rows):
         above, below = max(y - 1, 0), min(y + 1, rows - 1)
@@ -160,7 +161,7 @@ def _footprints(
             for family in range(2):
                 still2 = (_meshes(per_m, family, down) / (below - above)) ** 2
                 still2 += (_meshes(per_m, family, across) / (right - left)) ** 2
-                still2 *= (blur_px[y, x] / NODE_SPACING_PX) ** 2
+                still2 *= blur_nodes[y, x] ** 2
                 smear2 = _meshes(per_m, family, smear) ** 2 / 12
                 footprints[family, y, x] = math.sqrt(still2 + smear2)
     return footprints

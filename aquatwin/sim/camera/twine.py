@@ -13,7 +13,7 @@ from numpy import uint32 as u32
 
 from aquatwin.core.arrays import Floats, Floats32
 from aquatwin.core.numerics.compiled import inlined, kernel
-from aquatwin.sim.camera.lens import fill_row
+from aquatwin.sim.camera.lens import Widened, fill_row
 from aquatwin.sim.net import Net
 from aquatwin.sim.net.gores import ENDLESS_M, Gores, gore_at, on_gore, short_way, to_seam_m
 from aquatwin.sim.net.strands import StrandMap, gap_to_strands
@@ -77,7 +77,7 @@ def look_of(net: Net) -> Look:
 
 
 @kernel
-def trace(lattice: Floats32, ropes: Floats32, fields: Floats32, weave: Weave, look: Look) -> None:
+def trace(lattice: Floats32, ropes: Floats32, fields: Widened, weave: Weave, look: Look) -> None:
     """Fill four pictures: each pixel's u and v, and its gap to the nearest bar of each family.
 
     And two more: its gap to the nearest rope, and how far inside the net's edge it is.
@@ -87,9 +87,9 @@ def trace(lattice: Floats32, ropes: Floats32, fields: Floats32, weave: Weave, lo
     along_m, depth_m = np.empty(width, f32), np.empty(width, f32)
     sunk, to_seam, ending = np.empty(width, f32), np.empty(width, f32), np.empty(width, f32)
     for y in range(height):
-        fill_row(fields[0], y, along_m)
-        fill_row(fields[1], y, depth_m)
-        fill_row(fields[2], y, ending)
+        fill_row(fields, 0, y, along_m)
+        fill_row(fields, 1, y, depth_m)
+        fill_row(fields, 2, y, ending)
         _flatten(along_m, depth_m, sunk, to_seam, look)
         us, vs, gaps_u, gaps_v = lattice[0, y], lattice[1, y], lattice[2, y], lattice[3, y]
         for x in range(width):
@@ -163,7 +163,7 @@ def shade(
     hidden: Floats32,
     lattice: Floats32,
     ropes: Floats32,
-    shading: Floats32,
+    shading: Widened,
     weave: Weave,
     look: Look,
 ) -> None:
@@ -174,15 +174,15 @@ def shade(
     gain, veil = np.empty(width, f32), np.empty(width, f32)
     for y in range(height):
         u, v, gaps_u, gaps_v = lattice[0, y], lattice[1, y], lattice[2, y], lattice[3, y]
-        fill_row(shading[0], y, footprints[0])
-        fill_row(shading[1], y, footprints[1])
-        fill_row(shading[8], y, crowding)
+        fill_row(shading, 0, y, footprints[0])
+        fill_row(shading, 1, y, footprints[1])
+        fill_row(shading, 8, y, crowding)
         _grow(growth, u, v, footprints, weave)
         _paint_bars(paint, gaps_u, gaps_v, footprints, growth, crowding, weave)
         _paint_ropes(paint, u, v, ropes[0, y], ropes[1, y], footprints, growth, look)
         for c in range(3):
-            fill_row(shading[2 + c], y, gain)
-            fill_row(shading[5 + c], y, veil)
+            fill_row(shading, 2 + c, y, gain)
+            fill_row(shading, 5 + c, y, veil)
             _blend(radiance[c, y], hidden[y], paint, gain, veil, look.twine[c], look.fouling[c])
 
 

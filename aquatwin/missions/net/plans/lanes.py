@@ -6,9 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from aquatwin.controllers.net_following import body_errors
+from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetPlace, NetView
+from aquatwin.core.observation import Reading
 from aquatwin.core.step import Finding
+from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.net.navigator import Fix
 from aquatwin.missions.net.plans.plan import Demand, Misalignment, State, straight_ahead
 from aquatwin.missions.net.plans.route import Route, lane_ends
@@ -36,6 +39,9 @@ class Lanes:
 
     def remember(self, view: NetView) -> None:
         """Its lanes are fixed."""
+
+    def watch(self, frame: Reading[Image], viewpoint: Viewpoint) -> None:
+        """It keeps one range."""
 
     def review(self, frame: InspectedFrame, fix: Fix, overruled: bool) -> Iterable[Finding]:
         return ()

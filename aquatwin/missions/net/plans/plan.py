@@ -7,9 +7,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from aquatwin.core.arrays import Floats
+from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.net import NetPlace, NetView
+from aquatwin.core.observation import Reading
 from aquatwin.core.step import Finding
+from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.net.current import turned
 from aquatwin.missions.net.navigator import Fix
 from aquatwin.missions.net.recovery import Room, Search
@@ -70,6 +72,9 @@ class Plan(Protocol):
 
     def remember(self, view: NetView) -> None:
         """Count what a frame showed as seen, whether in this dive or an earlier one."""
+
+    def watch(self, frame: Reading[Image], viewpoint: Viewpoint) -> None:
+        """Look out for obstacles, in every tick's frame."""
 
     def review(self, frame: InspectedFrame, fix: Fix, overruled: bool) -> Iterable[Finding]:
         """Learn from an inspected frame, and add any findings of the plan's own."""

@@ -1,6 +1,7 @@
 """What stands proud of the wall: loose ropes, told from sewn ones by parallax, and bulges."""
 
 import itertools
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ CLEARANCE_M = 0.5  # from the camera to any obstacle
 AVOIDED_WITHIN_M = 1.2  # far enough ahead to give way in time, and deep enough for the next lap
 MIN_PROUD_M = 0.15  # less is within the error of the parallax
 
+LEAST_INTERVAL_S = 0.18  # between the frames that are searched
 SAME_ROPE_M = 0.15  # how far along the net a rope may seem to move from one frame to the next
 ROPE_TIMEOUT_S = 0.7  # a rope that stays out of sight for longer is forgotten
 MIN_ROPE_VIEWS = 4
@@ -61,6 +63,7 @@ class Obstacles:
         self.found: list[Obstacle] = []
         self._camera, self._pen = camera, pen
         self._ropes: list[_Rope] = []
+        self._searched_s = -math.inf
 
     def least_range_m(self, vehicle: NetPlace) -> float:
         """The range from the wall that clears every obstacle known near this place."""
@@ -69,8 +72,9 @@ class Obstacles:
 
     def see(self, image: Image, time_s: float, viewpoint: Viewpoint) -> None:
         pose, place = viewpoint.pose, viewpoint.place
-        if pose is None or place is None:
+        if pose is None or place is None or time_s - self._searched_s < LEAST_INTERVAL_S:
             return
+        self._searched_s = time_s
         self._ropes = [rope for rope in self._ropes if time_s - rope.seen_s <= ROPE_TIMEOUT_S]
         hanging = find_ropes(image) if place.depth_m < self._pen.depth_m else np.empty((0, 2))
         for behind in viewpoint.locate(self._camera, hanging):

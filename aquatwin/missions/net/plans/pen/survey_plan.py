@@ -5,12 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from aquatwin.core.arrays import Image
 from aquatwin.core.frames import wrap_angle
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.core.numerics.scalars import clamp
+from aquatwin.core.observation import Reading
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
-from aquatwin.missions.inspector import NetInspector
+from aquatwin.missions.inspector import NetInspector, Viewpoint
 from aquatwin.missions.inspector.localisation.localiser import NetFix
 from aquatwin.missions.inspector.survey.coverage import CoverageGrid
 from aquatwin.missions.net.current import turned
@@ -90,8 +92,10 @@ class SurveyPlan:
     def remember(self, view: NetView) -> None:
         self._coverage.add(view)
 
+    def watch(self, frame: Reading[Image], viewpoint: Viewpoint) -> None:
+        self._obstacles.see(frame.value, frame.time_s, viewpoint)
+
     def review(self, frame: InspectedFrame, fix: Fix, overruled: bool) -> Iterable[Finding]:
-        self._obstacles.see(frame.image, frame.view.time_s, frame.viewpoint)
         self.remember(frame.view)
         at_a_crease = self._guidance.is_near_a_crease(CREASE_RANGES * self._standoff.wanted_m)
         if self.is_travelling and not overruled and (self._is_searching or not at_a_crease):
