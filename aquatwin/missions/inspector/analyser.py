@@ -9,6 +9,7 @@ import numpy as np
 from aquatwin.core.arrays import Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.net import NetView
+from aquatwin.missions.inspector.defects.pen_clutter import is_clutter
 from aquatwin.missions.inspector.defects.sighting import POSSIBLE, DefectFrame, DefectSighting
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.gradient import special_mean_gradient
@@ -61,6 +62,8 @@ class FrameAnalyser:
             roll_rad=viewpoint.roll_rad,
         )
         sightings = list(self._sightings(frame, seen)) if net.is_visible else []
+        if pen := viewpoint.pen:
+            sightings = [x for x in sightings if not is_clutter(x, frame, image, reading, pen)]
         return FrameAnalysis(image, frame, view, sightings, reading)
 
     def _sightings(self, frame: DefectFrame, seen: Segmentation) -> Iterator[DefectSighting]:
