@@ -1,50 +1,34 @@
-"""`pen-survey` with everything on: its speed, that of a commercial pen, and its memory."""
+"""The wall of a commercial pen, dive by dive: its simulated time, its scores and peak memory.
 
-import argparse
+It takes about an hour. Name a folder for the dives, which hold several gigabytes.
+"""
+
 import resource
-import tempfile
-import time
+import sys
 from pathlib import Path
 
-from aquatwin.core.step import Tick
-from aquatwin.scenarios.loading import load_scenario
-from aquatwin.workflows.run import run_scenario
+import aquatwin
 
-COMMERCIAL = {"world.net.pen.circumference_m": 157, "world.net.depth_m": 15}
-TIMED_S = 60
-LONG_S = 2000  # over ten times `net-inspection`
-
-
-def times_real_time(duration_s: float, changes: dict[str, float]) -> float:
-    clock_s: list[float] = []
-    scenario = load_scenario("pen-survey", overrides={"duration_s": duration_s, **changes})
-    with tempfile.TemporaryDirectory() as folder:
-        run_scenario(scenario, folder, listeners=[lambda _: clock_s.append(time.perf_counter())])
-    return duration_s / (clock_s[-1] - clock_s[0])
+COMMERCIAL = {
+    "duration_s": 5400,
+    "water.jerlov": "II",
+    "world.net.pen.circumference_m": 157,
+    "world.net.depth_m": 15,
+    "sensors.camera": {"width": 1920, "height": 1080, "rate_hz": 5},
+    "mission.survey.smallest_hole_mm": 50,
+}
+SHOWN = "coverage", "claimed_coverage", "defect_recall", "false_defects", "contacts"
 
 
-def print_speed() -> None:
-    times_real_time(2, {})
-    small, large = times_real_time(TIMED_S, {}), times_real_time(TIMED_S, COMMERCIAL)
-    print(f"40 m by 5 m:    {small:.1f} times real time")
-    print(f"157 m by 15 m:  {large:.1f} times real time, at {small / large:.2f} times the cost")
-
-
-def print_memory() -> None:
-    def note(tick: Tick) -> None:
-        if tick.observation.time_s % (LONG_S / 10) == 0:
-            pages = int(Path("/proc/self/statm").read_text().split()[1])
-            resident_mb = pages * resource.getpagesize() / 2**20
-            print(f"{tick.observation.time_s:5.0f} s: {resident_mb:.0f} MB", flush=True)
-
-    scenario = load_scenario("pen-survey", overrides={"duration_s": LONG_S, **COMMERCIAL})
-    with tempfile.TemporaryDirectory() as folder:
-        run_scenario(scenario, folder, listeners=[note])
+def main(folder: Path, seed: int = 0) -> None:
+    dives = [aquatwin.run("pen-survey", seed=seed, overrides=COMMERCIAL, out=folder / "1")]
+    while "battery" in (dives[-1].summary.aborted or ""):
+        dives.append(aquatwin.run(resume=dives[-1].folder, out=folder / str(len(dives) + 1)))
+    minutes = sum(dive.summary.sim_time_s for dive in dives) / 60
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"peak, with scoring and the report: {peak_mb:.0f} MB")
+    print(f"{minutes:.0f} simulated minutes in {len(dives)} dives, and {peak_mb:.0f} MB at most")
+    print(*(f"{name}: {dives[-1].metrics[name]:.3g}" for name in SHOWN), sep="\n")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memory", action="store_true", help="a long run of the commercial pen")
-    print_memory() if parser.parse_args().memory else print_speed()
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

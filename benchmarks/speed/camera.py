@@ -17,7 +17,8 @@ from aquatwin.sim.water import Water
 from aquatwin.sim.wildlife import School, SchoolSettings
 from benchmarks.speed.timing import Timing
 
-AIMED_RATIO = 10.0
+AIMED_RATIO = 12.0
+BASELINE = "PyBullet's renderer"
 FRAMES, FRAMES_PER_TURN = 120, 10
 CAMERA, NET = CameraSettings(), NetSettings(random_holes=5, random_plastic=2)
 
@@ -84,8 +85,7 @@ def measure() -> list[Timing]:
     with tempfile.TemporaryDirectory() as folder:
         draws = pybullet_wall(Path(folder)), net_camera(), school_camera()
         wall_s, net_s, school_s = seconds_per_frame(draws)
-    baseline = "PyBullet's renderer"
     return [
-        Timing("Camera: a frame of a net", net_s, baseline, wall_s, wall_s / AIMED_RATIO),
-        Timing("Camera: a frame of 12 fish", school_s, baseline, wall_s),
+        Timing("Camera: a frame of a net", net_s, BASELINE, wall_s, wall_s / AIMED_RATIO),
+        Timing("Camera: a frame of 12 fish", school_s, BASELINE, wall_s),
     ]

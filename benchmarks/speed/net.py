@@ -1,36 +1,36 @@
-"""Net scenarios against real time, with the camera, the detector and the recording on."""
+"""Whole net scenarios, recording included, against PyBullet's renderer drawing as many frames."""
 
-import resource
 import tempfile
 import time
+from pathlib import Path
 
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.run import run_scenario
-from benchmarks import pen_survey
-from benchmarks.speed.timing import Timing, against_real_time
+from benchmarks.speed.camera import BASELINE, pybullet_wall
+from benchmarks.speed.timing import Timing, clocked_s
 
-SECTION_AIM, PEN_AIM = 8.0, 5.0  # times real time
-WARM_UP_S = 2
+SECTION_AIM, PEN_AIM = 4.0, 3.0
+WARM_UP_S, PEN_S = 2, 120
+BASELINE_FRAMES = 30  # before the run, and as many after it
 
 
 def measure_section() -> list[Timing]:
-    ticks_s: list[float] = []
-    with tempfile.TemporaryDirectory() as folder:
-        warm_up = load_scenario("net-inspection", overrides={"duration_s": WARM_UP_S})
-        run_scenario(warm_up, f"{folder}/warm-up")
-        listeners = [lambda _: ticks_s.append(time.perf_counter())]
-        result = run_scenario("net-inspection", f"{folder}/run", listeners=listeners)
-        loop_s, whole_s = ticks_s[-1] - ticks_s[0], time.perf_counter() - ticks_s[0]
-    length_s = result.summary.sim_time_s
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    whole = f"The same with its scoring and report, in {peak_mb:.0f} MB"
-    return [
-        against_real_time("`net-inspection`: the loop", length_s, length_s / loop_s, SECTION_AIM),
-        against_real_time(whole, length_s, length_s / whole_s),
-    ]
+    return [_loop("net-inspection", {}, SECTION_AIM)]
 
 
 def measure_pen() -> list[Timing]:
-    pen_survey.times_real_time(WARM_UP_S, {})
-    speed = pen_survey.times_real_time(pen_survey.TIMED_S, {})
-    return [against_real_time("`pen-survey`: the loop", pen_survey.TIMED_S, speed, PEN_AIM)]
+    return [_loop("pen-survey", {"duration_s": PEN_S}, PEN_AIM)]
+
+
+def _loop(name: str, overrides: dict[str, float], aimed_ratio: float) -> Timing:
+    ticks_s: list[float] = []
+    with tempfile.TemporaryDirectory() as folder:
+        run_scenario(load_scenario(name, overrides={"duration_s": WARM_UP_S}), f"{folder}/warm-up")
+        draw = pybullet_wall(Path(folder))
+        drawn_s = [clocked_s(draw, frame) for frame in range(BASELINE_FRAMES)]
+        listeners = [lambda _: ticks_s.append(time.perf_counter())]
+        run_scenario(load_scenario(name, overrides=overrides), f"{folder}/run", listeners=listeners)
+        drawn_s += [clocked_s(draw, frame) for frame in range(BASELINE_FRAMES)]
+    tick_s, wall_s = (ticks_s[-1] - ticks_s[0]) / (len(ticks_s) - 1), sum(drawn_s) / len(drawn_s)
+    work = f"The whole `{name}` loop, for each frame"
+    return Timing(work, tick_s, BASELINE, wall_s, wall_s / aimed_ratio)

@@ -12,7 +12,10 @@ MIDDLE_SHARE = 0.6  # of each side of a box: a rounded thing fills this much of 
 
 
 def mesh_autocorrelation(image: Image, reading: MeshReading, box: Box) -> float:
-    """How alike the fine detail in a box's middle is to that one bar away, from -1 to 1."""
+    """That of the fine detail in a box's middle at a lag of one bar, less that at half a diagonal.
+
+    A mesh is like itself at the first and unlike itself at the second. Smooth things give 0.
+    """
     if not reading.found:
         return 0.0
     nearest = np.linalg.norm(reading.centres_px - box.centre, axis=1).argmin()
@@ -23,7 +26,9 @@ def mesh_autocorrelation(image: Image, reading: MeshReading, box: Box) -> float:
         patch = cv2.getRectSubPix(grey, size, centre_px.tolist(), patchType=cv2.CV_32F)
         return np.asarray(patch - cv2.blur(patch, (period_px, period_px)), np.float32)
 
-    pairs = (
-        (detail(box.centre - x / 2), detail(box.centre + x / 2)) for x in reading.bars_px[nearest]
-    )
-    return min(float(cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED)[0, 0]) for pair in pairs)
+    def likeness(lag_px: Floats) -> float:
+        pair = detail(box.centre - lag_px / 2), detail(box.centre + lag_px / 2)
+        return float(cv2.matchTemplate(*pair, cv2.TM_CCOEFF_NORMED)[0, 0])
+
+    bars_px = reading.bars_px[nearest]
+    return float(np.mean([likeness(bar) for bar in bars_px])) - likeness(bars_px.mean(axis=0))

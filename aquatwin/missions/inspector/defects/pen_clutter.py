@@ -10,7 +10,7 @@ from aquatwin.perception.mesh.reading import MeshReading
 TOP_EDGE_M = 0.12
 SINKERS_M = (-0.5, 1.0)  # past the wall's foot, through which they show from inside
 CENTRE_PLATE_M = 0.75  # from the middle of the bottom
-THROUGH_MESH = 0.28  # rendered sinkers give 0.3 to 0.7, and bags in front of the twine less
+THROUGH_MESH = 0.45  # rendered sinkers give about 1, and bags that hide the twine about 0
 TEAR_SHARE = 0.25  # of the picture's diagonal: one this large may be why the frame has no place
 
 
