@@ -15,6 +15,7 @@ from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.inspector.localisation.localiser import Localiser, NetFix
 from aquatwin.missions.inspector.odometry import MAX_COAST_S, Odometry
 from aquatwin.missions.net.history import SensorHistory
+from aquatwin.perception.mesh.crease import Crease, find_crease
 from aquatwin.perception.mesh.pose import MeshEstimator
 from aquatwin.perception.mesh.reading import MeshReading, read_mesh
 from aquatwin.perception.mesh.shear import AT_REST, read_shear
@@ -117,10 +118,14 @@ class Navigator:
     ) -> None:
         dt_s, self._frame_s = frame.time_s - self._frame_s, frame.time_s
         steering, pose, mesh = self._estimate(frame.value)
+        if (crease := self._crease(mesh)) and steering is None:
+            steering = pose = crease.pose
         roll_rad = self._history.attitude(frame.time_s).roll_rad
         self.viewpoint = Viewpoint(pose, None, roll_rad, mesh, pen=self._pen)
         if self._has_origin or (steering and steering.range_m <= self._origin_range_m):
-            self._localise(frame, observation, dt_s if self._has_origin else 0.0, steered_m_s)
+            self._localise(
+                frame, observation, dt_s if self._has_origin else 0.0, steered_m_s, crease
+            )
             self._has_origin = True
         if steering is not None:
             self._follow_bearing(frame.time_s, steering, dt_s)
@@ -154,12 +159,21 @@ class Navigator:
             return steering, steering, None
         return steering, self._mesh_estimator.pose_from(mesh := read_mesh(image)), mesh
 
+    def _crease(self, mesh: MeshReading | None) -> Crease | None:
+        if mesh is None:
+            return None
+        sought = (
+            find_crease(self._mesh_estimator, mesh, x) for x in self._localiser.creases_in_reach
+        )
+        return next(filter(None, sought), None)
+
     def _localise(
         self,
         frame: Reading[Image],
         observation: Observation,
         dt_s: float,
         steered_m_s: Floats | None,
+        crease: Crease | None,
     ) -> None:
         """The viewpoint gets a place only if this very frame gave a good one."""
         pose, mesh, pen = self.viewpoint.pose, self.viewpoint.reading, self._pen
@@ -169,7 +183,7 @@ class Navigator:
         if pen and mesh and pose:
             shear = read_shear(mesh, pose, attitude, self._camera, self._mesh_m)
         camera = self._history.camera(frame.time_s)
-        fix = self._localiser.update(shift, dt_s, pose, camera, shear, steered_m_s)
+        fix = self._localiser.update(shift, dt_s, pose, camera, shear, steered_m_s, crease)
         if fix is None:
             return
         self._last_fix = Reading(frame.time_s, fix)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from aquatwin.core.arrays import Floats, Floats32, Image
+from aquatwin.core.arrays import Floats, Floats32, Image, Mask
 from aquatwin.core.numerics.images import to_grey
 from aquatwin.perception.mesh.peaks import find_peaks
 from aquatwin.perception.mesh.regions import Patches, follow_mesh
@@ -46,6 +46,10 @@ class MeshReading:
     def share(self) -> float:
         """How much of the picture shows a readable mesh."""
         return float(np.isfinite(self.period_map(*_SHARE_GRID)).mean())
+
+    def select(self, patches: Mask) -> "MeshReading":
+        fields = self.centres_px, self.spans_px, self.bars_px, self.prominence
+        return MeshReading(self.width, self.height, *(field[patches] for field in fields))
 
     def period_map(self, width: int, height: int) -> Floats32:
         """The period in source pixels over a grid of any size; NaN where there is none."""

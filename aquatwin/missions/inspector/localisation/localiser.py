@@ -1,6 +1,7 @@
 """The camera's place on a net, from odometry, depth, compass and the net's pose."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -11,12 +12,18 @@ from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import CameraState
-from aquatwin.core.pen import PenLayout
+from aquatwin.core.pen import PenLayout, short_way_m
 from aquatwin.missions.inspector.localisation.kalman import ALONG, STEERED_M_S, UNMEASURED_M_S
 from aquatwin.missions.inspector.localisation.lean import LeanMap
-from aquatwin.missions.inspector.localisation.surfaces import DEVIATION_RAD, Facing, surface_of
+from aquatwin.missions.inspector.localisation.surfaces import (
+    DEVIATION_RAD,
+    Facing,
+    SquareWall,
+    surface_of,
+)
 from aquatwin.missions.inspector.odometry import SPEED_SMOOTHING_S
 from aquatwin.missions.inspector.viewpoint import roll_against
+from aquatwin.perception.mesh.crease import Across, Crease
 from aquatwin.perception.mesh.shear import AT_REST, Shear
 from aquatwin.perception.odometry import NetShift, net_axes
 
@@ -26,6 +33,9 @@ MAX_WALL_SLOPE_RAD = math.radians(65)  # anything flatter is the bottom
 WALL_SLOPE_SHARE = 1 / 3
 FOOT_RANGES = 0.5  # this near the wall's foot, the bottom is in the picture and bends the pose
 CREASE_RAD = math.radians(20)  # the net's normal turns less from one view of a face to the next
+CORNER_SHOWS, FOOT_SHOWS = 1.3, 0.5  # within this many ranges of the boresight, as two planes
+UPRIGHT_SINE = 0.6  # of a normal's slope: one side of such a crease is a wall if it has less
+FOOT_SMOOTHING_S = 0.4
 COAST_S = 1.0  # without odometry the last speed is kept for this long, and fades over as long again
 DEPTH_SIGMA, STORM_DEPTH_SIGMA = 0.02, 0.08  # of the depth
 BOTTOM_WALK_M2_M = 0.06**2  # the variance that each metre over the bottom adds, by the compass
@@ -81,7 +91,7 @@ class Localiser:
     """Takes every frame of a dive, in order. Without a pen, the net is a plumb plane.
 
     It tracks the boresight, whose place stays true while the picture holds a corner or the wall's
-    foot. The wall's depth and direction correct it. Over the bottom it is dead reckoning.
+    foot. Those correct it, as do the wall's depth and direction. The rest is dead reckoning.
     """
 
     def __init__(self, pen: PenLayout | None) -> None:
@@ -98,6 +108,23 @@ class Localiser:
     def along_m(self) -> float:
         return self._surface.filter.along_m - float(self._view.offset_m[0])
 
+    @property
+    def creases_in_reach(self) -> Iterator[Across]:
+        """The ways across the next picture in which to seek one. Only inside do they show."""
+        pen, (along_m, depth_m), range_m = self._pen, self._boresight, self._view.range_m
+        if pen is None or pen.side == "outside" or not self._wall_views:
+            return
+        error_m, depth_error_m = self._errors_m()
+        if abs(depth_m - pen.depth_m) < FOOT_SHOWS * range_m + depth_error_m:
+            yield "rows"
+        to_corner_m = abs(short_way_m(along_m + pen.wall_m / 2, pen.wall_m))
+        if (
+            pen.shape == "square"
+            and depth_m < pen.depth_m
+            and to_corner_m < CORNER_SHOWS * range_m + error_m
+        ):
+            yield "columns"
+
     def update(
         self,
         shift: NetShift | None,
@@ -106,6 +133,7 @@ class Localiser:
         camera: CameraState | None,
         shear: Shear = AT_REST,
         steered_m_s: Floats | None = None,
+        crease: Crease | None = None,
     ) -> NetFix | None:
         """`shift` is the odometry's since the last call. A fix needs a pose and the sensors.
 
@@ -126,6 +154,8 @@ class Localiser:
             and (self._unseen_s > COAST_S + dt_s or view.breaks_from(last))
         ):
             self._relocate(self._pen, self.drift_m + view.sight_m - last.sight_m)
+        if self._pen and crease:
+            self._measure_crease(self._pen, crease, camera, dt_s)
         self._on_bottom = not self._shows_wall()
         if not self._on_bottom:
             self._correct(shear, dt_s)
@@ -194,6 +224,19 @@ class Localiser:
         last_m = self._seen.along_m
         self._surface.filter.state[ALONG] = last_m + pen.offset_m(along_m, last_m)
 
+    def _measure_crease(
+        self, pen: PenLayout, crease: Crease, camera: CameraState, dt_s: float
+    ) -> None:
+        first, second = (_world_from(camera) @ side.normal for side in crease)
+        if abs(first[2]) > UPRIGHT_SINE:
+            return
+        if second[2] > UPRIGHT_SINE:
+            innovation_m = pen.depth_m + crease.past_m - self._depth_m
+            self._depth_m += smoothing_weight(dt_s, FOOT_SMOOTHING_S) * innovation_m
+        elif isinstance(self._surface, SquareWall) and abs(first[2] - second[2]) < UPRIGHT_SINE / 2:
+            north, east, _ = first + second
+            self._surface.measure_crease(math.atan2(east, north), crease.angle_rad, crease.past_m)
+
     def _shows_wall(self) -> bool:
         pen, slope_rad = self._pen, abs(self._view.slope_rad)
         depth_m = self._depth_m if self._wall_views else self._water_depth_m
@@ -256,7 +299,8 @@ class Localiser:
         inward_m = max(self._depth_m - self._pen.depth_m, 0.0) if self._pen else 0.0
         along_sigmas_m = self._surface.filter.sigma_m, self._surface.bias_sigma_m
         others_m = depth_sigma_m, DEVIATION_RAD * inward_m, VIEW_SIGMA_M
-        return 2 * math.hypot(*along_sigmas_m, *others_m), 2 * depth_sigma_m
+        reckoned_m = self._surface.filter.sigma_m * self._on_bottom  # alike in every direction
+        return 2 * math.hypot(*along_sigmas_m, *others_m), 2 * math.hypot(depth_sigma_m, reckoned_m)
 
 
 def _world_from(camera: CameraState) -> Floats:

@@ -25,6 +25,9 @@ TURNED_RAD, TURNED_RANGES, TURNED_SIGMA_M = math.radians(15), 0.55, 0.35
 # If it then hides the pose for this long, that returns this far past it, plus these ranges.
 UNREAD_S, UNREAD_M, UNREAD_RANGES = 1.0, {"inside": 0.35, "outside": 0.05}, 0.35
 CORNER_SIGMA_M = 0.2
+# A corner whose two walls both show. Netting takes it in a bend, so the tangents of a part of that
+# bend meet short of its middle. Successive frames share their errors, and odometry slips there.
+BEND_RADIUS_M, CREASE_SIGMA_M, CREASE_BIAS_M, BEND_SLIP_M = 0.5, 0.25, 0.08, 0.025
 NEXT_WALL_RAD = math.radians(55)  # past 45 degrees, so that a corner is not turned back and forth
 
 
@@ -89,13 +92,14 @@ class RoundWall:
 class SquareWall:
     """The compass tells only which wall it is, so each corner is a measurement of the place."""
 
-    bias_sigma_m = 0.0
+    bias_sigma_m = CREASE_BIAS_M
 
     def __init__(self, pen: PenLayout) -> None:
         self.filter = KalmanFilter(pen.wall_m / math.sqrt(12))  # anywhere along one wall
         self._pen = pen
         self._middle_m: float | None = None  # of the wall in view
         self._seen_m = 0.0  # the place in the middle of the last view
+        self._creased_m = math.inf  # the corner that last showed both its walls
 
     def update(self, facing: Facing) -> None:
         pen, state = self._pen, self.filter.state
@@ -105,11 +109,24 @@ class SquareWall:
             state[ALONG] = self._middle_m = walls_on * pen.wall_m
         elif abs(turn_rad) > NEXT_WALL_RAD:
             self._middle_m += walls_on * pen.wall_m
-            if abs(walls_on) == 1 and not facing.from_bottom:
-                self._measure_corner(self._middle_m - walls_on * pen.wall_m / 2, walls_on, facing)
+            corner_m = self._middle_m - walls_on * pen.wall_m / 2
+            is_measured = abs(corner_m - self._creased_m) < pen.wall_m / 2
+            if abs(walls_on) == 1 and not (facing.from_bottom or is_measured):
+                self._measure_corner(corner_m, walls_on, facing)
         self._measure_turn(self._middle_m, facing)
         from_middle_m = within(pen.offset_m(state[ALONG], self._middle_m), pen.wall_m / 2)
         state[ALONG] = self._seen_m = self._middle_m + from_middle_m
+
+    def measure_crease(self, heading_rad: float, angle_rad: float, past_m: float) -> None:
+        """By two planes that meet at this angle. The heading lies midway between their normals."""
+        pen, kalman = self._pen, self.filter
+        walls = pen.handedness * wrap_angle(heading_rad - pen.facing_rad(0.0)) / QUARTER_RAD
+        ahead_m = pen.offset_m((math.floor(walls) + 0.5) * pen.wall_m, kalman.along_m)
+        if abs(ahead_m) < pen.wall_m:
+            self._creased_m = kalman.along_m + ahead_m
+            past_m += math.copysign(BEND_RADIUS_M * max(QUARTER_RAD - angle_rad, 0.0) / 2, past_m)
+            kalman.covariance[ALONG, ALONG] += BEND_SLIP_M**2
+            kalman.update(ahead_m + past_m, np.array([1.0, 0.0]), CREASE_SIGMA_M**2)
 
     def _measure_turn(self, middle_m: float, facing: Facing) -> None:
         """A corner in the picture turns the pose, which gives a rough place where there is none."""
@@ -121,7 +138,7 @@ class SquareWall:
             kalman.update(innovation_m, np.array([1.0, 0.0]), TURNED_SIGMA_M**2)
 
     def _measure_corner(self, corner_m: float, way: int, facing: Facing) -> None:
-        """A corner has no plane to read, so it lay somewhere between this view and the last."""
+        """A corner that showed no plane lay somewhere between this view and the last."""
         predicted_m = self.filter.along_m
         unread_m = min(abs(predicted_m - self._seen_m), self._pen.wall_m / 2)
         past_m = unread_m / 2

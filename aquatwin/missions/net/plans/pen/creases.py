@@ -81,9 +81,13 @@ class Creases:
         return at_the_foot or (abs(corner_m) < 0.9 * range_m and foot_m < 0)
 
     def readable(self, place: NetPlace, range_m: float) -> NetPlace:
-        """The nearest place at which a camera can rest and still have a pose."""
+        """The nearest place at which a camera can rest and still have a pose.
+
+        It keeps furthest from where a corner meets the foot, as three planes give none.
+        """
         pen, (corner_m, foot_m) = self._pen, self.past_m(place)
-        aside_m = max(UNREADABLE_CORNER * range_m - abs(corner_m), 0.0) * (foot_m < range_m)
+        berth = STANDING if abs(foot_m) < 0.9 * range_m else UNREADABLE_CORNER * (foot_m < 0)
+        aside_m = max(min(berth * range_m, pen.wall_m / 2) - abs(corner_m), 0.0)
         lower_m = max(UNREADABLE_FOOT[pen.side] * range_m - abs(foot_m), 0.0)
         depth_m = place.depth_m + math.copysign(lower_m, foot_m)
         if pen.bottom_m:

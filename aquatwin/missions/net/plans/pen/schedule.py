@@ -9,7 +9,7 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.pen import PenLayout
-from aquatwin.missions.net.plans.pen.creases import UNREADABLE_CORNER
+from aquatwin.missions.net.plans.pen.creases import STANDING
 from aquatwin.missions.net.plans.route import ACCELERATION_M_S2
 from aquatwin.missions.net.settings import NetTask, PenSurvey
 
@@ -102,7 +102,7 @@ def spokes_along_m(pen: PenLayout, swath: Swath, fresh_share: float) -> Floats:
     if pen.shape == "round":
         count = 2 * math.ceil(pen.circumference_m / spacing_m / 2)
         return np.arange(count) * pen.circumference_m / count
-    half_m = max(pen.wall_m / 2 - UNREADABLE_CORNER * swath.range_m, 0.0)
+    half_m = max(pen.wall_m / 2 - STANDING * swath.range_m, 0.0)
     on_wall_m = np.linspace(-half_m, half_m, math.ceil(2 * half_m / spacing_m) + 1)
     return np.concatenate([on_wall_m + wall * pen.wall_m for wall in range(4)])
 
