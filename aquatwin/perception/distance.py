@@ -15,8 +15,8 @@ DistanceLaw = Literal["far-close", "good-close"]
 
 LAW_GAIN = 0.45  # range error, in stand-offs, when the classifier is certain
 # The range, in stand-offs, at which each class gives way to good. Measured with the shipped
-# classifier on twelve rendered nets in coastal water.
-GOOD_BEGINS = {"far": 1.2, "close": 0.8, None: 1.0}
+# classifier on rendered nets in coastal water: each is midway between the ranges that it learned.
+GOOD_BEGINS = {"far": 1.25, "close": 0.8, None: 1.0}
 # The far edge comes at 1.05 on dark twine before a pale wall, while the close edge hardly moves.
 # To bracket the good range, a vehicle from afar goes on to that, by up to this many stand-offs.
 BRACKET_REACH = 0.4

@@ -4,7 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
-from scipy.signal import find_peaks
+from scipy import ndimage
 
 from aquatwin.core.arrays import Floats, Floats32, Image
 from aquatwin.core.numerics.compiled import kernel
@@ -31,7 +31,9 @@ def find_ropes(image: Image) -> Floats:
     # In any colour: a blue rope can be just as bright as the net behind it.
     lines = strengths.reshape(len(LEANS_PX), WIDTH_PX, -1).max(axis=0).max(axis=1)
     threshold = max(MIN_CONTRAST * float(np.median(lines)), MIN_GREY_LEVELS)
-    columns, _ = find_peaks(lines, height=threshold, distance=WIDEST_PX, width=(0, WIDEST_PX))
+    is_peak = lines == ndimage.maximum_filter1d(lines, 2 * WIDEST_PX - 1)
+    is_narrow = ndimage.grey_opening(lines, WIDEST_PX + 1) < lines / 2
+    columns = np.flatnonzero(is_peak & is_narrow & (lines > threshold))
     across_px = (columns + 0.5) * width / WIDTH_PX - 0.5
     return np.column_stack([across_px, np.full(len(columns), (height - 1) / 2)])
 

@@ -35,21 +35,21 @@ def test_the_printed_law_stands_still_when_far_and_pushes_on_when_good():
 
 def test_the_gradient_where_far_turns_good_fixes_the_setpoint():
     _, at_edge_m, nearer_m = ranges_m([("far", 10), ("good", 20), ("good", 28)])
-    assert at_edge_m == pytest.approx(1.2)
-    assert nearer_m == pytest.approx(math.log2(1 + (2**1.2 - 1) / 1.4))
+    assert at_edge_m == pytest.approx(1.25)
+    assert nearer_m == pytest.approx(math.log2(1 + (2**1.25 - 1) / 1.4))
 
 
 def test_to_bracket_good_it_goes_on_to_the_close_edge_but_no_further_than_its_reach():
     _, at_edge_m, halfway_m, at_reach_m = ranges_m(
         [("far", 10), ("good", 20), ("good", 26), ("good", 50)], bracket=True
     )
-    assert at_edge_m == halfway_m == pytest.approx(1.2)
-    assert at_reach_m == pytest.approx(0.4 + math.log2(1 + (2**1.2 - 1) * 20 / 50))
+    assert at_edge_m == halfway_m == pytest.approx(1.25)
+    assert at_reach_m == pytest.approx(0.4 + math.log2(1 + (2**1.25 - 1) * 20 / 50))
 
 
 def test_a_second_crossing_moves_the_setpoint_half_way():
     script = [("close", 52), ("good", 50), ("far", 42), ("good", 42)]
-    first, second = 50 * (2**0.8 - 1), 42 * (2**1.2 - 1)
+    first, second = 50 * (2**0.8 - 1), 42 * (2**1.25 - 1)
     assert ranges_m(script)[-1] == pytest.approx(math.log2(1 + math.sqrt(first * second) / 42))
 
 
@@ -59,7 +59,7 @@ def test_a_crossing_in_the_blur_of_a_jolt_leaves_the_setpoint():
 
 
 def test_a_blurred_frame_at_a_good_distance_is_no_further_than_good_goes():
-    assert ranges_m([("good", 60), ("good", 10)]) == pytest.approx([1, 1.2])
+    assert ranges_m([("good", 60), ("good", 10)]) == pytest.approx([1, 1.25])
 
 
 def test_open_water_is_no_net_whatever_the_classifier_says():
