@@ -75,6 +75,11 @@ class Creases:
             return min(abs(corner_m), -foot_m) < reach_m
         return min(foot_m, (self._pen.length_m - place.depth_m) / 1.5) < reach_m
 
+    def is_on_the_rim(self, place: NetPlace, range_m: float) -> bool:
+        """Whether a pose from inside is that of the bottom, near the wall's foot."""
+        foot_m = self.past_m(place)[1] / range_m
+        return self._pen.side == "inside" and -BLENDED["inside"] / 2 < foot_m < STANDING
+
     def is_crossing(self, place: NetPlace, changes_depth: bool, range_m: float) -> bool:
         corner_m, foot_m = self.past_m(place)
         at_the_foot = abs(foot_m) < BLENDED["inside"] * range_m and changes_depth

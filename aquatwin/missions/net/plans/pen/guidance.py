@@ -145,7 +145,11 @@ class Guidance:
         aside_rad = trust.heading_rad * wrap_angle(math.atan2(east, north) - model.heading_rad)
         heading_rad = model.heading_rad + aside_rad
         ahead = north * math.cos(heading_rad) + east * math.sin(heading_rad)
-        return Direction(aside_rad, trust.slope_rad * (math.atan2(-down, ahead) - model.slope_rad))
+        upward_rad = trust.slope_rad * (math.atan2(-down, ahead) - model.slope_rad)
+        # Sinkers pull a bottom's rim into pockets, so it may be no deeper under the vehicle.
+        if self._creases.is_on_the_rim(seen, range_m):
+            upward_rad = min(upward_rad, 0.0)
+        return Direction(aside_rad, upward_rad)
 
     def _stand_m(
         self, place: NetPlace, point_m: Floats, model: Direction, tilt_rad: float, range_m: float
