@@ -21,7 +21,7 @@ from aquatwin.perception.segmentation import DEFAULT_SEGMENTER
 
 ASPECT = 9 / 16  # a picture is scaled to the area that one of this shape has at the model's size
 FINE_PITCH_PX = 7.0  # a mesh that would be finer than this is shown larger, if the source allows
-ZOOMS = (1.0, 1.4, 2.0, 3.0)
+ZOOMS = (1.0, 1.5, 2.0, 3.0)  # of a 1080p picture, the second is an exact half
 ENLARGEMENT = 1.5
 MIN_SIDE_PX = 32
 
