@@ -8,13 +8,13 @@ from aquatwin.core.net import Defect, NetView
 from aquatwin.core.observation import Observation
 from aquatwin.missions.inspector import NetInspector, Viewpoint
 from aquatwin.missions.inspector.analyser import FrameAnalysis
-from aquatwin.missions.inspector.defects.landmark import INDEPENDENT_S
 from aquatwin.missions.inspector.inspector import Detections
 
 # A frame is analysed on another thread, and its findings are taken this much later, or as the next
 # analysis starts. The mission waits for a slower one, so that a replay has them at the same tick.
 LATENCY_S = 0.2
 KEYFRAME_SHIFT = 0.2  # of the picture, so that each place is in five keyframes or more
+LONGEST_INTERVAL_S = 1.0  # between keyframes of a view that hardly moves
 _JITTER = 0.9  # what comes after this share of its period is due
 
 
@@ -61,10 +61,10 @@ class InspectionWorker:
         return self._finish(earlier) if earlier else None
 
     def _is_due(self, frame_s: float, viewpoint: Viewpoint) -> bool:
-        """Between keyframes, a frame would only repeat the last one's evidence."""
+        """Between keyframes, a frame would show little that the last one did not."""
         elapsed_s, inspector = frame_s - self._frame_s, self._inspector
         return elapsed_s >= self._period_s and (
-            elapsed_s >= _JITTER * INDEPENDENT_S
+            elapsed_s >= _JITTER * LONGEST_INTERVAL_S
             or inspector.wants_more_frames
             or viewpoint.shift_from(self._viewpoint, inspector.analyser.camera) > KEYFRAME_SHIFT
         )

@@ -43,8 +43,9 @@ def keyframes_s(net, speed_m_s):
     return [result.view.time_s for result in results if result]
 
 
-def test_whole_net_is_analysed_twice_a_second_unless_it_passes_fast():
-    assert keyframes_s(net_with(), 0.25) == [0.0, 0.5, 1.0]
+def test_whole_net_is_analysed_each_time_that_a_fifth_of_the_picture_is_new():
+    assert keyframes_s(net_with(), 0.0) == [0.0, 0.9]
+    assert keyframes_s(net_with(), 0.65) == [0.0, 0.5, 1.0]  # the picture is 1.45 m wide
     assert keyframes_s(net_with(), 2.0) == [0.0, 0.2, 0.4, 0.6, 0.8, 1.0]
 
 
