@@ -1,12 +1,12 @@
 """A net run's report: what the mission found, set against the truth where there is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from aquatwin.core.arrays import Image
+from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.net import NetPlace, NetView
 from aquatwin.core.observation import FramePlace
 from aquatwin.missions.inspector.survey.migration import with_candidates
@@ -23,6 +23,8 @@ from aquatwin.scenarios.net.settings import NetSetup
 from aquatwin.scenarios.net.truth import first_seen_s, origin_along_m, true_defects
 from aquatwin.scenarios.plugins import is_plugin
 from aquatwin.scenarios.schema import Assessment
+
+VIDEO_STEP_S = 0.2
 
 
 def assess(dives: Sequence[NetDive], folder: Path | None) -> Assessment:
@@ -85,7 +87,20 @@ def _survey(scenario: NetSetup, runs: Mapping[str, RecordedRun]) -> NetSurvey:
             if isinstance(finding, NetView):  # the defects that follow it came with the same frame
                 frame_number = _recording(run).frame_number(finding.time_s)
             survey.add(source, frame_number, [finding])
+    for each in survey.sources:
+        each.between = _between_keyframes(_recording(runs[each.name]), each.frames.time_s)
     return survey
+
+
+def _between_keyframes(recording: Recording, keyframes_s: Floats) -> list[FramePlace]:
+    spans_s = (
+        np.arange(a + VIDEO_STEP_S, b - VIDEO_STEP_S / 4, VIDEO_STEP_S)
+        for a, b in pairwise(keyframes_s)
+    )
+    times_s = np.array(recording.frame_times_s())
+    numbers = np.searchsorted(times_s, np.concatenate([[], *spans_s]) - VIDEO_STEP_S / 8)
+    shown = np.setdiff1d(numbers[numbers < len(times_s)], np.searchsorted(times_s, keyframes_s))
+    return [FramePlace(number, float(times_s[number])) for number in shown.tolist()]
 
 
 def _section(scenario: NetSetup) -> tuple[NetPlace, NetPlace] | None:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aquatwin.core.arrays import Floats
 from aquatwin.missions.inspector.survey.survey import Frames, NetSurvey, Source
 
 STILL_S = 1.0  # what a still weighs beside video: about as long as it takes to confirm a defect
 LONE_FRAME_S = 0.1
 GAP_STEPS = 3  # a frame speaks for the time until the next one, unless that is this many steps
-GAP_S = 1.0  # and this long away
+GAP_S = 1.5  # and this long away, which is more than from one keyframe to the next
 
 NO_PICTURE = "no picture"
 NOT_READ = "not read"
@@ -28,9 +29,9 @@ class Stretch(NamedTuple):
         return self.end_s - self.start_s
 
 
-def frame_step_s(source: Source) -> float:
-    """The usual time from one analysed frame to the next."""
-    steps = np.diff(source.frames.time_s)
+def usual_step_s(times_s: Floats) -> float:
+    """From one frame to the next."""
+    steps = np.diff(times_s)
     steps = steps[steps > 0]
     return float(np.median(steps)) if len(steps) else LONE_FRAME_S
 
@@ -81,7 +82,7 @@ def _pieces(source: Source) -> Iterator[Stretch]:
     """One for each run of frames that fared alike, and one for each gap between frames."""
     if not len(source):
         return
-    frames, step_s = source.frames, frame_step_s(source)
+    frames, step_s = source.frames, usual_step_s(source.frames.time_s)
     next_s = np.append(frames.time_s[1:], frames.time_s[-1] + step_s)
     before_gap = next_s - frames.time_s > max(GAP_STEPS * step_s, GAP_S)
     ends_s = np.where(before_gap, frames.time_s + step_s, next_s)

@@ -66,6 +66,7 @@ class Source:
         self.duration_s = duration_s  # as the file states it, however much was analysed
         self.problem = problem  # why some or all of it could not be read
         self.sightings: dict[int, tuple[Detection, ...]] = {}  # by row
+        self.between: list[FramePlace] = []  # not analysed, but shown to keep a video's pace even
         self.has_candidates = False  # 0.3.0 recorded none
         self._packed = array("d")
         self._frames: Frames | None = None

@@ -32,7 +32,9 @@ CLOSE_UP_BOXES = 5  # the height of a close-up, in defects: enough net to recogn
 MIN_CLOSE_UP_PX = 240  # of the source, or it would be enlarged to a blur
 
 
-def annotated(image: Image, source: Source, row: int, defects: Iterable[Entry]) -> Image:
+def annotated(
+    image: Image, source: Source, row: int, defects: Iterable[Entry], boxed: bool = True
+) -> Image:
     """A small copy of a frame, with what was sighted boxed and a strip of readings above."""
     small = shrunk(image, VIDEO_SIDE_PX)
     height, width = small.shape[:2]
@@ -40,9 +42,9 @@ def annotated(image: Image, source: Source, row: int, defects: Iterable[Entry]) 
     strip, picture = canvas[:STRIP_PX], canvas[STRIP_PX:]
     picture[:] = small
     scale = width / (source.width_px or image.shape[1])
-    for sighting in source.sightings.get(row, ()):
+    for sighting in source.sightings.get(row, ()) if boxed else ():
         draw_box(picture, Box(*(edge * scale for edge in sighting.box)), AMBER)
-    for defect in defects:
+    for defect in defects if boxed else ():
         if defect.box and math.isclose(defect.time_s or 0.0, source.frames.time_s[row]):
             draw_box(picture, Box(*(edge * scale for edge in defect.box)), RED, str(defect.id))
     _draw_readings(strip, source, row)

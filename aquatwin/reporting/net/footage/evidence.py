@@ -8,8 +8,9 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from aquatwin.core.storage.files import replacing
 from aquatwin.core.storage.jpeg import encode_jpeg
 from aquatwin.hw_adapters.video.writer import DEFAULT_QUALITY, VideoWriter
 from aquatwin.missions.inspector.survey.entries import Entry
-from aquatwin.missions.inspector.survey.stretches import frame_step_s
+from aquatwin.missions.inspector.survey.stretches import usual_step_s
 from aquatwin.missions.inspector.survey.survey import NetSurvey, Source
 from aquatwin.reporting.blocks import Picture, Video
 from aquatwin.reporting.drawing import AMBER, RED
@@ -40,6 +41,14 @@ CLIP_REACH_S = 2.0  # before and after a defect's best frame
 
 class FootageGone(Exception):
     """The frames that were analysed cannot be had again."""
+
+
+class _Moment(NamedTuple):
+    """A frame of a video. One between keyframes has the readings of the last of those."""
+
+    place: FramePlace
+    row: int
+    is_analysed: bool
 
 
 def close_up_path(folder: Path, entry: Entry) -> Path:
@@ -62,12 +71,12 @@ class Evidence:
             return self.frame_picture(source, row, title, caption)
         clip = f"clips/defect-{entry.id}.mp4"
         if not source.is_still and self._stride > 1:
-            nearby = np.abs(source.frames.time_s - source.frames.time_s[row]) <= CLIP_REACH_S
-            frames = self._annotated(source, np.flatnonzero(nearby).tolist())
-            _save_video(self.folder / clip, frames, 1 / frame_step_s(source))
+            moments, best_s = self._moments[source], source.frames.time_s[row]
+            nearby = [x for x in moments if abs(x.place.time_s - best_s) <= CLIP_REACH_S]
+            _save_video(self.folder / clip, self._annotated(source, nearby), 1 / _step_s(moments))
         path = close_up_path(self.folder, entry)
         colour = AMBER if entry.candidate else RED
-        frames = _images(self.fetch, source, [row])
+        frames = _images(self.fetch, source, [source.frames.place(row)])
         _save_picture(path, (close_up(image, box, colour) for image in frames))
         return Picture.saved(path, title, caption, clip if (self.folder / clip).exists() else "")
 
@@ -81,11 +90,13 @@ class Evidence:
         videos, path = self.survey.videos, self.folder / OVERVIEW_FILE
         if not videos:
             return None
-        step_s = self._stride * frame_step_s(max(videos, key=len))
+        step_s = self._stride * _step_s(max(self._moments.values(), key=len))
         if step_s > MAX_OVERVIEW_STEP_S and self._stride > 1:
             return None
         speed = math.ceil(MIN_OVERVIEW_FPS * step_s) if self._stride > 1 else 1
-        frames = (frame for video in videos for frame in self._annotated(video, self._rows(video)))
+        frames = (
+            frame for video in videos for frame in self._annotated(video, self._sped_up(video))
+        )
         _save_video(path, frames, speed / step_s, OVERVIEW_QUALITY)
         caption = (
             f"{f'At {speed} times the real speed. ' if speed > 1 else ''}An amber box is something "
@@ -95,30 +106,48 @@ class Evidence:
         cover = Picture.saved(self.folder / COVER_FILE, "", caption)
         return Video.embedded(path, cover) if path.exists() else None
 
+    @cached_property
+    def _moments(self) -> dict[Source, list[_Moment]]:
+        return {video: _moments_of(video) for video in self.survey.videos}
+
     @property
     def _stride(self) -> int:
-        return math.ceil(sum(map(len, self.survey.videos)) / OVERVIEW_FRAMES)
+        return math.ceil(sum(map(len, self._moments.values())) / OVERVIEW_FRAMES)
 
     def _frame_path(self, source: Source, row: int) -> Path:
         position, frame = self.survey.sources.index(source) + 1, source.frames.place(row)
         return self.folder / "pictures" / f"source-{position}-frame-{frame.number}.jpg"
 
-    def _rows(self, video: Source) -> list[int]:
-        best = filter(None, map(self.survey.best_shot, self.survey.defects_in(video)))
-        return sorted({*range(0, len(video), self._stride), *(shot.row for shot in best)})
+    def _sped_up(self, video: Source) -> list[_Moment]:
+        shots = filter(None, map(self.survey.best_shot, self.survey.defects_in(video)))
+        best = (_Moment(video.frames.place(shot.row), shot.row, True) for shot in shots)
+        return sorted({*self._moments[video][:: self._stride], *best})
 
-    def _annotated(self, source: Source, rows: Sequence[int]) -> Iterator[Image]:
+    def _annotated(self, source: Source, moments: Sequence[_Moment]) -> Iterator[Image]:
         defects = self.survey.defects_in(source)
-        for row, image in zip(rows, _images(self.fetch_small, source, rows), strict=True):
-            yield annotated(image, source, row, defects)
+        images = _images(self.fetch_small, source, [moment.place for moment in moments])
+        for moment, image in zip(moments, images, strict=True):
+            yield annotated(image, source, moment.row, defects, boxed=moment.is_analysed)
 
     def _small(self, source: Source, row: int) -> Iterator[Image]:
-        return (shrunk(x, VIDEO_SIDE_PX) for x in _images(self.fetch_small, source, [row]))
+        images = _images(self.fetch_small, source, [source.frames.place(row)])
+        return (shrunk(image, VIDEO_SIDE_PX) for image in images)
 
 
-def _images(fetch: Fetch, source: Source, rows: Sequence[int]) -> Iterator[Image]:
-    images = iter(fetch(source.name, [source.frames.place(row) for row in rows]))
-    for _ in rows:
+def _moments_of(video: Source) -> list[_Moment]:
+    frames = video.frames
+    rows = np.searchsorted(frames.time_s, [place.time_s for place in video.between]) - 1
+    between = (_Moment(*each, False) for each in zip(video.between, rows.tolist(), strict=True))
+    return sorted([*(_Moment(frames.place(row), row, True) for row in range(len(video))), *between])
+
+
+def _step_s(moments: Sequence[_Moment]) -> float:
+    return usual_step_s(np.array([moment.place.time_s for moment in moments]))
+
+
+def _images(fetch: Fetch, source: Source, places: Sequence[FramePlace]) -> Iterator[Image]:
+    images = iter(fetch(source.name, places))
+    for _ in places:
         if (image := next(images, None)) is None:
             raise FootageGone
         yield image

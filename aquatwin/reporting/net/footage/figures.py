@@ -11,9 +11,9 @@ from aquatwin.core.net import NetPlace
 from aquatwin.missions.inspector.survey.entries import Entry
 from aquatwin.missions.inspector.survey.stretches import (
     Stretch,
-    frame_step_s,
     judged_share,
     stretches,
+    usual_step_s,
 )
 from aquatwin.missions.inspector.survey.survey import Source
 from aquatwin.reporting.blocks import Mark, Plot, Span, Timeline
@@ -80,7 +80,7 @@ def measurement_plots(videos: Sequence[Source], truth: NetTruth) -> list[Plot]:
     """Range, yaw and fouling over the videos laid end to end; of these, whichever is known."""
     if not videos:
         return []
-    lengths_s = [video.frames.time_s[-1] + frame_step_s(video) for video in videos]
+    lengths_s = [video.frames.time_s[-1] + usual_step_s(video.frames.time_s) for video in videos]
     starts_s = np.cumsum([0.0, *lengths_s[:-1]])
     time_s = np.concatenate([v.frames.time_s + at for v, at in zip(videos, starts_s, strict=True)])
     unit, unit_s = ("min", 60) if sum(lengths_s) > MINUTES_FROM_S else ("s", 1)
