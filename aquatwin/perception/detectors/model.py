@@ -66,6 +66,7 @@ def session_options(threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = _FATAL_ONLY
+    options.enable_mem_pattern = False  # which would keep a block for each size of picture
     # Idle threads would otherwise spin, and take their cores from the rest of the loop.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return options
