@@ -19,6 +19,7 @@ from aquatwin.missions.net.settings import PenSurvey
 # A row of the map counts as done if a lap saw this much of what it saw at its own depth.
 WHOLE_ROW = 0.97
 SEEN_ROW = 0.9  # a row that an earlier dive saw this much of is left to the patches
+FLOWN_ROW = 0.6  # so is one above that with this much: glare or fish hid the rest of it
 LEAST_DESCENT = 0.25  # of a view's height, so that no lap repeats a depth
 SLIVER_CELLS = 3  # what is thinner than this, as along the wall's edges, is not worth a journey
 PATCH_VIEWS = 0.65  # of a view's sides
@@ -93,7 +94,9 @@ class CoveragePlanner:
     def _past_seen_rows_m(self, top_m: float) -> float:
         """A lap sees below its own band too, so only more than half a view is passed over."""
         first = max(self._row(top_m), SLIVER_CELLS)  # the very top edge is seldom seen whole
-        rows = _leading(self._coverage.seen[first:].mean(axis=1) >= SEEN_ROW)
+        shares = self._coverage.seen[first:].mean(axis=1)
+        whole = np.flatnonzero(shares[: _leading(shares >= FLOWN_ROW)] >= SEEN_ROW)
+        rows = int(whole.max(initial=-1)) + 1
         seen_m = float((first + rows) * self._coverage.cell_m[1])
         if seen_m - top_m < self._swath.height_m / 2 and seen_m < self._pen.depth_m:
             return top_m

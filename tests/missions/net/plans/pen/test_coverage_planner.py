@@ -79,9 +79,10 @@ def test_it_flies_only_what_an_earlier_dive_left():
     assert np.abs(np.diff(track[:, 0])).sum() < 7.1  # 3 m to reach the 4 m that are left
 
 
-def test_a_lap_of_an_earlier_dive_is_not_repeated_for_a_sliver_at_the_waterline():
+def test_a_lap_of_an_earlier_dive_is_not_repeated_for_a_ragged_edge_at_the_waterline():
     earlier = CoverageGrid.of_pen(SMALL_PEN)
     earlier.seen[1 : earlier.row_at(2.6)] = True
+    earlier.seen[: earlier.row_at(0.4), ::4] = False
     assert fly(coverage=earlier)[0].laps == 1
 
 
