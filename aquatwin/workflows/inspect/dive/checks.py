@@ -9,10 +9,11 @@ import numpy as np
 from aquatwin.core.arrays import Floats
 from aquatwin.core.errors import InputError
 from aquatwin.core.frames import wrap_angle
+from aquatwin.core.numerics.series import Series
 from aquatwin.core.pen import QUARTER_RAD, PenLayout
 from aquatwin.workflows.inspect.dive.formats.channels import FOOT_M
 from aquatwin.workflows.inspect.dive.log import DiveLog
-from aquatwin.workflows.inspect.dive.matching import STEP_S, Match, on_grid
+from aquatwin.workflows.inspect.dive.matching import STEP_S, Match
 from aquatwin.workflows.inspect.dive.trajectory import DiveVideo, Trajectory
 
 SURE_CORRELATION, SURE_S = 0.8, 10.0
@@ -20,6 +21,7 @@ MAX_SCALE_ERROR = 1.5  # the stretched mesh for its bar makes it 2, and feet for
 LIKELY_CORRELATION = 0.6  # enough to tell feet from metres
 LEG_S = 3.0  # long enough for the way round the pen to outweigh the noise in the net's angle
 MIN_LEGS = 4
+BRIDGED_S = 1.5  # a leg still counts if its odometry fails for less than this
 # How far a current can bend a wall from its still shape: an angle, plus a share of the turn.
 BENT_RAD, BENT_SHARE = math.radians(45), 0.25
 SURE_SIGMAS = 3.0
@@ -114,7 +116,7 @@ def _legs(trajectory: Trajectory, log: DiveLog) -> tuple[Floats, Floats]:
     legs = int(np.ptp(trajectory.time_s) / LEG_S)
     grid_s = trajectory.time_s.min() + STEP_S * np.arange(legs * steps + 1)
     speeds_m_s, yaw_rad, boresight_m = (
-        on_grid(trajectory.time_s, values, grid_s)
+        Series(trajectory.time_s, values).tidied().at(grid_s, BRIDGED_S)
         for values in (trajectory.along_m_s, trajectory.yaw_rad, trajectory.boresight_m)
     )
     along_m = STEP_S * speeds_m_s[1:].reshape(legs, steps).sum(axis=1) + np.diff(

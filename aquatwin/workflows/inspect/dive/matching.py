@@ -60,7 +60,7 @@ class Match:
         steep = np.where(np.abs(looking_rad) > STEEP_RAD, 1.0, np.nan)
         level = np.where(np.isnan(steep), 1.0, np.nan)
         yaw_rad, pitch_rad = (
-            on_grid(trajectory.time_s, angles_rad, video_s)
+            _on_grid(trajectory.time_s, angles_rad, video_s)
             for angles_rad in (trajectory.yaw_rad, trajectory.pitch_rad)
         )
         midway_s = trajectory.time_s - np.diff(trajectory.time_s, prepend=0) / 2
@@ -68,7 +68,7 @@ class Match:
         self._fits = MotionFits(
             _fit(_rate(yaw_rad), level * _rate(heading_rad), STILL_RAD_S),
             _fit(
-                on_grid(midway_s, trajectory.down_m_s, video_s), level * _rate(depth_m), STILL_M_S
+                _on_grid(midway_s, trajectory.down_m_s, video_s), level * _rate(depth_m), STILL_M_S
             ),
             _fit(_rate(pitch_rad), steep * _rate(looking_rad), STILL_RAD_S),
         )
@@ -85,7 +85,7 @@ class Match:
         return MotionFits(*(MotionFit(*(part[at] for part in fit)) for fit in self._fits))
 
 
-def on_grid(frames_s: Floats, values: Floats, grid_s: Floats) -> Floats:
+def _on_grid(frames_s: Floats, values: Floats, grid_s: Floats) -> Floats:
     return Series(frames_s, values).tidied().at(grid_s, MAX_FRAME_GAP_S)
 
 

@@ -213,7 +213,7 @@ def test_a_unit_that_the_video_cannot_settle_is_asked_for(files, tmp_path):
 def test_frames_that_the_log_does_not_cover_have_no_place(files, tmp_path):
     log_rows = [row for row in short_log() if row[0] < LOG_LEAD_S + 7.5]
     bookmark, frames = mapped(files, tmp_path, log_rows, starts=[LOG_LEAD_S])
-    placed_s = [view.time_s for view, *_ in frames if view.footprint]
+    placed_s = [view.time_s for view, *_ in frames if view.place]
     assert placed_s == sorted(placed_s)
     assert 7 < placed_s[-1] < 7.5
     notices = " ".join(bookmark.placement.notices)
@@ -232,7 +232,7 @@ def test_each_video_can_be_given_its_own_start(files, tmp_path):
     ("pen", "change", "message"),
     [
         ({"side": "outside"}, lambda d, h: (d, h), "give --side inside"),
-        ({"circumference_m": 20 / math.pi}, lambda d, h: (d, h), "the pen's size"),
+        ({"circumference_m": 4}, lambda d, h: (d, h), "the pen's size"),  # it follows only 2 m
         ({}, lambda d, h: (d / 0.3048, h), "the pictures move 0.3 m"),
         ({}, lambda d, h: (d, 90 - h), "clockwise from north"),
     ],
