@@ -31,7 +31,7 @@ def sweep(
     out: OutOption = None,
 ) -> None:
     """Map where a scenario passes. Repeat the command to resume an unfinished sweep."""
-    from aquatwin.envs.cores import CORES
+    from aquatwin.core.numerics.compiled import CORES
     from aquatwin.scenarios.loading import parse_overrides
     from aquatwin.workflows.sweep import job
     from aquatwin.workflows.sweep.plan import parse_varied, plan_sweep

@@ -79,7 +79,8 @@ class Visibility:
         metered_m = self._probes * np.minimum(reach, OPEN_WATER_M)[:, None]
         contrast, noise = self._contrast.at(around.water, view, local_m, px_per_m, metered_m)
         spare_px = (px_per_m * self._mesh_m - MIN_MESH_PX).clip(min=0)
-        return contrast * np.sqrt(spare_px) / max(noise, LEAST_NOISE) >= MIN_SIGNIFICANCE
+        significance: Floats = contrast * np.sqrt(spare_px) / max(noise, LEAST_NOISE)
+        return significance >= MIN_SIGNIFICANCE
 
 
 class TrueCoverage:

@@ -57,7 +57,7 @@ def metering(samples: Floats | Floats32, settings: CameraSettings) -> tuple[Floa
 
 @lru_cache(maxsize=1)
 def _colour_matrix(vividness: float) -> Floats:
-    return np.eye(3) + vividness * COLOUR_SHIFT
+    return np.asarray(np.eye(3) + vividness * COLOUR_SHIFT)
 
 
 def levels_of(radiances: Floats, colour: Floats32) -> Floats:

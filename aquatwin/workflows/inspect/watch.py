@@ -42,10 +42,11 @@ class VideoWatch:
     @property
     def is_steady(self) -> bool:
         """Whether the next frame would only repeat the last keyframe's evidence."""
-        landmarks, frame = self.inspector.map.landmarks, self._judged and self.inspector.frame
-        if frame is None or any(x.just_seen and not x.confirmed for x in landmarks):
+        landmarks = self.inspector.map.landmarks
+        if self._judged is None or any(x.just_seen and not x.confirmed for x in landmarks):
             return False
-        speed = np.abs(self._velocity_px_s(_CORNERS * frame.size_px)) / frame.size_px
+        size_px = np.array(self.inspector.frame.size_px, float)
+        speed = np.abs(self._velocity_px_s(_CORNERS * size_px)) / size_px
         return bool(speed.max() < SLOW_PICTURES_S)
 
     def feed(self, frame: Frame, detector: Detector | None, may_skip: bool) -> Watched:

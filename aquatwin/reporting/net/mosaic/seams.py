@@ -92,7 +92,7 @@ class _Weights:
 @cache
 def _vignette(shape: tuple[int, int]) -> Floats32:
     down, across = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in shape)
-    return np.outer(CORNER_WEIGHT ** (down / 2), CORNER_WEIGHT ** (across / 2))
+    return np.asarray(CORNER_WEIGHT ** (np.add.outer(down, across) / 2), np.float32)
 
 
 class Seams:
