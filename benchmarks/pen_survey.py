@@ -24,7 +24,7 @@ def main(folder: Path, seed: int = 0) -> None:
     dives = [aquatwin.run("pen-survey", seed=seed, overrides=COMMERCIAL, out=folder / "1")]
     while "battery" in (dives[-1].summary.aborted or ""):
         dives.append(aquatwin.run(resume=dives[-1].folder, out=folder / str(len(dives) + 1)))
-    minutes = sum(dive.summary.sim_time_s for dive in dives) / 60
+    minutes = dives[-1].summary.sim_time_s / 60  # of all the dives
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{minutes:.0f} simulated minutes in {len(dives)} dives, and {peak_mb:.0f} MB at most")
     print(*(f"{name}: {dives[-1].metrics[name]:.3g}" for name in SHOWN), sep="\n")
