@@ -48,9 +48,14 @@ def test_to_bracket_good_it_goes_on_to_the_close_edge_but_no_further_than_its_re
 
 
 def test_a_second_crossing_moves_the_setpoint_half_way():
-    script = [("close", 52), ("good", 50), ("far", 42), ("good", 42)]
-    first, second = 50 * (2**0.8 - 1), 42 * (2**1.25 - 1)
-    assert ranges_m(script)[-1] == pytest.approx(math.log2(1 + math.sqrt(first * second) / 42))
+    script = [("far", 40), ("good", 42), ("close", 52), ("good", 50)]
+    first, second = 42 * (2**1.25 - 1), 50 * (2**0.8 - 1)
+    assert ranges_m(script)[-1] == pytest.approx(math.log2(1 + math.sqrt(first * second) / 50))
+
+
+def test_a_far_edge_that_fits_the_close_ones_setpoint_leaves_it():
+    script = [("close", 52), ("good", 50), *[("far", 32)] * 8, ("good", 32)]
+    assert ranges_m(script)[-1] == pytest.approx(math.log2(1 + 50 * (2**0.8 - 1) / 32))
 
 
 def test_a_crossing_in_the_blur_of_a_jolt_leaves_the_setpoint():
