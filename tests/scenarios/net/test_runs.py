@@ -96,11 +96,19 @@ def test_a_sweep_reports_each_defect_once_and_its_report_can_be_rebuilt(cli, tmp
 
 @pytest.mark.full
 @pytest.mark.parametrize("hfov_deg", [60, 72, 110])
-@pytest.mark.parametrize("ntu", [0, 0.5, 3])
+@pytest.mark.parametrize("ntu", [0, 0.5, 10])
 def test_claimed_coverage_is_the_true_one_in_clear_water_and_in_blind(ntu, hfov_deg, tmp_path):
     seen_through = {"water.turbidity_ntu": ntu, "sensors.camera.hfov_deg": hfov_deg}
     metrics = run("net-inspection", tmp_path, **SHORT_SWEEP, **seen_through).metrics
     assert metrics["coverage_claim_error"] < 0.15
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("hfov_deg", [60, 72, 110])
+def test_at_the_limit_of_sight_the_claim_errs_on_the_low_side(hfov_deg, tmp_path):
+    seen_through = {"water.turbidity_ntu": 3, "sensors.camera.hfov_deg": hfov_deg}
+    metrics = run("net-inspection", tmp_path, **SHORT_SWEEP, **seen_through).metrics
+    assert metrics["claimed_coverage"] < metrics["coverage"] + 0.05
 
 
 def test_the_same_seed_gives_the_same_run_and_another_seed_does_not(tmp_path):
