@@ -130,6 +130,12 @@ class PenLayout(Settings):
         """How far these places lie to the right of another, the short way round."""
         return short_way_m(along_m - from_m, self.circumference_m)
 
+    def past_corner_m(self, along_m: float) -> float:
+        """How far a place lies to the right of the nearest corner; infinite on a round pen."""
+        if self.shape == "round":
+            return math.inf
+        return short_way_m(along_m + self.wall_m / 2, self.wall_m)
+
     def apart_m(self, one: NetPlace, other: NetPlace) -> float:
         """Over the netting."""
         higher, lower = sorted((one, other), key=lambda place: place.depth_m)

@@ -12,7 +12,7 @@ from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
 from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import CameraState
-from aquatwin.core.pen import PenLayout, short_way_m
+from aquatwin.core.pen import PenLayout
 from aquatwin.missions.inspector.localisation.kalman import ALONG, STEERED_M_S, UNMEASURED_M_S
 from aquatwin.missions.inspector.localisation.lean import LeanMap
 from aquatwin.missions.inspector.localisation.surfaces import (
@@ -117,12 +117,8 @@ class Localiser:
         error_m, depth_error_m = self._errors_m()
         if abs(depth_m - pen.depth_m) < FOOT_SHOWS * range_m + depth_error_m:
             yield "rows"
-        to_corner_m = abs(short_way_m(along_m + pen.wall_m / 2, pen.wall_m))
-        if (
-            pen.shape == "square"
-            and depth_m < pen.depth_m
-            and to_corner_m < CORNER_SHOWS * range_m + error_m
-        ):
+        to_corner_m = abs(pen.past_corner_m(along_m))
+        if depth_m < pen.depth_m and to_corner_m < CORNER_SHOWS * range_m + error_m:
             yield "columns"
 
     def update(

@@ -8,7 +8,7 @@ import numpy as np
 from aquatwin.core.frames import wrap_angle
 from aquatwin.core.net import NetPlace
 from aquatwin.core.numerics.scalars import clamp, within
-from aquatwin.core.pen import QUARTER_RAD, PenLayout, short_way_m
+from aquatwin.core.pen import QUARTER_RAD, PenLayout
 from aquatwin.missions.inspector.localisation.localiser import NetFix
 from aquatwin.missions.inspector.localisation.surfaces import TURNED_RAD
 
@@ -37,12 +37,9 @@ class Creases:
 
     def past_m(self, place: NetPlace) -> tuple[float, float]:
         """How far right of the nearest corner, and below the foot; infinite without them."""
-        pen, corner_m, foot_m = self._pen, math.inf, -math.inf
-        if pen.shape == "square":
-            corner_m = short_way_m(place.along_m + pen.wall_m / 2, pen.wall_m)
-        if pen.bottom_m:
-            foot_m = place.depth_m - pen.depth_m
-        return corner_m, foot_m
+        pen = self._pen
+        foot_m = place.depth_m - pen.depth_m if pen.bottom_m else -math.inf
+        return pen.past_corner_m(place.along_m), foot_m
 
     def standing(self, place: NetPlace, range_m: float) -> Direction:
         """Along the mean normal of the netting round a place. Over a bottom, toward its wall."""
