@@ -41,6 +41,14 @@ class NetPlace(NamedTuple):
     depth_m: float
 
 
+class WallLean(NamedTuple):
+    """How steeply a pen's wall hangs at one point."""
+
+    along_m: float
+    water_depth_m: float
+    steepness: float  # the depth that a metre of netting gains there
+
+
 @dataclass(frozen=True)
 class Defect(Finding):
     """One physical defect at its best frame. A later finding with the same id replaces it."""
@@ -76,6 +84,7 @@ class NetView(Finding):
     settled: tuple[int, ...] = ()  # the ids of those that are now confirmed or refuted
     place: NetPlace | None = None  # nearest to the camera
     roll_rad: float = 0.0  # of the camera, against the way that `along_m` runs
+    lean: WallLean | None = None  # in the middle of the picture
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ GAINS_FILE = "gains.toml"
 
 _NAMES_A_FILE = re.compile(r".+\.(toml|onnx|csv|py:\w+)", re.IGNORECASE)
 _NAMES_A_SHAPE = re.compile(r".+\.(urdf|stl|obj|gltf|glb|png|jpe?g)", re.IGNORECASE)
+_CHANGED = "Changed for this run"
 _VALUE_LETTERS = 80
 _FREE_TEXT = ("name", "description")  # of a scenario; a mission's name may be a file
 
@@ -78,7 +79,8 @@ def _described_with(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     if not changes or "description" in changes:
         return scenario
     listed = ", ".join(f"{key} = {shorten(str(x), _VALUE_LETTERS)}" for key, x in changes.items())
-    description = f"{scenario.description} Changed for this run: {listed}."
+    lead = "Then" if _CHANGED in scenario.description else _CHANGED
+    description = f"{scenario.description} {lead}: {listed}."
     return scenario.model_copy(update={"description": shorten(description, MAX_DESCRIPTION)})
 
 

@@ -178,3 +178,5 @@ def test_a_description_is_not_inherited_and_lists_what_was_changed(tmp_path):
     assert load_scenario(tmp_path / "near.toml").description == "Based on net-approach."
     changed = load_scenario("net-approach", overrides={"world.start.range_m": 1})
     assert changed.description.endswith("1 m. Changed for this run: world.start.range_m = 1.")
+    again = load_scenario(changed, overrides={"duration_s": 5})
+    assert again.description == f"{changed.description} Then: duration_s = 5."

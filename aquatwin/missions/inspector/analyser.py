@@ -60,6 +60,7 @@ class FrameAnalyser:
             blind_spots=tuple(filter(None, blind_spots)),
             place=viewpoint.place,
             roll_rad=viewpoint.roll_rad,
+            lean=viewpoint.lean,
         )
         sightings = list(self._sightings(frame, seen)) if net.is_visible else []
         if pen := viewpoint.pen:

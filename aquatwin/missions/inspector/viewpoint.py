@@ -7,7 +7,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
-from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.net import NetPlace, NetPose, WallLean
 from aquatwin.core.observation import Attitude
 from aquatwin.core.pen import PenLayout
 from aquatwin.perception.mesh.reading import MeshReading
@@ -27,6 +27,7 @@ class Viewpoint:
     reading: MeshReading | None = None
     place_error_m: float | None = None  # about 95% of places are within this
     pen: PenLayout | None = None  # that `place` is on; without one, the net is a plane
+    lean: WallLean | None = None
 
     def locate(self, camera: CameraModel | None, pixels: Floats) -> tuple[NetPlace, ...]:
         """Where N x 2 pixels lie on the net; nothing when that cannot be told."""

@@ -19,7 +19,7 @@ from aquatwin.missions.net.plans.pen.schedule import Schedule
 from aquatwin.missions.net.plans.pen.survey_plan import SurveyPlan
 from aquatwin.missions.net.plans.plan import Demand, Plan, State
 from aquatwin.missions.net.recovery import Recovery, Room, Search
-from aquatwin.missions.net.resume import recall_defects, settled_views
+from aquatwin.missions.net.resume import recall_defects, settled_views, wall_leans
 from aquatwin.missions.net.rig import Rig
 from aquatwin.missions.net.settings import NetTask
 from aquatwin.missions.net.watchdog import Watchdog
@@ -64,6 +64,8 @@ class NetMission:
             recall_defects(dives, self._camera, self._defect_map)
             for view in settled_views(dives, self._pen):
                 self._plan.remember(view)
+            for lean in wall_leans(dives):
+                self._navigator.recall(lean)
 
     def step(self, observation: Observation) -> Step:
         dt_s = self._clock.tick(observation)

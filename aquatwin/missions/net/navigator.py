@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from aquatwin.core.arrays import Floats, Image
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler, wrap_angle
-from aquatwin.core.net import NetPose
+from aquatwin.core.net import NetPose, WallLean
 from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import Observation, Reading
 from aquatwin.core.pen import PenLayout
@@ -86,6 +86,9 @@ class Navigator:
         """North and east, while odometry measures it."""
         is_measured = self._frame_s - self._odometry.measured_s <= MAX_COAST_S
         return self._localiser.velocity_m_s[:2] if is_measured and self._last_fix else None
+
+    def recall(self, lean: WallLean) -> None:
+        self._localiser.recall(lean)
 
     def update(self, observation: Observation, steered_m_s: Floats | None = None) -> Fix:
         """`steered_m_s` is the velocity north and east that the thrust should give."""
@@ -194,7 +197,11 @@ class Navigator:
             is_good = frame.time_s - self._odometry.measured_s <= MAX_COAST_S
         if is_good:
             self.viewpoint = replace(
-                self.viewpoint, place=fix.place, roll_rad=fix.roll_rad, place_error_m=fix.error_m
+                self.viewpoint,
+                place=fix.place,
+                roll_rad=fix.roll_rad,
+                place_error_m=fix.error_m,
+                lean=fix.lean,
             )
 
     def _dvl_m_s(self, observation: Observation) -> tuple[float, float] | None:

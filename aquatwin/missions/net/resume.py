@@ -1,4 +1,4 @@
-"""What a survey takes over from its earlier dives: the netting that is seen, and its defects."""
+"""What a survey takes over from earlier dives: the netting seen, its lean and its defects."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from aquatwin.core.camera import CameraModel
-from aquatwin.core.net import Defect, NetPlace, NetView, defect_ids, standing_defects
+from aquatwin.core.net import Defect, NetPlace, NetView, WallLean, defect_ids, standing_defects
 from aquatwin.core.pen import PenLayout
 from aquatwin.core.step import Finding
 from aquatwin.missions.inspector.defects.association import Estimate
@@ -30,6 +30,10 @@ def settled_views(dives: Dives, pen: PenLayout) -> Iterator[NetView]:
             is_settled = view.time_s < views[-1].time_s - UNSETTLED_S
             if is_settled and not any(_spans(view, place, pen) for place in places):
                 yield view
+
+
+def wall_leans(dives: Dives) -> Iterator[WallLean]:
+    return (view.lean for view in chain(*dives) if isinstance(view, NetView) and view.lean)
 
 
 def recall_defects(dives: Dives, camera: CameraModel, defect_map: DefectMap) -> None:

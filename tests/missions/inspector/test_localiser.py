@@ -44,6 +44,15 @@ def test_a_leaning_wall_holds_more_netting_than_its_depth():
     assert fix.place.depth_m == pytest.approx((3.0 - math.sin(lean_rad)) / math.cos(lean_rad))
 
 
+def test_a_dive_that_starts_deep_counts_the_netting_that_an_earlier_one_saw_leaning():
+    lean_rad, first, second = math.radians(30), Localiser(PEN), Localiser(PEN)
+    for depth_m in np.arange(0.6, 3.5, 0.05):
+        camera = CameraState(0.0, depth_m, Attitude(0.0, lean_rad))
+        second.recall(first.update(None, STEP_S, SQUARE_ON, camera).lean)
+    fix = second.update(None, 0.0, SQUARE_ON, CameraState(0.0, 3.25))
+    assert fix.place.depth_m == pytest.approx(3.1 / math.cos(lean_rad) + 0.15, abs=0.1)
+
+
 def test_past_a_corner_the_depth_is_that_of_the_new_walls_lean():
     localiser, lean_rad = Localiser(PEN), math.radians(12)
     up, down = (CameraState(0.0, 2.0, Attitude(0.0, way * lean_rad)) for way in (1, -1))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from aquatwin.core.net import WallLean
 from aquatwin.core.pen import PenLayout
 
 SECTORS = 24
@@ -22,12 +23,11 @@ class LeanMap:
         self._stretch = np.ones((SECTORS, len(self._depths_m)))
         self._views = np.zeros(self._stretch.shape, int)
 
-    def note(self, along_m: float, depth_m: float, steepness: float) -> None:
-        """`steepness` is the depth that a metre of netting gains there."""
-        layer = int(np.abs(self._depths_m - depth_m).argmin())
-        cell = round(along_m / self._sector_m) % SECTORS, layer
+    def note(self, lean: WallLean) -> None:
+        layer = int(np.abs(self._depths_m - lean.water_depth_m).argmin())
+        cell = round(lean.along_m / self._sector_m) % SECTORS, layer
         self._views[cell] = min(self._views[cell] + 1, MEMORY)
-        self._stretch[cell] += (1 / steepness - self._stretch[cell]) / self._views[cell]
+        self._stretch[cell] += (1 / lean.steepness - self._stretch[cell]) / self._views[cell]
 
     @property
     def is_mild(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from aquatwin.core.arrays import Floats
 from aquatwin.core.frames import BODY_FROM_CAMERA, rotation_from_euler
-from aquatwin.core.net import NetPlace, NetPose
+from aquatwin.core.net import NetPlace, NetPose, WallLean
 from aquatwin.core.numerics.scalars import smoothing_weight
 from aquatwin.core.observation import CameraState
 from aquatwin.core.pen import PenLayout
@@ -55,6 +55,7 @@ class NetFix:
     normal: Floats  # into the net
     camera_depth_m: float
     odometer_m: float = 0.0  # the boresight's travel along the net, free of any correction
+    lean: WallLean | None = None  # at the boresight
 
 
 class _View(NamedTuple):
@@ -121,6 +122,11 @@ class Localiser:
         if depth_m < pen.depth_m and to_corner_m < CORNER_SHOWS * range_m + error_m:
             yield "columns"
 
+    def recall(self, lean: WallLean) -> None:
+        """From an earlier dive, since this one may go on below netting that it never sees."""
+        if self._lean:
+            self._lean.note(lean)
+
     def update(
         self,
         shift: NetShift | None,
@@ -153,11 +159,10 @@ class Localiser:
         if self._pen and crease:
             self._measure_crease(self._pen, crease, camera, dt_s)
         self._on_bottom = not self._shows_wall()
-        if not self._on_bottom:
-            self._correct(shear, dt_s)
+        lean = None if self._on_bottom else self._correct(shear, dt_s)
         self._seen, self.drift_m, self._unseen_s = self._boresight, np.zeros(3), 0.0
         is_placed = self._wall_views and (not self._on_bottom or self._has_bottom)
-        return self._fix(pose, camera) if is_placed else None
+        return self._fix(pose, camera, lean) if is_placed else None
 
     @property
     def _boresight(self) -> NetPlace:
@@ -245,8 +250,8 @@ class Localiser:
         """Of the boresight."""
         return self._camera_depth_m + float(self._view.sight_m[2])
 
-    def _correct(self, shear: Shear, dt_s: float) -> None:
-        """By the wall's direction and depth."""
+    def _correct(self, shear: Shear, dt_s: float) -> WallLean | None:
+        """By the wall's direction and depth. Returns the lean that it has mapped."""
         north, east, _ = self._view.axes[2]
         has_left = self._since_wall_s > self._unseen_s + dt_s  # for the bottom
         seen = math.atan2(east, north), self._view.range_m, self._water_depth_m
@@ -255,21 +260,30 @@ class Localiser:
         self._wall_views = 1 if self._since_wall_s > COAST_S + dt_s else self._wall_views + 1
         self._travelled_m = self._since_wall_s = 0.0
         weight = max(smoothing_weight(dt_s, DEPTH_SMOOTHING_S), 1 / self._wall_views)
-        self._depth_m += weight * (self._netting_above_m(shear) - self._depth_m)
+        lean = self._map_lean(shear)
+        self._depth_m += weight * (self._netting_above_m() - self._depth_m)
+        return lean
 
-    def _netting_above_m(self, shear: Shear) -> float:
+    def _map_lean(self, shear: Shear) -> WallLean | None:
+        pen, view, (along_m, depth_m) = self._pen, self._view, self._boresight
+        if pen is None or self._lean is None:
+            return None
+        if self._has_bottom and depth_m >= pen.depth_m - FOOT_RANGES * view.range_m:
+            return None
+        lean = WallLean(along_m, self._water_depth_m, math.cos(view.slope_rad) * shear.down.down_m)
+        self._lean.note(lean)
+        return lean
+
+    def _netting_above_m(self) -> float:
         """The estimate so far, where a leaning wall has not been seen from the top."""
-        pen, lean, view = self._pen, self._lean, self._view
-        if pen is None or lean is None:
+        lean, (along_m, depth_m) = self._lean, self._boresight
+        if lean is None:
             return self._water_depth_m
-        along_m, depth_m = self._boresight
-        if not self._has_bottom or depth_m < pen.depth_m - FOOT_RANGES * view.range_m:
-            lean.note(along_m, self._water_depth_m, math.cos(view.slope_rad) * shear.down.down_m)
         if lean.is_mild or lean.is_seen_from_the_top(along_m):
             return lean.netting_above_m(along_m, self._water_depth_m)
         return depth_m
 
-    def _fix(self, pose: NetPose, camera: CameraState) -> NetFix:
+    def _fix(self, pose: NetPose, camera: CameraState, lean: WallLean | None) -> NetFix:
         pen, view, boresight = self._pen, self._view, self._boresight
         offset_m, along = view.offset_m, view.axes[0]
         if pen and pen.is_bottom(boresight.depth_m):
@@ -286,6 +300,7 @@ class Localiser:
             view.axes[2],
             self._camera_depth_m,
             self._odometer_m,
+            lean,
         )
 
     def _errors_m(self) -> tuple[float, float]:
