@@ -35,6 +35,7 @@ def train(
     removed: Sequence[str] = (),
     box_loss: str | None = None,
     imagenet: bool = False,
+    dino: bool = False,
     backbone: str | None = None,
     resume: AnyPath | None = None,
     out: AnyPath | None = None,
@@ -48,7 +49,8 @@ def train(
     recipe = _given(epochs=epochs, size=size, crop=crop, batch=batch, seed=seed)
     recipe |= _given(learning_rate=learning_rate, water=water, mosaic=mosaic)
     job = _given(classes=classes or None, backbone=backbone, start=optional_text(start, "start"))
-    others = recipe, job, arch, added, removed, box_loss, imagenet, out
+    branches = [name for name, wanted in (("imagenet", imagenet), ("dino", dino)) if wanted]
+    others = recipe, job, arch, added, removed, box_loss, branches, out
     if bool(data) == bool(resume) or (resume and any(others)):
         raise InputError("give either DATA, or --resume DIR alone: a run keeps its own settings")
     with needs_extra("train"):
@@ -62,7 +64,7 @@ def train(
         recipe.setdefault("size", SEGMENTER_SIZE_PX)
     job |= _given(
         data=as_texts(data or (), "data"),
-        architecture=choose_architecture(arch or "fishway", added, removed, box_loss, imagenet),
+        architecture=choose_architecture(arch or "fishway", added, removed, box_loss, branches),
         segmenter=arch == SEGMENTER,
         recipe=recipe,
     )

@@ -8,6 +8,7 @@ from aquatwin.core.settings import Settings
 
 BoxLossName = Literal["ciou", "giou", "eiou", "siou", "wiou", "shapeiou", "wise-shapeiou"]
 Change = Literal["pconv", "lgfb", "faster-ema", "repbi-pan", "blend"]
+BranchName = Literal["imagenet", "dino"]
 Baseline = Literal["baseline-s", "baseline-n"]
 
 CHANGES: dict[Baseline, tuple[Change, ...]] = {
@@ -25,6 +26,8 @@ class Architecture(Settings):
     """The loss on a box's overlap with its label."""
     imagenet: bool = False
     """Whether a frozen MobileNetV2 adds its features to the backbone's."""
+    dino: bool = False
+    """Whether a frozen DINOv2 does."""
 
     @model_validator(mode="after")
     def _changes_suit_the_baseline(self) -> Self:
@@ -52,4 +55,5 @@ DISTANCE = "distance"  # the --arch of the far, good and close classifier
 SEGMENTER = "segmenter"  # that of the net segmenter
 SEGMENTER_SIZE_PX = 640
 MOBILENET = "mobilenetv2_100.ra_in1k"
+DINO = "facebook/dinov2-small"
 MOBILENET_V4 = "mobilenetv4_conv_small.e2400_r224_in1k"

@@ -24,7 +24,8 @@ def placed(module: Module) -> Module:
 
 
 def as_batch(images: Sequence[Image]) -> Tensor:
-    return torch.from_numpy(np.stack(images)).to(DEVICE).permute(0, 3, 1, 2) / 255
+    pixels = torch.from_numpy(np.stack(images)).to(DEVICE).float()
+    return pixels.mul_(1 / 255).permute(0, 3, 1, 2)
 
 
 def mixed_precision() -> torch.autocast:

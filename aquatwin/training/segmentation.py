@@ -20,7 +20,7 @@ from aquatwin.training.devices import DEVICE, mixed_precision, placed
 from aquatwin.training.losses.segmentation import DEFECTS, SegmentationLoss
 from aquatwin.training.networks.segmenter import SegmenterNetwork
 from aquatwin.training.recipe import Recipe
-from aquatwin.training.tasks import load_imagenet
+from aquatwin.training.tasks import load_pretrained
 
 ROUND_A_DEFECT = 0.6  # the share of windows, where there is one
 SHUFFLED_COLOURS = 0.2  # the share of images
@@ -44,7 +44,7 @@ class SegmenterTask:
         self._sample = lru_cache(recipe.cached_images)(self._read)
         self.network = placed(SegmenterNetwork())
         if pretrained:
-            load_imagenet(self.network.backbone, MOBILENET_V4)
+            load_pretrained(self.network.backbone, f"timm/{MOBILENET_V4}")
         self.criterion = SegmentationLoss()
         self.steps_per_epoch = recipe.steps_per_epoch(len(self._images))
 

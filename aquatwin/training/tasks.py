@@ -1,6 +1,6 @@
 """What the trainer is given: a network, its batches and its loss."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -29,13 +29,20 @@ LABEL_SMOOTHING = 0.05  # the control law needs probabilities that change gradua
 
 
 class DetectorTask:
+    """`inherited` names the branches whose weights a starting model will give."""
+
     def __init__(
-        self, dataset: Dataset, architecture: Architecture, recipe: Recipe, pretrained: bool
+        self,
+        dataset: Dataset,
+        architecture: Architecture,
+        recipe: Recipe,
+        inherited: Collection[str] = (),
     ) -> None:
         torch.manual_seed(recipe.seed)
         self.network = placed(DetectorNetwork(architecture, len(dataset.classes)))
-        if pretrained and (branch := self.network.trunk.imagenet):
-            load_imagenet(branch.mobilenet, MOBILENET)
+        for name, branch in self.network.trunk.branches().items():
+            if name not in inherited:
+                load_pretrained(branch.encoder, branch.repository)
         self.criterion = placed(DetectionLoss(architecture.box_loss))
         self.steps_per_epoch = recipe.steps_per_epoch(len(dataset.splits["train"]))
         self._mosaics = Mosaics(dataset.splits["train"], dataset.classes, recipe)
@@ -95,16 +102,16 @@ def _backbone(name: str, dataset: Dataset, pretrained: bool) -> nn.Module:
             raise InputError(f"--backbone {name}: not a name of timm's, such as resnet18.a1_in1k")
         backbone = timm.create_model(name, num_classes=len(dataset.classes))
     if pretrained:
-        load_imagenet(backbone, name)
+        load_pretrained(backbone, f"timm/{name}")
     return backbone
 
 
-def load_imagenet(network: nn.Module, name: str) -> None:
+def load_pretrained(network: nn.Module, repository: str) -> None:
     try:
-        weights = load_file(hf_hub_download(f"timm/{name}", "model.safetensors"))
+        weights = load_file(hf_hub_download(repository, "model.safetensors"))
     except OSError as error:
         raise InputError(
-            f"timm/{name}: cannot fetch these weights from Hugging Face; check the name and the "
+            f"{repository}: cannot fetch these weights from Hugging Face; check the name and the "
             "connection, or --start from fish or net-distance, which need no download"
         ) from error
-    load_matching(network, weights, f"timm/{name}")
+    load_matching(network, weights, repository)

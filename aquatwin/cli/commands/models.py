@@ -70,6 +70,9 @@ def train(
     imagenet: Annotated[
         bool | None, _option("Add the features of a frozen, pretrained MobileNetV2.", "--imagenet")
     ] = None,
+    dino: Annotated[
+        bool | None, _option("Add those of DINOv2: the most accurate, and slow.", "--dino")
+    ] = None,
     backbone: Annotated[str | None, _option("Of the classifier: a name of timm's.")] = None,
     resume: Annotated[Path | None, _option("Go on with a stopped run.", metavar="DIR")] = None,
     out: OutOption = None,

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from aquatwin.training.architectures import Architecture
 from aquatwin.training.networks import stages
+from aquatwin.training.networks.branches import BRANCHES, Branch
 from aquatwin.training.networks.convolutions import Conv
-from aquatwin.training.networks.imagenet import ImagenetBranch
 from aquatwin.training.networks.necks import C2fPan, C3Pan, RepBiPan
 from aquatwin.training.networks.stages import C3, Backbone, C2f, Chain, Unit
 
@@ -45,15 +45,22 @@ class Trunk(nn.Module):
         build = _small_body if architecture.baseline == "baseline-s" else _nano_body
         self.neck: C3Pan | C2fPan | RepBiPan
         self.backbone, self.neck = build(architecture)
-        self.imagenet = ImagenetBranch(self.backbone.widths) if architecture.imagenet else None
+        for name, branch in BRANCHES.items():
+            if getattr(architecture, name):
+                self.add_module(name, branch(self.backbone.widths))
         widths = self.neck.widths
         self.class_width = max(widths[0], min(class_count, MAX_CLASS_TOWER_WIDTH))
         self.box_towers = nn.ModuleList(_tower(width, BOX_TOWER_WIDTH) for width in widths)
         self.class_towers = nn.ModuleList(_tower(width, self.class_width) for width in widths)
 
+    def branches(self) -> dict[str, Branch]:
+        return {name: x for name, x in self.named_children() if isinstance(x, Branch)}
+
     def forward(self, images: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         maps = self.backbone(images)
-        maps = self.neck(self.imagenet(images, maps) if self.imagenet else maps)
+        for branch in self.branches().values():
+            maps = branch(images, maps)
+        maps = self.neck(maps)
         return _each(self.box_towers, maps), _each(self.class_towers, maps)
 
 

@@ -68,13 +68,13 @@ def choose_architecture(
     added: Sequence[str] = (),
     removed: Sequence[str] = (),
     box_loss: str | None = None,
-    imagenet: bool = False,
+    branches: Sequence[str] = (),
 ) -> Architecture | None:
     """The detector of that name with some changes switched, or None for the other networks."""
     if name in (DISTANCE, SEGMENTER):
-        if added or removed or box_loss or imagenet:
+        if added or removed or box_loss or branches:
             raise InputError(
-                f"--arch {name}: leave out --with, --without, --box-loss and --imagenet"
+                f"--arch {name}: leave out --with, --without, --box-loss, --imagenet and --dino"
             )
         return None
     if name not in ARCHITECTURES:
@@ -89,6 +89,6 @@ def choose_architecture(
         "baseline": named.baseline,
         "changes": sorted({*named.changes, *added} - {*removed}),
         "box_loss": (box_loss or named.box_loss).lower(),
-        "imagenet": imagenet,
+        **dict.fromkeys(branches, True),
     }
     return validate(Architecture, table, f"--arch {name}")

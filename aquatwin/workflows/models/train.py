@@ -22,7 +22,7 @@ from aquatwin.reporting.summary import ModelUsed
 from aquatwin.training.complexity import measure_complexity
 from aquatwin.training.defect_scores import fit_calibration
 from aquatwin.training.export import ModelWriter, load_matching, read_weights
-from aquatwin.training.networks import imagenet
+from aquatwin.training.networks.branches import BRANCHES
 from aquatwin.training.segmentation import SegmenterTask
 from aquatwin.training.tasks import ClassifierTask, DetectorTask
 from aquatwin.training.trainer import Trainer, TrainingTask
@@ -88,20 +88,32 @@ class Training:
         if checkpoint.exists():
             trainer.load(checkpoint)
         history = History(folder, trainer.epochs_done)
-        next_validation_s = 0.0
+        next_validation_s: float | None = None
         with deferred_interrupt() as interrupted:
             while trainer.epochs_done < self._job.recipe.epochs:
+                began_s = time.monotonic()
                 losses = self._epoch(progress, interrupted)
                 if losses is None:
                     break
                 history.record(trainer.epochs_done, losses)
                 trainer.save(checkpoint)
                 now_s = time.monotonic()
-                if now_s > next_validation_s and trainer.epochs_done < self._job.recipe.epochs:
+                if next_validation_s is None:
+                    self._writer.write(folder / MODEL_FILE)  # so that even a crash leaves a model
+                    expected_s = (now_s - began_s) * self._validation_epochs
+                    next_validation_s = now_s + expected_s / VALIDATION_SHARE
+                elif now_s > next_validation_s and trainer.epochs_done < self._job.recipe.epochs:
                     judgement = self._validate(folder)
                     history.record(trainer.epochs_done, judgement.metrics(judgement.scores()))
                     next_validation_s = now_s + (time.monotonic() - now_s) / VALIDATION_SHARE
         return self._report(folder, history)
+
+    @property
+    def _validation_epochs(self) -> float:
+        """Roughly what a validation costs: a third of an epoch over as many pixels."""
+        recipe, splits = self._job.recipe, self._dataset.splits
+        pixels = (recipe.size / (recipe.crop or recipe.size)) ** 2
+        return pixels * len(splits["valid"]) / len(splits["train"]) / 3
 
     def _epoch(self, progress: Progress, interrupted: Event) -> dict[str, float] | None:
         """The mean losses, or None if Ctrl-C cut it short."""
@@ -175,7 +187,7 @@ def _read_data(job: TrainingJob) -> Dataset:
 
 
 def _task(job: TrainingJob, dataset: Dataset, start: Path | None) -> TrainingTask:
-    """With the weights of `start`. If that has the ImageNet branch, it is kept."""
+    """With the weights of `start`. Any pretrained branch of that model is kept."""
     weights = read_weights(start) if start else {}
     task: TrainingTask
     if job.segmenter:
@@ -183,9 +195,9 @@ def _task(job: TrainingJob, dataset: Dataset, start: Path | None) -> TrainingTas
     elif job.architecture is None:
         task = ClassifierTask(dataset, job.backbone, job.recipe, pretrained=not start)
     else:
-        inherited = any(name.startswith(imagenet.WEIGHTS_PREFIX) for name in weights)
-        architecture = job.architecture.model_copy(update={"imagenet": True} if inherited else {})
-        task = DetectorTask(dataset, architecture, job.recipe, pretrained=not inherited)
+        inherited = [x for x in BRANCHES if any(key.startswith(f"trunk.{x}.") for key in weights)]
+        architecture = job.architecture.model_copy(update=dict.fromkeys(inherited, True))
+        task = DetectorTask(dataset, architecture, job.recipe, inherited)
     if start:
         load_matching(task.network, weights, start)
     return task

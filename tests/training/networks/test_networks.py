@@ -12,9 +12,11 @@ from aquatwin.training.complexity import measure_complexity
 from aquatwin.training.export import ModelWriter, load_matching, read_weights
 from aquatwin.training.networks import stages
 from aquatwin.training.networks.attention import LocalGlobalAttention, MultiScaleAttention
+from aquatwin.training.networks.branches import BRANCHES
 from aquatwin.training.networks.classifier import mobilenet_v2
 from aquatwin.training.networks.convolutions import PConv
 from aquatwin.training.networks.detector import DetectorNetwork
+from aquatwin.training.networks.dino import VisionTransformer
 
 CLASS_COUNTS = {"fishway": 26, "baseline-n": 26, "pwsl": 10, "baseline-s": 10}
 PUBLISHED = {"baseline-n": (3.0, 8.2), "baseline-s": (9.1, 24.1)}  # M parameters, GFLOPs
@@ -69,6 +71,10 @@ def exported(tmp_path_factory):
 )
 def test_blocks_have_their_papers_parameter_counts(block, expected):
     assert parameter_count(block) == expected
+
+
+def test_the_transformer_has_the_parameters_of_dinov2_small_less_its_mask_token():
+    assert parameter_count(VisionTransformer()) == 22_056_576 - 384
 
 
 def test_pconv_changes_only_the_first_quarter_of_the_channels():
@@ -128,11 +134,25 @@ def test_each_change_works_alone_and_fuses_exactly(baseline, change):
     assert torch.allclose(network.eval()(BATCH), unfused, rtol=1e-3, atol=1e-4)
 
 
-def test_a_trained_detector_gains_the_imagenet_branch_and_loses_nothing():
+@pytest.mark.parametrize("branch", BRANCHES)
+def test_a_trained_detector_gains_a_pretrained_branch_and_loses_nothing(branch):
     plain = lived_in(ARCHITECTURES["fishway"], 3).eval()
-    branched = DetectorNetwork(ARCHITECTURES["fishway"].model_copy(update={"imagenet": True}), 3)
+    branched = DetectorNetwork(ARCHITECTURES["fishway"].model_copy(update={branch: True}), 3)
     load_matching(branched, plain.state_dict(), "plain")
     assert torch.equal(branched.eval()(BATCH), plain(BATCH))
+
+
+@pytest.mark.full
+def test_a_file_with_dino_agrees_with_its_network_at_another_size_than_it_was_exported_at(tmp_path):
+    network = lived_in(ARCHITECTURES["baseline-n"].model_copy(update={"dino": True}), 2).eval()
+    plain = network(BATCH)[0].detach().numpy()
+    for weight in network.trunk.dino.adapters.parameters():
+        nn.init.normal_(weight, std=0.03)
+    info = ModelInfo(task="detect", classes=("a", "b"), size_px=160)
+    ModelWriter(network, info).write(tmp_path / "model.onnx")
+    rows = OnnxModel(tmp_path / "model.onnx").run(IMAGE)
+    assert rows[:4] == pytest.approx(network(BATCH)[0, :4].detach().numpy(), abs=0.5)
+    assert rows[:4] != pytest.approx(plain[:4], abs=0.5)
 
 
 def test_training_can_start_from_an_exported_file(exported):
