@@ -46,6 +46,6 @@ class History:
         lines = []
         for column, name in names.items():
             known = {e: x for e, row in self._epochs.items() if (x := row.get(column)) is not None}
-            if known:
+            if len(known) > 1:  # one point draws no line
                 lines.append(Line(name, list(known), list(known.values())))
         return lines

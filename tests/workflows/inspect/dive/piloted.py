@@ -181,6 +181,8 @@ class PilotedDive:
         return grid
 
     def _places(self, net, time_s, pixels):
+        if not len(pixels):
+            return ()
         camera = self.camera(time_s)
         rays = CAMERA.model.rays(np.array(pixels)) @ camera.rotation.T
         along_m, depth_m, reach = net.shape.intersect(camera.position_m, rays)
