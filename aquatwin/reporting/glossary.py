@@ -35,8 +35,10 @@ _SHARES = {
     "fouling": "Openings blocked by fouling",
     "hole_size_error": "Worst error in a hole's size",
     "judged_share": "Share judged",
+    "placed_recall": "True defects found within 0.5 m",
     "precision": "Counted passages that were true",
     "recall": "True passages that were counted",
+    "reviewed_share": "Findings reviewed by a person",
     "species_right": "Species named rightly",
 }
 # Any other name reads well enough as it is.
@@ -44,7 +46,6 @@ _WORDS = {
     # A net
     "contacts": "Touches of the net or an object",
     "traced": "True passages that were counted or listed",
-    "reviewed_share": "Findings reviewed by a person",
     "corrections": "Corrections by a person",
     "defects": "Defects reported",
     "drift_m": "Furthest from its station",

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from aquatwin.core.errors import InputError
 from aquatwin.core.storage.files import replacing
 from aquatwin.perception.detectors.model import CHECKSUM_KEY, METADATA_KEY, ModelInfo
+from aquatwin.training.networks.branches import BRANCHES, weights_prefix
 
 OPSET = 18
 HALF_SUFFIX = ".half"
@@ -113,13 +114,19 @@ def read_weights(path: Path) -> dict[str, Tensor]:
     }
 
 
+def _own_size(weights: Mapping[str, Tensor]) -> int:
+    """Less any pretrained branch, which is the same in every architecture."""
+    branches = tuple(map(weights_prefix, BRANCHES))
+    return sum(x.numel() for name, x in weights.items() if not name.startswith(branches))
+
+
 def load_matching(network: nn.Module, weights: dict[str, Tensor], source: object) -> None:
     """Take every weight whose name and shape the network shares. The rest stay as they are."""
     state = network.state_dict()
     shared = {
         name: x for name, x in weights.items() if name in state and x.shape == state[name].shape
     }
-    count, *totals = (sum(map(torch.numel, each.values())) for each in (shared, state, weights))
+    count, *totals = map(_own_size, (shared, state, weights))
     if count <= MIN_SHARED_WEIGHTS * min(totals):
         raise InputError(f"{source}: a model of another architecture; give its --arch")
     network.load_state_dict(shared, strict=False)

@@ -112,6 +112,6 @@ def load_pretrained(network: nn.Module, repository: str) -> None:
     except OSError as error:
         raise InputError(
             f"{repository}: cannot fetch these weights from Hugging Face; check the name and the "
-            "connection, or --start from fish or net-distance, which need no download"
+            "connection. A model given as --start needs no download for the parts that it has"
         ) from error
     load_matching(network, weights, repository)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from aquatwin.reporting.blocks import Banner, Block, Heading, Table
 from aquatwin.reporting.page import Page
+from aquatwin.reporting.recording.dives import source_name
 from aquatwin.reporting.recording.recorded_run import RecordedRun
 from aquatwin.reporting.summary import (
     Summary,
@@ -34,6 +35,8 @@ def run_page(
     blocks += [Heading("The run"), _method(run, summary, earlier)]
     blocks += [*(() if urgent else expectations), measurements_table(summary)]
     subtitle = f"{sentence(scenario.description)} {_origin(run, scenario.seed)}"
+    if earlier:
+        subtitle += f" Flown in {len(earlier) + 1} dives."
     return Page(scenario.name, subtitle, head, blocks)
 
 
@@ -75,13 +78,16 @@ def _origin(run: RecordedRun, seed: int) -> str:
 
 
 def _method(run: RecordedRun, summary: Summary, earlier: Sequence[Dive]) -> Table:
+    endings = [
+        (
+            f"Dive {number} ({source_name(number)}), of {length(dive.time_s.max(initial=0.0))}",
+            sentence(dive.ending.reason),
+        )
+        for number, dive in enumerate([*(dive.run for dive in earlier), run], 1)
+    ]
     rows = [
         ("Length", length(summary.sim_time_s or 0.0)),
-        *(
-            (f"Dive {number}, of {length(dive.time_s[-1])}", sentence(dive.ending.reason))
-            for number, (_, dive) in enumerate(earlier, 1)
-        ),
-        ("Ended because", sentence(run.ending.reason)),
+        *(endings if earlier else [("Ended because", sentence(run.ending.reason))]),
         *(("Model", model.name) for model in summary.models),
     ]
     return Table((), rows)

@@ -71,6 +71,7 @@ def test_dives_that_stop_at_the_reserve_make_one_map_with_each_defect_once(cli):
         ("1", "camera"),
         ("2", "camera-2"),
     ]
+    assert "Flown in 2 dives" in Path("second/report.html").read_text()
     assert second.metrics["coverage"] > 1.5 * first["metrics"]["coverage"]
 
     shutil.rmtree("first")

@@ -80,10 +80,10 @@ def below_surface_m(pen: PenLayout, place: NetPlace) -> float:
 
 
 def place_error(entry: Entry) -> str:
-    """Rounded up."""
+    """Rounded up from the whole centimetres that the tables give."""
     if (error_m := entry.place_error_m) is None:
         return ""
-    return f"±{math.ceil(round(10 * error_m, 6)) / 10:.1f}\N{NO-BREAK SPACE}m"
+    return f"±{math.ceil(round(10 * error_m, 1)) / 10:.1f}\N{NO-BREAK SPACE}m"
 
 
 def whereabouts(entry: Entry, pen: PenLayout | None) -> str:

@@ -91,3 +91,8 @@ BRANCHES: dict[BranchName, type[ImagenetBranch | DinoBranch]] = {
     "imagenet": ImagenetBranch,
     "dino": DinoBranch,
 }
+
+
+def weights_prefix(branch: BranchName) -> str:
+    """Of its weights' names in a detector's file."""
+    return f"trunk.{branch}."

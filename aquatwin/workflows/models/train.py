@@ -22,7 +22,7 @@ from aquatwin.reporting.summary import ModelUsed
 from aquatwin.training.complexity import measure_complexity
 from aquatwin.training.defect_scores import fit_calibration
 from aquatwin.training.export import ModelWriter, load_matching, read_weights
-from aquatwin.training.networks.branches import BRANCHES
+from aquatwin.training.networks.branches import BRANCHES, weights_prefix
 from aquatwin.training.segmentation import SegmenterTask
 from aquatwin.training.tasks import ClassifierTask, DetectorTask
 from aquatwin.training.trainer import Trainer, TrainingTask
@@ -35,6 +35,7 @@ from aquatwin.workflows.result import Result, publish
 
 MODEL_FILE = "model.onnx"
 CHECKPOINT_FILE = "checkpoint.safetensors"
+INFERENCE_COST = 1 / 3  # of training on the same pixels
 VALIDATION_SHARE = 0.03  # of the time, at most, goes on the points of the validation curve
 
 
@@ -97,10 +98,11 @@ class Training:
                     break
                 history.record(trainer.epochs_done, losses)
                 trainer.save(checkpoint)
+                epoch_s = time.monotonic() - began_s
+                self._writer.write(folder / MODEL_FILE)  # so that even a crash leaves a model
                 now_s = time.monotonic()
                 if next_validation_s is None:
-                    self._writer.write(folder / MODEL_FILE)  # so that even a crash leaves a model
-                    expected_s = (now_s - began_s) * self._validation_epochs
+                    expected_s = epoch_s * self._validation_epochs
                     next_validation_s = now_s + expected_s / VALIDATION_SHARE
                 elif now_s > next_validation_s and trainer.epochs_done < self._job.recipe.epochs:
                     judgement = self._validate(folder)
@@ -110,10 +112,10 @@ class Training:
 
     @property
     def _validation_epochs(self) -> float:
-        """Roughly what a validation costs: a third of an epoch over as many pixels."""
+        """The estimated cost of one validation, in epochs."""
         recipe, splits = self._job.recipe, self._dataset.splits
         pixels = (recipe.size / (recipe.crop or recipe.size)) ** 2
-        return pixels * len(splits["valid"]) / len(splits["train"]) / 3
+        return INFERENCE_COST * pixels * len(splits["valid"]) / len(splits["train"])
 
     def _epoch(self, progress: Progress, interrupted: Event) -> dict[str, float] | None:
         """The mean losses, or None if Ctrl-C cut it short."""
@@ -195,7 +197,9 @@ def _task(job: TrainingJob, dataset: Dataset, start: Path | None) -> TrainingTas
     elif job.architecture is None:
         task = ClassifierTask(dataset, job.backbone, job.recipe, pretrained=not start)
     else:
-        inherited = [x for x in BRANCHES if any(key.startswith(f"trunk.{x}.") for key in weights)]
+        inherited = [
+            x for x in BRANCHES if any(key.startswith(weights_prefix(x)) for key in weights)
+        ]
         architecture = job.architecture.model_copy(update=dict.fromkeys(inherited, True))
         task = DetectorTask(dataset, architecture, job.recipe, inherited)
     if start:

@@ -170,6 +170,15 @@ def test_a_start_of_the_same_shape_lends_its_graph_to_the_new_weights(tmp_path, 
     assert rows[:4] == pytest.approx(network(BATCH)[0, :4].detach().numpy(), abs=0.5)
 
 
+def test_a_shared_branch_does_not_make_two_architectures_one():
+    start, network = (
+        DetectorNetwork(ARCHITECTURES[name].model_copy(update={"dino": True}), 2)
+        for name in ("pwsl", "fishway")
+    )
+    with pytest.raises(InputError, match="another architecture"):
+        load_matching(network, start.state_dict(), "start")
+
+
 def test_a_start_of_another_architecture_is_refused():
     network = DetectorNetwork(ARCHITECTURES["pwsl"], class_count=2)
     with pytest.raises(InputError, match="another architecture"):

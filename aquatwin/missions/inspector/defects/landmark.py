@@ -90,6 +90,11 @@ class Landmark:
         )
 
     @property
+    def is_recalled(self) -> bool:
+        """Whether only an earlier dive has seen it."""
+        return self.last.time_s == -math.inf
+
+    @property
     def is_candidate(self) -> bool:
         return not self.confirmed and self.log_odds >= 0 and self.confidence >= POSSIBLE
 

@@ -23,11 +23,12 @@ class LeanMap:
         self._stretch = np.ones((SECTORS, len(self._depths_m)))
         self._views = np.zeros(self._stretch.shape, int)
 
-    def note(self, lean: WallLean) -> None:
+    def note(self, lean: WallLean, views: int = 1) -> None:
         layer = int(np.abs(self._depths_m - lean.water_depth_m).argmin())
         cell = round(lean.along_m / self._sector_m) % SECTORS, layer
-        self._views[cell] = min(self._views[cell] + 1, MEMORY)
-        self._stretch[cell] += (1 / lean.steepness - self._stretch[cell]) / self._views[cell]
+        self._views[cell] = min(self._views[cell] + views, MEMORY)
+        weight = views / self._views[cell]
+        self._stretch[cell] += weight * (1 / lean.steepness - self._stretch[cell])
 
     @property
     def is_mild(self) -> bool:

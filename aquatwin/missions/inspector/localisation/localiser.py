@@ -39,6 +39,7 @@ FOOT_SMOOTHING_S = 0.4
 COAST_S = 1.0  # without odometry the last speed is kept for this long, and fades over as long again
 DEPTH_SIGMA, STORM_DEPTH_SIGMA = 0.02, 0.08  # of the depth
 BOTTOM_WALK_M2_M = 0.06**2  # the variance that each metre over the bottom adds, by the compass
+VIEWS_PER_KEYFRAME = 8  # roughly; a dive records the lean of its keyframes alone
 VIEW_SIGMA_M = 0.05  # of a pixel's place, from the net's range and angles
 
 
@@ -125,7 +126,7 @@ class Localiser:
     def recall(self, lean: WallLean) -> None:
         """From an earlier dive, since this one may go on below netting that it never sees."""
         if self._lean:
-            self._lean.note(lean)
+            self._lean.note(lean, VIEWS_PER_KEYFRAME)
 
     def update(
         self,

@@ -33,6 +33,7 @@ DEFECT_PINS = {
     "hole": PinStyle("Hole", plots.RED),
     "plastic": PinStyle("Plastic", plots.VIOLET, "square"),
 }
+CANDIDATE_PIN = PinStyle("Possible defect", "#8f5d00", filled=False)
 UNSEEN_PIN = PinStyle("", "#8f5d00", "square", filled=False)  # the stripes are in the key
 TRUE_PIN = PinStyle("True place", plots.INK, filled=False)
 
@@ -46,8 +47,9 @@ TRACK_NOTE = "The track is where the camera looked."
 def map_sections(survey: NetSurvey, true_defects: Sequence[NetPlace]) -> list[Block]:
     if (grid := survey.grid) is None:
         return []
-    defects = ranked(survey.defects)
-    pins = [
+    defects, candidates = ranked(survey.defects), ranked(survey.candidates)[:MAX_LISTED_DEFECTS]
+    pins = [  # the last lie on top
+        *(Pin(x.place, str(x.id), CANDIDATE_PIN) for x in candidates if x.place),
         *(Pin(x.place, str(x.id), DEFECT_PINS[x.kind]) for x in defects if x.place),
         *(Pin(place, "", TRUE_PIN) for place in true_defects),
     ]

@@ -67,7 +67,8 @@ class SecondLooks:
 
     def _is_due(self, landmark: Landmark, vehicle: NetPlace, course: ArrayLike) -> bool:
         """Once as a candidate, and once more if it is confirmed only after that."""
-        standing = landmark.confirmed or (landmark.is_candidate and landmark.sightings > 1)
+        persists = landmark.sightings > 1 or landmark.is_recalled
+        standing = landmark.confirmed or (landmark.is_candidate and persists)
         seen = landmark.second_look or self._looked_at.get(landmark) == landmark.confirmed
         if not standing or seen or (place := landmark.place) is None:
             return False
