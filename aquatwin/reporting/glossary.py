@@ -35,7 +35,7 @@ _SHARES = {
     "fouling": "Openings blocked by fouling",
     "hole_size_error": "Worst error in a hole's size",
     "judged_share": "Share judged",
-    "placed_recall": "True defects found within 0.5 m",
+    "placed_recall": "True defects found and rightly placed",
     "precision": "Counted passages that were true",
     "recall": "True passages that were counted",
     "reviewed_share": "Findings reviewed by a person",
