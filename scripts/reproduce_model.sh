@@ -3,7 +3,7 @@
 # Finished steps are skipped, and a stopped training goes on, so the models can share a folder.
 set -euo pipefail
 
-usage="usage: [REAL_DATA=DIR] $0 net-segmenter|net-defects|net-distance|fish|species [FOLDER]"
+usage="usage: [REAL_DATA=DIR] $0 net-segmenter|net-defects|net-distance|fish|species|species-pwsl [FOLDER]"
 name=${1:?$usage}
 work=${2:-runs/models}
 real=${REAL_DATA:-$(dirname "$0")/../../shared/data}
@@ -123,7 +123,16 @@ species() {
         --size 416 --crop 288 --batch 48 --epochs 17 --learning-rate 0.002 --water 0 --mosaic 0.25
 }
 
+# Small windows teach the most for their time, and a few whole pictures then teach the large fish.
+species_pwsl() {
+    render habitat fish-habitat --images 3600 --seed 0
+    local recipe=("$work/habitat" --arch pwsl --size 320 --water 0)
+    train pwsl-1 "${recipe[@]}" --crop 160 --batch 16 --epochs 19 --mosaic 0.3
+    train species-pwsl "${recipe[@]}" --start "$work/pwsl-1" \
+        --crop 224 --batch 16 --epochs 5 --learning-rate 0.001 --mosaic 0.2 --seed 1
+}
+
 case $name in
-    net-segmenter | net-defects | net-distance | fish | species) "${name/-/_}" ;;
+    net-segmenter | net-defects | net-distance | fish | species | species-pwsl) "${name/-/_}" ;;
     *) fail "$usage" ;;
 esac

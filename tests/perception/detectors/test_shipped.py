@@ -36,7 +36,7 @@ WHOLE_FISH = [
 NEAR = 0.12  # of the picture: the stated centres are rough, and joined by straight lines
 
 
-def test_the_weights_fit_in_30_mb_and_each_has_a_card():
+def test_the_weights_fit_in_45_mb_and_each_has_a_card():
     models = sorted(WEIGHTS_FOLDER.glob("*.onnx"))
     assert {path.stem for path in models} == {
         "fish",
@@ -44,8 +44,9 @@ def test_the_weights_fit_in_30_mb_and_each_has_a_card():
         "net-distance",
         "net-segmenter",
         "species",
+        "species-pwsl",
     }
-    assert sum(path.stat().st_size for path in models) <= 30e6
+    assert sum(path.stat().st_size for path in models) <= 45e6
     assert all(path.with_suffix(".md").exists() for path in models)
 
 
@@ -111,6 +112,7 @@ def test_the_reference_net_is_read_well_in_unseen_waters(cli, tmp_path):
         pytest.param("net-defects", "net-inspection", "map50_good", 0.95, marks=SHORT_OF_GOAL),
         ("species", "fishway", "map50", 0.92),
         pytest.param("species", "fish-habitat", "map50", 0.92, marks=SHORT_OF_GOAL),
+        pytest.param("species-pwsl", "fish-habitat", "map50", 0.90, marks=SHORT_OF_GOAL),
     ],
 )
 def test_cluttered_scenes_from_an_unseen_seed_are_read_well(cli, model, scenario, metric, least):
