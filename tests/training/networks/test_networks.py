@@ -148,6 +148,8 @@ def test_a_file_with_dino_agrees_with_its_network_at_another_size_than_it_was_ex
     plain = network(BATCH)[0].detach().numpy()
     for weight in network.trunk.dino.adapters.parameters():
         nn.init.normal_(weight, std=0.03)
+    nn.init.normal_(network.trunk.dino.encoder.embeddings.position_embeddings)
+    network.half().float()  # as the file rounds it, which these random weights would magnify
     info = ModelInfo(task="detect", classes=("a", "b"), size_px=160)
     ModelWriter(network, info).write(tmp_path / "model.onnx")
     rows = OnnxModel(tmp_path / "model.onnx").run(IMAGE)
