@@ -123,7 +123,7 @@ species() {
         --size 416 --crop 288 --batch 48 --epochs 17 --learning-rate 0.002 --water 0 --mosaic 0.25
 }
 
-# Small windows teach the most for their time, and a few whole pictures then teach the large fish.
+# Small windows teach the most for their time, and a few larger ones then teach the large fish.
 species_pwsl() {
     render habitat fish-habitat --images 3600 --seed 0
     local recipe=("$work/habitat" --arch pwsl --size 320 --water 0)

@@ -239,10 +239,13 @@ class Localiser:
             north, east, _ = first + second
             self._surface.measure_crease(math.atan2(east, north), crease.angle_rad, crease.past_m)
 
+    def _bottom_is_in_view(self, pen: PenLayout, depth_m: float) -> bool:
+        return self._has_bottom and depth_m > pen.depth_m - FOOT_RANGES * self._view.range_m
+
     def _shows_wall(self) -> bool:
         pen, slope_rad = self._pen, abs(self._view.slope_rad)
         depth_m = self._depth_m if self._wall_views else self._water_depth_m
-        if pen and self._has_bottom and depth_m > pen.depth_m - FOOT_RANGES * self._view.range_m:
+        if pen and self._bottom_is_in_view(pen, depth_m):
             return slope_rad < WALL_SLOPE_SHARE * abs(float(pen.slope_rad(pen.length_m)))
         return slope_rad < MAX_WALL_SLOPE_RAD
 
@@ -267,9 +270,7 @@ class Localiser:
 
     def _map_lean(self, shear: Shear) -> WallLean | None:
         pen, view, (along_m, depth_m) = self._pen, self._view, self._boresight
-        if pen is None or self._lean is None:
-            return None
-        if self._has_bottom and depth_m >= pen.depth_m - FOOT_RANGES * view.range_m:
+        if pen is None or self._lean is None or self._bottom_is_in_view(pen, depth_m):
             return None
         lean = WallLean(along_m, self._water_depth_m, math.cos(view.slope_rad) * shear.down.down_m)
         self._lean.note(lean)
