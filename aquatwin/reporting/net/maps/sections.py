@@ -33,8 +33,9 @@ DEFECT_PINS = {
     "hole": PinStyle("Hole", plots.RED),
     "plastic": PinStyle("Plastic", plots.VIOLET, "square"),
 }
-CANDIDATE_PIN = PinStyle("Possible defect", "#8f5d00", filled=False)
-UNSEEN_PIN = PinStyle("", "#8f5d00", "square", filled=False)  # the stripes are in the key
+UNSETTLED_COLOUR = "#8f5d00"
+CANDIDATE_PIN = PinStyle("Possible defect", UNSETTLED_COLOUR, filled=False)
+UNSEEN_PIN = PinStyle("", UNSETTLED_COLOUR, "square", filled=False)  # the stripes are in the key
 TRUE_PIN = PinStyle("True place", plots.INK, filled=False)
 
 HOW_TO_READ = (
