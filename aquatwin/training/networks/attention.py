@@ -40,7 +40,8 @@ class LocalGlobalAttention(Block):
         self.embed = nn.Sequential(
             nn.Linear(patch**2, width // 2), nn.LayerNorm(width // 2), nn.Linear(width // 2, width)
         )
-        self.query = nn.Parameter(torch.randn(width))
+        # The authors draw it at random. Half of the gates then start shut, and get no gradient.
+        self.query = nn.Parameter(torch.ones(width))
         self.transform = nn.Parameter(torch.eye(width))
         self.mix = nn.Conv2d(width, width, 1)
 

@@ -82,6 +82,14 @@ def test_pconv_changes_only_the_first_quarter_of_the_channels():
     assert (PConv(16)(x) != x).any(3).any(2)[0].tolist() == [True] * 4 + [False] * 12
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_patch_attention_starts_with_its_gate_open(seed):
+    torch.manual_seed(seed)
+    attention = LocalGlobalAttention(64, patch=2)
+    attention(torch.rand(2, 64, 8, 8)).square().sum().backward()
+    assert attention.transform.grad.any()
+
+
 def test_attention_gates_a_group_of_channels_alike_and_apart_from_the_others():
     attention, x = MultiScaleAttention(16, groups=4), torch.rand(1, 16, 5, 7) + 1
     gate = attention(x) / x
