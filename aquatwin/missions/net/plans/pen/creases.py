@@ -82,6 +82,13 @@ class Creases:
         at_the_foot = abs(foot_m) < BLENDED["inside"] * range_m and changes_depth
         return at_the_foot or (abs(corner_m) < 0.9 * range_m and foot_m < 0)
 
+    def meet_between(self, one: NetPlace, other: NetPlace, range_m: float) -> bool:
+        """Whether the way between two places leads past a corner's foot, which gives no pose."""
+        pen = self._pen
+        foot_m = max(self.past_m(place)[1] for place in (one, other))
+        turns = pen.facing_rad(one.along_m) != pen.facing_rad(other.along_m)
+        return pen.shape == "square" and turns and foot_m > -BLENDED["inside"] * range_m
+
     def readable(self, place: NetPlace, range_m: float) -> NetPlace:
         """The nearest place at which a camera can rest and still have a pose.
 

@@ -15,6 +15,7 @@ from aquatwin.missions.inspector import NetInspector
 from aquatwin.missions.inspector.defects.defect_map import TIMEOUT_S
 from aquatwin.missions.inspector.defects.landmark import Landmark
 from aquatwin.missions.inspector.defects.sighting import LIKELY
+from aquatwin.missions.net.plans.pen.creases import Creases
 
 ABREAST_M = 0.3  # a look starts this far short of a landmark, which is about the way to stop
 PASSED_RANGES = 1.5  # one that showed only as it left the picture can be this far behind
@@ -34,14 +35,14 @@ class SecondLooks:
     """Candidates earn a look too, so that the vehicle stops while their place is still in view."""
 
     def __init__(self, inspector: NetInspector, pen: PenLayout) -> None:
-        self._inspector, self._pen = inspector, pen
+        self._inspector, self._pen, self._creases = inspector, pen, Creases(pen)
         self._look: _Look | None = None
         self._looked_at: WeakKeyDictionary[Landmark, bool] = WeakKeyDictionary()  # was it confirmed
-        self._view_s, self._passed_m = -math.inf, PASSED_RANGES
+        self._view_s, self._range_m = -math.inf, 1.0
 
     def wanted(self, vehicle: NetPlace, course: ArrayLike = (1, 0)) -> NetPlace | None:
         """The place to look at now, once a vehicle on this course has come abreast of it."""
-        if self._look is None:
+        if self._look is None or not self._is_reachable(self._look.landmark, vehicle):
             due = (x for x in self._inspector.map.landmarks if self._is_due(x, vehicle, course))
             self._look = next(map(_Look, due), None)
         if self._look is None or (place := self._look.landmark.place) is None:
@@ -51,7 +52,7 @@ class SecondLooks:
 
     def review(self, is_close: bool, range_m: float = 1.0) -> Iterator[Finding]:
         """After each frame: the verdict of a look that it ends. `range_m` is the lanes'."""
-        frame, self._passed_m = self._inspector.frame, PASSED_RANGES * range_m
+        frame, self._range_m = self._inspector.frame, range_m
         dt_s, self._view_s = min(frame.time_s - self._view_s, TIMEOUT_S), frame.time_s
         if (look := self._look) is None:
             return
@@ -75,7 +76,12 @@ class SecondLooks:
         offset_m = self._pen.offsets_m(place, vehicle)
         abreast = abs(float(np.dot(offset_m, course))) < ABREAST_M
         left_the_picture = self._view_s - landmark.last.time_s > TIMEOUT_S
-        return math.hypot(*offset_m) < self._passed_m and (abreast or left_the_picture)
+        is_near = math.hypot(*offset_m) < PASSED_RANGES * self._range_m
+        return is_near and (abreast or left_the_picture) and self._is_reachable(landmark, vehicle)
+
+    def _is_reachable(self, landmark: Landmark, vehicle: NetPlace) -> bool:
+        place = landmark.place
+        return place is None or not self._creases.meet_between(vehicle, place, self._range_m)
 
     def _verdict(self, look: _Look, time_s: float) -> Iterator[Finding]:
         """A defect that could not be seen from close up stands as it was."""

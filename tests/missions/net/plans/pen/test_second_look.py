@@ -1,6 +1,7 @@
 import pytest
 
 from aquatwin.core.net import Defect, NetPlace, Withdrawal
+from aquatwin.core.pen import PenLayout
 from aquatwin.missions.net.plans.pen.second_look import SecondLooks
 from tests.missions.inspector.scripted import HIDDEN, WHOLE_MESH, Script
 from tests.missions.pens import PEN
@@ -31,6 +32,18 @@ def test_one_glimpse_is_not_worth_a_look_but_two_are():
     assert dive.looks.wanted(VEHICLE) is None
     dive.see(True, confidence=0.4)
     assert dive.looks.wanted(VEHICLE) == pytest.approx(VEHICLE, abs=0.01)
+
+
+@pytest.mark.parametrize(("depth_m", "is_visited"), [(1.5, True), (2.4, False)])
+def test_no_look_leads_round_a_corner_at_its_foot(depth_m, is_visited):
+    pen = PenLayout(circumference_m=20, depth_m=2.5, shape="square", bottom_slope_deg=0)
+    dive = Script(pen=pen).follow([319.5] * 3, place=NetPlace(2.9, depth_m))  # a corner is at 2.5
+
+    def wanted(along_m):
+        return SecondLooks(dive, pen).wanted(NetPlace(along_m, depth_m), course=(0, 1))
+
+    assert wanted(3.4) is not None
+    assert (wanted(2.1) is not None) == is_visited
 
 
 def test_a_hole_that_shows_from_close_up_is_confirmed_and_not_visited_again():
