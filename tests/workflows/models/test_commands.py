@@ -154,7 +154,7 @@ def test_the_classifier_learns_fine_from_coarse_mesh(cli, tmp_path):
             twine = (np.indices((72, 128)) + rng.integers(24)) % period_px < period_px / 4
             grey = np.where(twine.any(0), rng.integers(150, 250), rng.integers(20, 90))
             PIL.Image.fromarray(grey.astype(np.uint8)).save(tmp_path / f"nets/{name}/{number}.png")
-    options = "--start", "net-distance", "--size", 64, "--epochs", 3, "--water", 0
+    options = "--start", "net-distance", "--size", 64, "--epochs", 10, "--water", 0
     assert cli("train", "nets", "--arch", "distance", *options, "--out", "run").status == 0
     assert summary(tmp_path / "run")["metrics"]["accuracy"] > 0.9
 
