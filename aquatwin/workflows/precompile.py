@@ -33,6 +33,13 @@ def _camera() -> None:
         renderer.render(Scene(Water(), net), View(Pose(seen_m - (1, 0, 0), BODY_FROM_CAMERA)))
 
 
+def _sensor() -> None:
+    """The camera's last step, apart so that the cores have about as much to compile."""
+    from aquatwin.sim.camera import CameraSettings, sensor
+
+    sensor.develop(np.ones((3, 64, 64), np.float32), CameraSettings(), np.uint32(0))
+
+
 def _mesh() -> None:
     from aquatwin.perception.mesh.reading import read_mesh
 
@@ -40,7 +47,7 @@ def _mesh() -> None:
     read_mesh(np.dstack([np.uint8(200) * (bars | bars[:, None])] * 3))
 
 
-STAGES: tuple[Stage, ...] = (_camera, _mesh)  # the longest first
+STAGES: tuple[Stage, ...] = (_camera, _sensor, _mesh)  # a worker takes the longest
 
 
 @cache
