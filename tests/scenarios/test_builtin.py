@@ -19,9 +19,9 @@ RECALL_FLOORS = {"fishway": 0.9, "fishway-busy": 0.75}
 @pytest.mark.parametrize(("name", "overrides"), CASES)
 def test_every_builtin_scenario_meets_its_expectations(name, overrides, seed, tmp_path):
     summary = run_scenario(load_scenario(name, seed=seed, overrides=overrides), tmp_path).summary
-    (tmp_path / "run.mcap").unlink()  # together they would fill gigabytes
     if name in RECALL_FLOORS and [x.metric for x in summary.missed] == ["recall"]:
         assert summary.aborted is None
         assert summary.metrics["recall"] >= RECALL_FLOORS[name]
         pytest.xfail(f"a recall of {summary.metrics['recall']:.2f} is short of the bound")
     assert summary.passed, (summary.aborted, summary.missed, summary.verdict)
+    (tmp_path / "run.mcap").unlink()  # together they would fill gigabytes
