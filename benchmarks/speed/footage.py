@@ -67,7 +67,7 @@ def decoding_s(path: Path) -> float:
     """Processor time on one thread, where it is least. No frame is converted or copied."""
     started_s = time.process_time()
     with av.open(path) as file:
-        file.streams.video[0].thread_count = 1
+        file.streams.video[0].codec_context.thread_count = 1
         for _ in file.decode(video=0):
             pass
     return time.process_time() - started_s

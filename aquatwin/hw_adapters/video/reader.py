@@ -138,8 +138,8 @@ class VideoFile:
             with av.open(local, container_options=options, **_ANY_TAGS) as opened:
                 if not opened.streams.video or opened.streams.video[0].codec_context is None:
                     raise InputError(f"{self.path}: this file holds no video that can be decoded")
-                opened.streams.video[0].thread_type = "FRAME"
-                opened.streams.video[0].thread_count = self._threads
+                decoder = opened.streams.video[0].codec_context
+                decoder.thread_type, decoder.thread_count = "FRAME", self._threads
                 yield opened
         except PermissionError as error:
             raise InputError(f"{self.path}: {error.strerror}") from error
@@ -212,7 +212,7 @@ class VideoFile:
 
     def _stamp_s(self, picture: av.VideoFrame) -> float:
         """NaN where the file has no stamp to go by."""
-        if self._origin_s is None or picture.pts is None:
+        if self._origin_s is None or picture.time is None:
             return math.nan
         return picture.time - self._origin_s
 

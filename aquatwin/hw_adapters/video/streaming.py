@@ -61,8 +61,9 @@ class _Stream:
         container = av.open(self._target(), "w", self._muxer, container_options=self._options)
         self._container = self._stack.enter_context(container)
         encoder = container.add_stream("libx264", options=_ENCODING)
-        encoder.width, encoder.height = width - width % 2, height - height % 2
-        encoder.codec_context.time_base = RTP_CLOCK
+        codec = encoder.codec_context
+        codec.width, codec.height = width - width % 2, height - height % 2
+        codec.time_base = RTP_CLOCK
         return encoder
 
     def _target(self) -> str:

@@ -25,8 +25,8 @@ def film(path, images, fps=10, times_ms=None, codec="libx264", pixels="yuv420p",
     with av.open(f"file:{path}", "w", container_options=index_first) as container:
         options = {"g": "10", "crf": "12", "preset": "veryfast"} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate=fps, options=options)
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = pixels
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
+        stream.codec_context.pix_fmt = pixels
         if times_ms is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
         if prepare is not None:
