@@ -36,6 +36,10 @@ def test_plastic_counts_in_front_of_the_foot_and_on_either_side_of_the_wall():
     assert not is_left_out("plastic", 2.0)
 
 
+def test_clear_plastic_just_above_the_foot_is_no_sinker():
+    assert not is_left_out("plastic", 4.7)
+
+
 def test_the_plate_that_closes_the_bottom_is_no_plastic_but_a_hole_beside_it_counts():
     assert is_left_out("plastic", PEN.length_m - 0.2, ball_behind_m=-0.11)
     assert not is_left_out("hole", PEN.length_m - 0.2)

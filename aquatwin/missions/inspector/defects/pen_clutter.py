@@ -8,7 +8,7 @@ from aquatwin.perception.mesh.reading import MeshReading
 
 # Each reach allows for the error of a place.
 TOP_EDGE_M = 0.12
-SINKERS_M = (-0.5, 1.0)  # past the wall's foot, through which they show from inside
+SINKERS_M = (-0.15, 1.0)  # past the wall's foot: from inside, they show through the bottom
 CENTRE_PLATE_M = 0.75  # from the middle of the bottom
 THROUGH_MESH = 0.45  # rendered sinkers give about 1, and bags that hide the twine about 0
 TEAR_SHARE = 0.25  # of the picture's diagonal: one this large may be why the frame has no place
