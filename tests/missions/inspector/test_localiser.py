@@ -8,9 +8,11 @@ from aquatwin.core.net import NetPlace, NetPose
 from aquatwin.core.observation import Attitude, CameraState
 from aquatwin.missions.inspector import Viewpoint
 from aquatwin.missions.inspector.localisation.localiser import Localiser
+from aquatwin.perception.mesh.shear import Shear
 from aquatwin.perception.odometry import NetShift
 from tests.missions.pens import PEN
 
+CONE = PEN.model_copy(update={"bottom_slope_deg": 30})
 SQUARE_ON = NetPose(1.0, 0.0)
 STEP_M, STEP_S = 0.06, 0.2
 
@@ -61,6 +63,34 @@ def test_past_a_corner_the_depth_is_that_of_the_new_walls_lean():
     assert fix.place.depth_m == pytest.approx(
         (2.0 + math.sin(lean_rad)) / math.cos(lean_rad), abs=0.05
     )
+
+
+def test_a_gap_on_a_deformed_wall_does_not_replace_the_reckoned_depth():
+    localiser, lean = Localiser(PEN), Attitude(0.0, math.radians(50))
+    for _ in range(20):
+        before = localiser.update(None, STEP_S, SQUARE_ON, CameraState(0.0, 1.0, lean))
+    for pose in [None] * 10 + [SQUARE_ON]:
+        after = localiser.update(NetShift(0.0, 0.0), STEP_S, pose, CameraState(0.0, 1.5, lean))
+    assert after.boresight.depth_m == pytest.approx(before.boresight.depth_m, abs=0.15)
+
+
+@pytest.mark.parametrize(("depth_m", "is_bottom"), [(4.3, True), (2.0, False)])
+def test_flat_netting_is_the_bottom_if_the_foot_is_near(depth_m, is_bottom):
+    localiser = Localiser(CONE)
+    for slope_deg in range(0, 80, 15):
+        slope_rad = math.radians(slope_deg)
+        camera = CameraState(0.0, depth_m - math.sin(slope_rad), Attitude(0.0, -slope_rad))
+        fix = localiser.update(NetShift(0.0, 0.0), STEP_S, SQUARE_ON, camera)
+    assert (fix.boresight.depth_m >= CONE.depth_m) == is_bottom
+
+
+@pytest.mark.parametrize(("depth_m", "netting_m"), [(2.0, 0.8), (4.8, 1.0)])
+def test_the_meshs_stretch_is_believed_unless_the_bottom_bends_the_pose(depth_m, netting_m):
+    localiser, camera = Localiser(CONE), CameraState(0.0, depth_m)
+    localiser.update(None, STEP_S, SQUARE_ON, camera)
+    stretched = Shear(along=NetShift(1.25, 0.0))
+    fix = localiser.update(NetShift(1.0, 0.0), STEP_S, SQUARE_ON, camera, stretched)
+    assert fix.odometer_m == pytest.approx(netting_m)
 
 
 def test_the_compass_holds_odometry_whose_mesh_size_is_5_percent_out():

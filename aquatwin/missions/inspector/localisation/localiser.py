@@ -38,7 +38,7 @@ UPRIGHT_SINE = 0.6  # of a normal's slope: one side of such a crease is a wall i
 FOOT_SMOOTHING_S = 0.4
 COAST_S = 1.0  # without odometry the last speed is kept for this long, and fades over as long again
 DEPTH_SIGMA, STORM_DEPTH_SIGMA = 0.02, 0.08  # of the depth
-BOTTOM_WALK_M2_M = 0.06**2  # the variance that each metre over the bottom adds, by the compass
+BOTTOM_WALK_M2_M = 0.06**2  # the variance that each metre adds while the bottom is in view
 VIEWS_PER_KEYFRAME = 8  # roughly; a dive records the lean of its keyframes alone
 VIEW_SIGMA_M = 0.05  # of a pixel's place, from the net's range and angles
 
@@ -57,6 +57,11 @@ class NetFix:
     camera_depth_m: float
     odometer_m: float = 0.0  # the boresight's travel along the net, free of any correction
     lean: WallLean | None = None  # at the boresight
+
+    @property
+    def is_upright(self) -> bool:
+        """Whether the netting is steep enough to face a heading. A ripple turns a flat one's."""
+        return bool(abs(self.normal[2]) < math.sin(MAX_WALL_SLOPE_RAD))
 
 
 class _View(NamedTuple):
@@ -159,6 +164,8 @@ class Localiser:
             self._relocate(self._pen, self.drift_m + view.sight_m - last.sight_m)
         if self._pen and crease:
             self._measure_crease(self._pen, crease, camera, dt_s)
+        if self._pen and self._has_bottom:
+            self._keep_flat_netting_below_the_foot(self._pen)
         self._on_bottom = not self._shows_wall()
         lean = None if self._on_bottom else self._correct(shear, dt_s)
         self._seen, self.drift_m, self._unseen_s = self._boresight, np.zeros(3), 0.0
@@ -172,6 +179,10 @@ class Localiser:
     @property
     def _has_bottom(self) -> bool:
         return self._pen is not None and self._pen.bottom_m > 0
+
+    @property
+    def _is_deformed(self) -> bool:
+        return self._lean is not None and not self._lean.is_mild
 
     def _step_m(
         self,
@@ -207,9 +218,11 @@ class Localiser:
         self, step_m: Floats, view: _View, shear: Shear, dt_s: float, stray_m_s: float
     ) -> None:
         pen, last, kalman = self._pen, self._boresight, self._surface.filter
+        if pen and self._bottom_is_in_view(pen, last.depth_m):
+            shear = AT_REST  # bars that are read through a blended pose seem stretched
+            kalman.covariance[ALONG, ALONG] += BOTTOM_WALK_M2_M * math.hypot(*step_m)
         if pen and pen.is_bottom(last.depth_m):  # the bottom's mesh runs any way, so by the compass
             along_m, down_m = _turned(step_m, view.axes[:2] @ pen.axes(last)[0])
-            kalman.covariance[ALONG, ALONG] += BOTTOM_WALK_M2_M * math.hypot(*step_m)
         else:
             along_m, down_m = shear.over_netting(NetShift(*step_m))
         kalman.predict(along_m, dt_s, self._unmeasured_s, stray_m_s)
@@ -239,6 +252,12 @@ class Localiser:
             north, east, _ = first + second
             self._surface.measure_crease(math.atan2(east, north), crease.angle_rad, crease.past_m)
 
+    def _keep_flat_netting_below_the_foot(self, pen: PenLayout) -> None:
+        """In a storm, the foot may come sooner than the wall's lean has led it to expect."""
+        is_near = pen.depth_m - self._depth_m < self._view.range_m + self._errors_m()[1]
+        if is_near and abs(self._view.slope_rad) > MAX_WALL_SLOPE_RAD:
+            self._depth_m = max(self._depth_m, pen.depth_m)
+
     def _bottom_is_in_view(self, pen: PenLayout, depth_m: float) -> bool:
         return self._has_bottom and depth_m > pen.depth_m - FOOT_RANGES * self._view.range_m
 
@@ -261,7 +280,9 @@ class Localiser:
         seen = math.atan2(east, north), self._view.range_m, self._water_depth_m
         self._surface.update(Facing(*seen, self._travelled_m, self._since_wall_s, has_left))
         # After a gap, such as a corner, the wall may lean another way, so the mean begins afresh.
-        self._wall_views = 1 if self._since_wall_s > COAST_S + dt_s else self._wall_views + 1
+        # A deformed wall's depth is known too roughly to replace dead reckoning at once.
+        is_afresh = self._since_wall_s > COAST_S + dt_s and not self._is_deformed
+        self._wall_views = 1 if is_afresh else self._wall_views + 1
         self._travelled_m = self._since_wall_s = 0.0
         weight = max(smoothing_weight(dt_s, DEPTH_SMOOTHING_S), 1 / self._wall_views)
         lean = self._map_lean(shear)
@@ -307,8 +328,8 @@ class Localiser:
 
     def _errors_m(self) -> tuple[float, float]:
         """Of the place, and of its depth."""
-        is_deformed = self._lean is not None and not self._lean.is_mild
-        depth_sigma_m = abs(self._depth_m) * (STORM_DEPTH_SIGMA if is_deformed else DEPTH_SIGMA)
+        depth_share = STORM_DEPTH_SIGMA if self._is_deformed else DEPTH_SIGMA
+        depth_sigma_m = abs(self._depth_m) * depth_share
         inward_m = max(self._depth_m - self._pen.depth_m, 0.0) if self._pen else 0.0
         along_sigmas_m = self._surface.filter.sigma_m, self._surface.bias_sigma_m
         others_m = depth_sigma_m, DEVIATION_RAD * inward_m, VIEW_SIGMA_M

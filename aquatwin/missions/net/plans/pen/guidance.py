@@ -142,7 +142,8 @@ class Guidance:
         seen = NetPlace(*np.add(fix.boresight, self._caution_m))
         model, trust = self._creases.pictured(seen, range_m)
         north, east, down = fix.normal.tolist()
-        aside_rad = trust.heading_rad * wrap_angle(math.atan2(east, north) - model.heading_rad)
+        aside_rad = wrap_angle(math.atan2(east, north) - model.heading_rad)
+        aside_rad *= trust.heading_rad * fix.is_upright
         heading_rad = model.heading_rad + aside_rad
         ahead = north * math.cos(heading_rad) + east * math.sin(heading_rad)
         upward_rad = trust.slope_rad * (math.atan2(-down, ahead) - model.slope_rad)

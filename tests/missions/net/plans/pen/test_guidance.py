@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from aquatwin.core.frames import rotation_from_euler
 from aquatwin.core.net import NetPlace
 from aquatwin.missions.inspector.localisation.localiser import NetFix
 from aquatwin.missions.net.navigator import Fix
@@ -39,6 +40,15 @@ def test_a_leaning_wall_is_faced_squarely_from_where_the_camera_is(lean_deg):
     guidance, _ = settled(CONE, (0.0, 2.0), lean_deg)
     assert math.degrees(guidance.tilt_rad) == pytest.approx(lean_deg, abs=0.1)
     assert guidance.error_m == pytest.approx([0, 0, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize(("slope_deg", "turn_deg"), [(20, 40), (80, 0)])
+def test_the_vehicle_turns_to_face_netting_only_if_that_is_upright(slope_deg, turn_deg):
+    guidance, here = Guidance(CONE, math.radians(45)), NetPlace(0.0, 2.0)
+    normal = rotation_from_euler(0.0, -math.radians(slope_deg), math.radians(40))[:, 0]
+    guidance.see(NetFix(here, 0.0, 0.0, 0.0, here, normal, normal, 1.0), here, 1.0, True, 0.1)
+    guidance.point_at(here, 1.0, IN_SIGHT, 0.1)
+    assert math.degrees(guidance.heading_rad) == pytest.approx(turn_deg)
 
 
 def test_a_camera_that_cannot_tilt_far_enough_stands_back_at_the_same_range():
