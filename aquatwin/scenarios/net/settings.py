@@ -52,7 +52,7 @@ class Start(RovStart):
 
 
 class NetDetector(DetectorSettings):
-    """A segmenter in place of the shipped one, or a detector that seeks plastic in its stead."""
+    """Another segmenter, or a detector of plastic. With "none", the shipped segmenter does all."""
 
     @property
     def segmenter(self) -> str:

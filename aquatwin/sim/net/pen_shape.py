@@ -24,7 +24,7 @@ class Clearance(NamedTuple):
     normal: Floats  # from the vehicle's side into the net
 
 
-class Netting:
+class Netting(Shape):
     """One smooth sheet, continued past its edges: a pen's wall, or its bottom."""
 
     def __init__(self, sheet: Sheet, velocities_m_s: Floats) -> None:
@@ -52,9 +52,6 @@ class Netting:
     def intersect(self, origin_m: Floats, directions: Floats) -> Hits:
         found = cast(self.sheet, self._landmarks, _rows(origin_m)[0], _rows(directions))
         return Hits(*found.T.reshape(3, *directions.shape[:-1]))
-
-    def faced(self, origin_m: Floats, direction: Floats) -> Shape:
-        return self
 
     def velocity_m_s(self, along_m: float, depth_m: float) -> Floats:
         """That of the nearest node."""

@@ -41,12 +41,10 @@ class Shape(Protocol):
 
     def faced(self, origin_m: Floats, direction: Floats) -> "Shape":
         """The part that one ray meets, or else the nearest."""
+        return self
 
 
 class Rigid(Shape):
-    def faced(self, origin_m: Floats, direction: Floats) -> Shape:
-        return self
-
     def velocity_m_s(self, along_m: float, depth_m: float) -> Floats:
         return np.zeros(3)
 
