@@ -1,9 +1,9 @@
 import csv
 import json
 import shutil
+import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -14,7 +14,6 @@ from aquatwin.core.net import NetPlace
 from aquatwin.reporting.recording.reader import Recording
 from aquatwin.scenarios.loading import load_scenario
 from aquatwin.workflows.run_report import store_scenario
-from tests.hw_adapters.bench import wait_until
 
 pytestmark = pytest.mark.usefixtures("undrawn", "cli")
 
@@ -110,20 +109,15 @@ def test_a_folder_that_is_no_runs_is_refused(cli):
 
 
 def killed_at(time_s, scenario_file, folder):
-    program = f"import aquatwin; aquatwin.run({str(scenario_file)!r}, out={folder!r})"
-
-    def is_there():
-        time.sleep(2)
-        try:
-            return Recording(folder).frame_times_s()[-1] >= time_s
-        except (InputError, IndexError):
-            return False
-
-    with subprocess.Popen([sys.executable, "-c", program]) as process:
-        try:
-            wait_until(is_there, 1200)
-        finally:
-            process.kill()
+    """The run kills itself, so that it stops at the same tick on any processor."""
+    program = f"""
+import signal, aquatwin
+def kill_when_due(done_s, total_s):
+    if done_s >= {time_s}:
+        signal.raise_signal(signal.SIGKILL)
+aquatwin.run({str(scenario_file)!r}, out={folder!r}, progress=kill_when_due)
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
 
 
 @pytest.mark.full
