@@ -77,6 +77,12 @@ class Creases:
         foot_m = self.past_m(place)[1] / range_m
         return self._pen.side == "inside" and -BLENDED["inside"] / 2 < foot_m < STANDING
 
+    def is_in_the_tip(self, place: NetPlace, range_m: float) -> bool:
+        """Whether the far side of a cone rises close behind a camera that faces this place."""
+        pen = self._pen
+        is_near = pen.length_m - place.depth_m < self._short_m(range_m) + range_m
+        return pen.side == "inside" and bool(pen.bottom_slope_deg) and is_near
+
     def is_crossing(self, place: NetPlace, changes_depth: bool, range_m: float) -> bool:
         corner_m, foot_m = self.past_m(place)
         at_the_foot = abs(foot_m) < BLENDED["inside"] * range_m and changes_depth
@@ -100,8 +106,7 @@ class Creases:
         lower_m = max(UNREADABLE_FOOT[pen.side] * range_m - abs(foot_m), 0.0)
         depth_m = place.depth_m + math.copysign(lower_m, foot_m)
         if pen.bottom_m:
-            short_m = (MIDDLE + MIDDLE_PER_SINE * math.cos(self._bottom_rad)) * range_m
-            depth_m = min(depth_m, pen.length_m - short_m)
+            depth_m = min(depth_m, pen.length_m - self._short_m(range_m))
         return NetPlace(place.along_m + math.copysign(aside_m, corner_m), depth_m)
 
     def caution_m(self, place: NetPlace, fix: NetFix, range_m: float, placed: bool) -> NetPlace:
@@ -130,6 +135,10 @@ class Creases:
         sooner_m = clamp(room_m - abs(aside_m), least_m, fix.error_m)
         on_wall = clamp(-foot_m / (FIRST_SIGN * range_m), 0.0, 1.0)
         return NetPlace(on_wall * sooner_m * math.copysign(1.0, aside_m), down_m)
+
+    def _short_m(self, range_m: float) -> float:
+        """How far from a bottom's middle a camera stops."""
+        return (MIDDLE + MIDDLE_PER_SINE * math.cos(self._bottom_rad)) * range_m
 
 
 def _clear(past_m: float, range_m: float) -> float:

@@ -226,4 +226,6 @@ class SurveyPlan:
         nearest_m = max(self._standoff.closest_m, self._obstacles.least_range_m(place))
         if pen.side == "outside" and abs(self._creases.past_m(place)[1]) < SINKERS_WITHIN_M:
             nearest_m = max(nearest_m, SINKERS_RANGE_M)
+        if self._creases.is_in_the_tip(place, self._standoff.sight_m):
+            nearest_m = max(nearest_m, self._standoff.sight_m)
         return max(CLOSER_RANGES.get(state, 1.0) * self._standoff.sight_m, nearest_m)

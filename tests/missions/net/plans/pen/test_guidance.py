@@ -7,6 +7,7 @@ from aquatwin.core.frames import rotation_from_euler
 from aquatwin.core.net import NetPlace
 from aquatwin.missions.inspector.localisation.localiser import NetFix
 from aquatwin.missions.net.navigator import Fix
+from aquatwin.missions.net.plans.pen.creases import Creases
 from aquatwin.missions.net.plans.pen.guidance import SHALLOWEST_M, TURN_LAG_S, Guidance
 from aquatwin.missions.net.recovery import Search
 from tests.missions.pens import PEN
@@ -86,3 +87,13 @@ def test_the_heading_leads_by_as_much_as_the_wall_turns_while_the_heading_loop_l
     turn_rad_s = 0.3 / PEN.radius_m
     assert guidance.heading_rad == pytest.approx((4.9 + TURN_LAG_S) * turn_rad_s, rel=1e-3)
     assert math.hypot(*guidance.velocity_m_s) == pytest.approx(0.3 - turn_rad_s, rel=1e-2)
+
+
+@pytest.mark.parametrize(
+    ("pen", "from_middle_m", "is_tight"),
+    [(CONE, 1.0, True), (CONE, 3.0, False), (BOX, 1.0, False)],
+    ids=["tip", "slope", "flat"],
+)
+def test_only_a_cones_tip_leaves_no_room_behind_the_camera(pen, from_middle_m, is_tight):
+    place = NetPlace(0.0, pen.length_m - from_middle_m)
+    assert Creases(pen).is_in_the_tip(place, range_m=1.0) == is_tight
