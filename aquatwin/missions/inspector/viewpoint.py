@@ -39,6 +39,14 @@ class Viewpoint:
         places_m = self.pen.moved(self.place, offsets_m) if self.pen else offsets_m + self.place
         return tuple(NetPlace(*point) for point in places_m.tolist())
 
+    def beyond_corner_m(self, place: NetPlace) -> float:
+        """How far a place lies round a corner from the wall in view, and so off its plane."""
+        pen, seen = self.pen, self.place
+        if pen is None or seen is None or pen.shape == "round" or pen.is_bottom(seen.depth_m):
+            return 0.0
+        is_round_it = pen.facing_rad(place.along_m) != pen.facing_rad(seen.along_m)
+        return is_round_it * abs(pen.past_corner_m(place.along_m))
+
     def shift_from(self, earlier: "Viewpoint", camera: CameraModel | None) -> float:
         """How far the net has moved across the picture, as a share of it; infinite if unknown."""
         if camera is None:

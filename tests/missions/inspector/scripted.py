@@ -21,6 +21,7 @@ WHOLE_MESH, HIDDEN = (
 class Script:
     def __init__(self, first_id=1, pen=None, rate_hz=5.0):
         self.map, self.time_s, self._step_s = DefectMap(first_id, pen), 0.0, 1 / rate_hz
+        self._pen = pen
         self.findings, self.candidates = [], {}
 
     @property
@@ -30,7 +31,7 @@ class Script:
     def show(self, *xs, shift_px=0, place=None, elsewhere=HIDDEN, side_px=40, **sighting):
         """One frame with a hole at each x. The net has moved by `shift_px`, if that is known."""
         self.time_s += self._step_s
-        viewpoint = Viewpoint(NetPose(1.0, 0.0), place)
+        viewpoint = Viewpoint(NetPose(1.0, 0.0), place, pen=self._pen)
         self.frame = DefectFrame(self.time_s, (640, 360), CAMERA, viewpoint, elsewhere)
         known = shift_px is not None and place is None
         motion = ImageMotion(np.array([[1.0, 0, shift_px], [0, 1, 0]])) if known else None

@@ -112,3 +112,11 @@ def test_a_slip_of_the_odometry_does_not_double_a_confirmed_hole():
 def test_one_miss_does_not_erase_many_unsure_sightings_and_they_never_confirm():
     script = Script().follow([300] * 40 + [None], confidence=0.3, elsewhere=WHOLE_MESH)
     assert (script.defects, len(script.candidates)) == ([], 1)
+
+
+@pytest.mark.parametrize(("along_m", "reported"), [(4.9, 1), (2.9, 2)])
+def test_a_place_seen_round_a_corner_is_too_rough_to_make_a_second_defect(along_m, reported):
+    pen = PEN.model_copy(update={"shape": "square"})  # a corner is at 5 m
+    script = Script(pen=pen).follow([319.5] * 4, place=NetPlace(along_m + 0.68, 2.0))
+    script.follow([619.5] * 4, place=NetPlace(along_m, 2.55))  # 0.68 m right, but too deep
+    assert len(script.defects) == reported

@@ -9,7 +9,7 @@ from aquatwin.core.arrays import Floats
 from aquatwin.core.camera import CameraModel
 from aquatwin.core.detection import Box
 from aquatwin.core.net import Defect, DefectKind, NetPlace
-from aquatwin.missions.inspector.defects.association import Estimate
+from aquatwin.missions.inspector.defects.association import GATE, Estimate
 from aquatwin.missions.inspector.viewpoint import Viewpoint
 from aquatwin.perception.segmentation.condition import NetCondition
 
@@ -71,6 +71,7 @@ class DefectFrame:
             apart_m = self.viewpoint.pen.apart_m if self.viewpoint.pen else math.dist
             extent_m = max(apart_m(*places[1:3]), apart_m(*places[3:]))
             on_net = Estimate.measured(np.array(places[0]), extent_m, whole)
+            on_net = on_net.widened(self.viewpoint.beyond_corner_m(places[0]) / GATE)
             error_m = self.viewpoint.place_error_m
         in_picture = Estimate.measured(centre_px, size_px, whole)
         seen = kind, self.time_s, box, confidence, quality
