@@ -4,8 +4,10 @@ import signal
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar
 
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP")
+_DEFERRED: ContextVar[threading.Event | None] = ContextVar("deferred", default=None)
 
 
 @contextmanager
@@ -30,8 +32,18 @@ def deferred_interrupt() -> Iterator[threading.Event]:
         asked.set()
         signal.signal(signal.SIGINT, usual)
 
-    with handling(["SIGINT"], note):
+    with ExitStack() as stack, handling(["SIGINT"], note):
+        stack.callback(_DEFERRED.reset, _DEFERRED.set(asked))
         yield asked
+
+
+@contextmanager
+def prompt_interrupt() -> Iterator[None]:
+    """For a wait with no end: Ctrl-C interrupts it, as does one that was deferred before it."""
+    with handling(["SIGINT"], signal.default_int_handler):
+        if (asked := _DEFERRED.get()) and asked.is_set():
+            raise KeyboardInterrupt
+        yield
 
 
 def interrupting_signals() -> AbstractContextManager[None]:

@@ -1,10 +1,9 @@
 """What the live page's buttons do, for each kind of robot."""
 
-import signal
 import threading
 
 from aquatwin.core.errors import RobotFault
-from aquatwin.core.process.interrupts import handling
+from aquatwin.core.process.interrupts import prompt_interrupt
 from aquatwin.core.step import Tick
 from aquatwin.hw_adapters.pacing import Pacer
 from aquatwin.hw_adapters.safety.guard import Mode
@@ -50,7 +49,7 @@ class SimulationClock:
         self._time_s = time_s
         if self.is_paused:
             # A run puts Ctrl-C off until its next tick, which a pause would never reach.
-            with handling(["SIGINT"], signal.default_int_handler):
+            with prompt_interrupt():
                 while not self._running.wait(0.1):
                     pass
             self._pacer = Pacer()
