@@ -22,7 +22,7 @@ UNREADABLE_CORNER, UNREADABLE_FOOT = 0.7, {"inside": 0.0, "outside": 0.45}
 FIRST_SIGN = 0.5  # by here, a crease has shown in the pose
 FOOT_TRUST = 0.3  # a fish may hide either side of the foot, and the pose is then the other's
 # A camera stops this far short of a bottom's middle, and more so on a cone, which rises behind it.
-MIDDLE, MIDDLE_PER_SINE = 0.3, 0.9
+MIDDLE, MIDDLE_PER_SINE = 0.3, 1.6
 
 
 class Direction(NamedTuple):

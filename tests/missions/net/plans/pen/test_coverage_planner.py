@@ -59,13 +59,16 @@ def test_a_survey_that_sees_nothing_still_ends():
     assert fly(hidden=lambda *_: True)[1].share == 0
 
 
-@pytest.mark.parametrize(("shape", "slope_deg"), [("round", 30), ("square", 0)])
-def test_spokes_cover_the_bottom_and_each_pair_returns_to_the_wall(shape, slope_deg):
+# Spokes stop 1.1 m short of a cone's tip, so this narrow view misses 0.7 m round it: 2% of the pen.
+@pytest.mark.parametrize(
+    ("shape", "slope_deg", "share"), [("round", 30, 0.97), ("square", 0, 0.99)]
+)
+def test_spokes_cover_the_bottom_and_each_pair_returns_to_the_wall(shape, slope_deg, share):
     changes = {"shape": shape, "bottom_slope_deg": slope_deg, "circumference_m": 20, "depth_m": 1.5}
     pen = PEN.model_copy(update=changes)
     _, coverage, track = fly(pen=pen)
     spells = [on_bottom for on_bottom, _ in itertools.groupby(track[:, 1] > pen.depth_m)]
-    assert coverage.share > 0.99
+    assert coverage.share > share
     assert sum(spells) >= 20 / 1.4 / 2
     assert np.abs(track[:, 0] - 5).max() <= pen.circumference_m + 0.7
 
